@@ -1,0 +1,132 @@
+"""Events among people who idle or pass each other, composed from recordings of single, held-out people."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from har_ros.benchmarks.bench import DEVELOPMENT_FOLDS, Bench, Figures
+from har_ros.datasets import sbu, ut_interaction, utd_mhad, utkinect
+from har_ros.datasets.clip import Clip
+from har_ros.evaluation.streams import joints_of
+from har_ros.observations import Bodies, Body
+from har_ros.pipeline import events_in
+from har_ros.recognition.channels import PAIR, PERSON
+from har_ros.recognition.model import Model
+from har_ros.recognition.motion import at_ticks
+from har_ros.skeleton import HIPS, SHOULDERS, Array, centre, length
+from har_ros.training import public
+
+HELD_OUT = {
+    "development": DEVELOPMENT_FOLDS,
+    "test": {
+        sbu.NAME: set(),
+        utd_mhad.NAME: {"2", "4", "6"},
+        ut_interaction.NAME: set(),
+        utkinect.NAME: {"3", "4", "5", "6"},
+    },
+}
+RATE_HZ = 15
+MINUTES = 20
+ONE_ARMED = (
+    "swipe_left",
+    "swipe_right",
+    "wave",
+    "draw_x",
+    "draw_circle_cw",
+    "draw_circle_ccw",
+    "draw_triangle",
+    "knock",
+)
+Rng = np.random.Generator
+
+
+def quiet(bench: Bench) -> Figures:
+    """Events among idle people, and interactions among passing people, with the shipped recipe."""
+    for dataset in public.DATASETS:
+        bench.clips(dataset)
+    splits = bench.chosen(list(HELD_OUT)) if bench.only_folds else ["test"]
+    figures: Figures = {}
+    for split in splits:
+        model_of(bench, split)
+        figures |= {
+            f"{scene}_{split}": counts for scene, counts in bench.each(_count, ["idle", "passing"], split).items()
+        }
+    return figures
+
+
+def model_of(bench: Bench, split: str) -> Model:
+    def make() -> Model:
+        clips = [
+            one for name, held in HELD_OUT[split].items() for one in bench.tracked(name) if one.clip.fold not in held
+        ]
+        return public.build(clips, bench.recipe, (PERSON, PAIR), bench.jobs)
+
+    return bench.model(f"everything-{split}", make)
+
+
+def _count(bench: Bench, scene: str, split: str) -> Figures:
+    rng, held = np.random.default_rng(0), HELD_OUT[split]
+    standers = [
+        clip for clip in bench.clips(utd_mhad.NAME) if clip.fold in held[utd_mhad.NAME] and clip.label in ONE_ARMED
+    ]
+    walks = [walk for clip in bench.clips(utkinect.NAME) if clip.fold in held[utkinect.NAME] for walk in _walks(clip)]
+    frames: list[Bodies] = []
+    meetings = 0
+    while len(frames) < MINUTES * 60 * RATE_HZ:
+        meetings += 1
+        people = _idling(standers, rng) if scene == "idle" else _passing(standers, walks, rng)
+        turn = Rotation.from_euler("y", rng.uniform(0, 2 * np.pi)).as_matrix()
+        for joints in [*(people @ turn + (0, -0.3, 4)), *[[]] * RATE_HZ]:
+            bodies = [Body(one, np.ones(len(one)), source_id=n) for n, one in enumerate(joints, 2 * meetings)]
+            frames.append(Bodies(len(frames) / RATE_HZ, len(frames) / RATE_HZ, bodies))
+    events = [one for one in events_in(frames, model_of(bench, split)) if scene == "idle" or one.kind == "interaction"]
+    per_10_minutes = len(events) * 600 * RATE_HZ / len(frames)
+    return {
+        "events_per_10_minutes": per_10_minutes,
+        "meetings": meetings,
+        "labels": dict(Counter(one.label for one in events)),
+    }
+
+
+def _standing(clips: list[Clip], frames: int, rng: Rng) -> Array:
+    """Real sway: one subject's one-armed gestures, with the busy arm replaced by the mirror of the other."""
+    subject = clips[rng.integers(len(clips))].fold
+    own, parts = [clip for clip in clips if clip.fold == subject], []
+    while sum(map(len, parts)) < frames:
+        clip = own[rng.integers(len(own))]
+        joints = at_ticks(joints_of(clip)[:, 0], np.linspace(0, len(clip.frames) - 1, int(clip.duration_s * RATE_HZ)))
+        joints[:, [4, 6]] = joints[:, [2]] + (joints[:, [3, 5]] - joints[:, [1]]) * (-1, 1, 1)
+        joints -= centre(joints[0], SHOULDERS)
+        parts += [*([np.linspace(parts[-1][-1], joints[0], RATE_HZ // 2)] if parts else []), joints]
+    return np.concatenate(parts)[:frames]
+
+
+def _walks(clip: Clip) -> Iterator[Array]:
+    """Its labelled walks of over a metre, each turned to run along x with its middle at the origin."""
+    stamps_s, joints = np.array([frame.stamp_s for frame in clip.frames]), joints_of(clip)[:, 0]
+    for span in clip.spans:
+        walk = at_ticks(
+            joints, np.interp(np.arange(span.start_s, span.end_s, 1 / RATE_HZ), stamps_s, range(len(joints)))
+        )
+        path = centre(walk, HIPS)
+        if span.label == "walk" and length(path[-1] - path[0]) > 1:
+            x, _, z = path[-1] - path[0]
+            walk -= centre(walk[[0, -1]], SHOULDERS).mean(axis=0)
+            yield walk @ Rotation.from_euler("y", -np.arctan2(z, x)).as_matrix()
+
+
+def _idling(standers: list[Clip], rng: Rng) -> Array:
+    first, second = (_standing(standers, 30 * RATE_HZ, rng) for _ in range(2))
+    facing = Rotation.from_euler("y", rng.normal(np.pi, 0.6)).as_matrix()
+    return np.stack([first, second @ facing - (0, 0, rng.uniform(0.7, 2))], axis=1)
+
+
+def _passing(standers: list[Clip], walks: list[Array], rng: Rng) -> Array:
+    walk, oncoming = (walks[index] for index in rng.integers(len(walks), size=2))
+    if rng.random() < 0.5:
+        other = at_ticks(oncoming, np.linspace(0, len(oncoming) - 1, len(walk))) * (-1, 1, -1)
+    else:
+        other = _standing(standers, len(walk), rng) @ Rotation.from_euler("y", rng.uniform(0, 2 * np.pi)).as_matrix()
+    return np.stack([walk, other + (0, 0, rng.choice([-1, 1]) * rng.uniform(0.7, 1.5))], axis=1)

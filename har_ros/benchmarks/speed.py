@@ -1,0 +1,134 @@
+"""Speed and memory, each as a ratio within one run."""
+
+import gc
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from importlib.util import find_spec
+from itertools import cycle, islice
+from pathlib import Path
+from time import perf_counter, process_time
+
+import cv2
+import numpy as np
+
+from har_ros.benchmarks.bench import Bench, Figures
+from har_ros.benchmarks.wearers import beside
+from har_ros.datasets import sbu, ut_interaction
+from har_ros.evaluation.streams import Staging, Stream, stream_of
+from har_ros.observations import Bodies, Frame
+from har_ros.pipeline import Input, Perception, recognise
+from har_ros.recognition.recognizer import Recognizer
+from har_ros.recordings.video import Video
+from har_ros.settings import Settings
+from har_ros.simulation.bags import MESSAGES, write_bag
+from har_ros.skeleton import Array
+from har_ros.vision.pose import PoseNetwork
+
+RATE_HZ = 30
+EPOCH_S = 1.6e9
+BAG_S, CROWD_S = 300, 20
+SOAK_S, VISIT_EVERY_S = 8 * 3600, 240
+READ_WITH_ROSBAGS = """
+import pathlib, sys, rosbags.highlevel
+with rosbags.highlevel.AnyReader([pathlib.Path(sys.argv[1])]) as bag:
+    for connection, _, data in bag.messages():
+        bag.deserialize(data, connection.msgtype)
+"""
+
+
+def speed(bench: Bench) -> Figures:
+    """With the shipped model. `--folds` picks parts; `live` needs ROS 2, and is left out without it."""
+    parts: dict[str, Callable[[Bench], Figures]] = {"bag": _bag, "crowd": _crowd, "camera": _camera, "live": _live, "memory": _memory}
+    cv2.setNumThreads(1)
+    return {name: parts[name](bench) for name in bench.chosen(list(parts))}
+
+
+def _pairs(bench: Bench, seconds: float, rate_hz: float = RATE_HZ) -> Stream:
+    """SBU's clips back to back, so that two people are always in view and mostly busy."""
+    clips = sbu.load(bench.data)[::2]
+    stream = stream_of(clips[: int(seconds / 2) + 1], Staging(joined=True, rates_hz=(rate_hz, rate_hz)))
+    return replace(stream, inputs=stream.inputs[: int(seconds * rate_hz)])
+
+
+def _bag(bench: Bench) -> Figures:
+    cues = (
+        (one.stamp_s, "/body_tracking_data", MESSAGES.markers({n: body.joints for n, body in enumerate(one.bodies, 1)}, MESSAGES.header(EPOCH_S + one.stamp_s)))
+        for one in _pairs(bench, BAG_S).inputs
+        if isinstance(one, Bodies)
+    )
+    with tempfile.TemporaryDirectory() as folder:
+        write_bag(Path(folder) / "bag", cues, EPOCH_S)
+        programs = ([READ_WITH_ROSBAGS], ["from har_ros.cli.main import main; main()", "run"])
+        times_s = [_seconds(perf_counter, subprocess.run, [sys.executable, "-c", *one, f"{folder}/bag"], capture_output=True, check=True) for one in programs]
+    return {"har_run_against_reading": times_s[1] / times_s[0], "har_run_against_real_time": times_s[1] / BAG_S}
+
+
+def _crowd(bench: Bench) -> Figures:
+    pair = crowd = _pairs(bench, CROWD_S)
+    for index in range(1, 10):
+        crowd = beside(crowd, pair, 2.5 * index)
+    times_s = [_seconds(process_time, _run, stream.inputs, Recognizer(Settings().recognizer)) for stream in (pair, crowd)]
+    return {"20_people_against_2": times_s[1] / times_s[0]}
+
+
+def footage(bench: Bench) -> list[tuple[Array, Array]]:
+    """640x480 colour of a real handshake, each with a synthetic depth image in which everything is 3 m away."""
+    path = next(path for path in ut_interaction.videos(bench.data) if path.stem.endswith("_0"))
+    return [(cv2.resize(frame.colour, (640, 480)), np.full((480, 640), 3000, np.uint16)) for frame in Video(path)]
+
+
+def bare_pose_s(images: list[tuple[Array, Array]]) -> float:
+    """CPU time of one call of the pose network, on one thread, on an image that is already its size."""
+    network, small = PoseNetwork(Settings().body), [cv2.resize(colour, (256, 192)) for colour, _ in images]
+    network.detect(small[0])
+    return _seconds(process_time, lambda: [network.detect(one) for one in small]) / len(small)
+
+
+def _camera(bench: Bench) -> Figures:
+    images, settings = footage(bench), Settings()
+    frames = [
+        Frame(n / RATE_HZ, n / RATE_HZ, colour, depth_mm * np.float32(0.001)) for n, (colour, depth_mm) in enumerate(images + images[::-1])
+    ]
+    outputs = recognise(frames, Perception(settings), Recognizer(settings.recognizer))
+    warm_up, before_s = len(list(islice(outputs, 10))), bare_pose_s(images)
+    whole_s = _seconds(process_time, list, outputs) / (len(frames) - warm_up)
+    return {"camera_path_against_pose_network": 2 * whole_s / (before_s + bare_pose_s(images))}
+
+
+def _live(bench: Bench) -> Figures:
+    if not (find_spec("rclpy") and find_spec("har_ros.msg")):
+        return {"left_out": "it needs ROS 2 and the built messages, as under ./dev"}
+    from har_ros.benchmarks.live import live_images, live_markers
+
+    images = footage(bench)
+    return live_markers() | {"frame_rate_against_pose_network": live_images(images) * bare_pose_s(images)}
+
+
+def _memory(bench: Bench) -> Figures:
+    """Two people visit for ten seconds every four minutes. Linux only, since it reads the resident size."""
+    visits, resident = _pairs(bench, 120, 10).inputs, []
+
+    def day() -> Iterator[Input]:
+        seen = cycle(one.bodies for one in visits if isinstance(one, Bodies))
+        for tick in range(SOAK_S * 10):
+            if tick in (6000, SOAK_S * 10 - 1):
+                gc.collect()
+                resident.append(int(Path("/proc/self/statm").read_text(encoding="ascii").split()[1]))
+            yield Bodies(EPOCH_S + tick / 10, EPOCH_S + tick / 10, next(seen) if tick % (VISIT_EVERY_S * 10) < 100 else [])
+
+    _run(day(), Recognizer(Settings().recognizer))
+    return {"after_8_hours_against_10_minutes": resident[1] / resident[0]}
+
+
+def _run(inputs: Iterable[Input], recognizer: Recognizer) -> None:
+    for _ in recognise(inputs, Perception(Settings()), recognizer):
+        pass
+
+
+def _seconds(clock: Callable[[], float], work: Callable[..., object], *arguments: object, **options: object) -> float:
+    began_s = clock()
+    work(*arguments, **options)
+    return clock() - began_s

@@ -1,0 +1,168 @@
+"""Do ids last: through crossings, through hugs, and on a robot that drives?"""
+
+import json
+import os
+import subprocess
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import cv2
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from har_ros.benchmarks.bench import Bench, Figures, by_fold
+from har_ros.benchmarks.untrimmed import sample
+from har_ros.datasets import sbu, ut_interaction
+from har_ros.datasets.clip import Clip
+from har_ros.datasets.files import find
+from har_ros.errors import HarError
+from har_ros.evaluation.scoring import Score, score_events
+from har_ros.evaluation.streams import Staging, stream_of
+from har_ros.faults import Faults
+from har_ros.observations import Bodies, Frame, Lens, People
+from har_ros.pipeline import Input, events_in
+from har_ros.sensors.transforms import Transforms
+from har_ros.settings import Settings
+from har_ros.skeleton import Array, level, unlevel
+from har_ros.tracking.tracker import Tracker
+from har_ros.training.negatives import AT_EASE
+from har_ros.vision.body import BodyFinder
+from har_ros.vision.camera import prepare
+from har_ros.vision.lifting import Lifter
+
+TUD_LENS, TUD_RATE_HZ = Lens.typical(640, 480), 25
+BOX_NOISE, GAP_CHANCE, GAP_FRAMES = 0.02, 0.02, (3, 15)
+SPEED_M_S, CIRCLE_M, TF_RATE_HZ, TF_LATE_S = 0.5, 0.5, 50, 0.1
+Boxes = list[dict[int, Any]]  # for each frame, left, top, right and bottom by id
+
+
+def tracking(bench: Bench) -> Figures:
+    """IDF1 and id switches by py-motmetrics. HAR_NORFAIR_PYTHON names a Python with Norfair, to compare with."""
+    figures = {}
+    for name, detect in (("TUD-Campus", _from_pixels), ("TUD-Stadtmitte", _from_noisy_truth)):
+        truth_path = find(bench.data, "mot15", f"{name}/**/gt.txt")[0]
+        table = np.loadtxt(truth_path, delimiter=",")
+        table[:, 4:6] += table[:, 2:4]
+        truth = [{int(row[1]): row[2:6] for row in table[table[:, 0] == frame]} for frame in np.unique(table[:, 0])]
+        frames = detect(find(bench.data, "mot15", f"{name}/img1/*.jpg") if detect is _from_pixels else [], truth)
+        ours = [{person.id: _box(person.joints) for person in people.people} for people in _tracked(frames)]
+        figures[name] = {"har_ros": _metrics(truth, ours)}
+        if python := os.environ.get("HAR_NORFAIR_PYTHON"):
+            boxes = json.dumps([[_box(body.joints).tolist() for body in frame.bodies] for frame in frames])
+            script = Path(__file__).with_name("norfair_baseline.py")
+            run = subprocess.run([python, "-I", script], input=boxes, capture_output=True, text=True, check=False)
+            if run.returncode:
+                raise HarError(f"Norfair did not run under {python}: {run.stderr.strip().rpartition(chr(10))[2]}")
+            scored = [_metrics(truth, [{int(id_): box for id_, box in frame.items()} for frame in one]) for one in json.loads(run.stdout)]
+            figures[name]["norfair_at_its_best"] = max(scored, key=lambda one: one["idf1"])
+    return figures
+
+
+def hug_ids(bench: Bench) -> Figures:
+    """The share of UT-Interaction's hug videos that end with the two ids that they began with, on the same sides."""
+    hugs: dict[str, list[bool]] = {}
+    for clip in bench.clips(ut_interaction.NAME):
+        if clip.label == "hug":
+            hugs.setdefault(clip.fold, []).append(keeps_ids(clip))
+    return by_fold(ut_interaction.NAME, hugs, lambda folds: {"same_ids": float(np.concatenate(folds).mean()), "videos": sum(map(len, folds))})
+
+
+def keeps_ids(clip: Clip) -> bool:
+    def left_to_right(people: People) -> list[int]:
+        wholest = sorted((person for person in people.people if person.visible), key=lambda person: -person.confidence.sum())[:2]
+        return [person.id for person in sorted(wholest, key=lambda person: person.position[0] / person.position[2])]
+
+    pairs = [ids for people in _tracked(clip.frames) if len(ids := left_to_right(people)) == 2]
+    return bool(pairs) and pairs[0] == pairs[-1]
+
+
+def moving_camera(bench: Bench) -> Figures:
+    """Event F1 on SBU streams from a camera that drives at 0.5 m/s and turns, with TF 100 ms late."""
+    folds = list(bench.each(_driven, bench.folds(sbu.NAME)).values())
+    return {name: Score.total(fold[name] for fold in folds).f1 for name in folds[0]}
+
+
+def driving(frames: list[Input], transforms: Transforms) -> Iterator[Input]:
+    """Fixed frames as a robot would see them while circling and looking about. Its poses go to `transforms`, late."""
+
+    def pose_at(time_s: float) -> tuple[Array, Rotation]:
+        angle = SPEED_M_S / CIRCLE_M * time_s
+        optical_axes = Rotation.from_matrix(level(np.eye(3)).T)
+        return CIRCLE_M * np.array([np.cos(angle) - 1, np.sin(angle), 0]), Rotation.from_euler("z", 0.4 * np.sin(1.3 * time_s)) * optical_axes
+
+    sent = -TF_RATE_HZ
+    for frame in frames:
+        assert isinstance(frame, Bodies)
+        while sent / TF_RATE_HZ + TF_LATE_S <= frame.received_s:
+            position, turn = pose_at(sent / TF_RATE_HZ)
+            transforms.add("odom", "camera", sent / TF_RATE_HZ, np.concatenate([position, turn.as_quat()]))
+            sent += 1
+        position, turn = pose_at(frame.stamp_s)
+        bodies = [replace(body, joints=(level(body.joints) - position) @ turn.as_matrix()) for body in frame.bodies]
+        yield replace(frame, bodies=bodies, frame_id="camera")
+
+
+def _driven(bench: Bench, fold: str) -> dict[str, Score]:
+    model, stream = bench.model_without(sbu.NAME, [fold]), stream_of(sample(bench, sbu.NAME, fold), Staging())
+    transforms = Transforms()
+    runs = {
+        "fixed_camera": events_in(stream.inputs, model),
+        "driving_with_tf": events_in(driving(stream.inputs, transforms), model, transforms=transforms),
+        "driving_without_tf": events_in(driving(stream.inputs, Transforms()), model),
+    }
+    return {name: score_events(events, stream.truth, stream.duration_s) for name, events in runs.items()}
+
+
+def _tracked(frames: list[Bodies]) -> list[People]:
+    return list(filter(None, map(Tracker(Settings().tracker).update, frames)))
+
+
+def _from_pixels(images: list[Path], _: Boxes) -> list[Bodies]:
+    settings = Settings()
+    finder = BodyFinder(settings.body, Faults())
+    frames = (Frame(n / TUD_RATE_HZ, n / TUD_RATE_HZ, np.asarray(cv2.imread(str(path)))) for n, path in enumerate(images))
+    return [finder.update(prepare(frame, settings.camera)).bodies for frame in frames]
+
+
+def _from_noisy_truth(_: list[Path], truth: Boxes) -> list[Bodies]:
+    """A standing figure is fitted into each true box, which is jittered and now and then goes missing."""
+    rng, lifter, frames = np.random.default_rng(0), Lifter(0, Faults()), []
+    figure = unlevel(AT_EASE[:13])[:, :2] * (-1, 1)
+    figure = (figure - (0, figure[:, 1].min() - 0.13)) / 1.72
+    absent_until: dict[int, int] = {}
+    for number, boxes in enumerate(truth):
+        detections = []
+        for person, (left, top, right, bottom) in boxes.items():
+            if rng.random() < GAP_CHANCE:
+                absent_until[person] = number + int(rng.integers(*GAP_FRAMES))
+            if number >= absent_until.get(person, 0):
+                shake = rng.normal(0, BOX_NOISE, 3) * (bottom - top)
+                pixels = figure * (bottom - top + shake[2]) + ((left + right) / 2, top) + shake[:2]
+                detections.append(np.column_stack([pixels, np.ones(13)]))
+        frames.append(Bodies(number / TUD_RATE_HZ, number / TUD_RATE_HZ, lifter.lift(np.array(detections), TUD_LENS, None)))
+    return frames
+
+
+def _box(joints: Array) -> Array:
+    """A pedestrian's box from their joints: up to the crown, down to the soles, and of the usual shape."""
+    pixels = TUD_LENS.project(joints)
+    top, bottom, middle = np.nanmin(pixels[:, 1]), np.nanmax(pixels[:, 1]), np.nanmean(pixels[:, 0])
+    height = bottom - top
+    return np.array([middle - 0.2 * height, top - 0.09 * height, middle + 0.2 * height, bottom + 0.05 * height])
+
+
+def _metrics(truth: Boxes, found: Boxes) -> Figures:
+    try:
+        import motmetrics
+    except ImportError as error:
+        raise HarError("this benchmark needs py-motmetrics: run `pip install motmetrics`") from error
+    tally = motmetrics.MOTAccumulator(auto_id=True)
+    for real, claimed in zip(truth, found, strict=True):
+        first, second = np.reshape(list(real.values()), (-1, 1, 4)), np.reshape(list(claimed.values()), (1, -1, 4))
+        shared = (np.minimum(first[..., 2:], second[..., 2:]) - np.maximum(first[..., :2], second[..., :2])).clip(0).prod(axis=-1)
+        overlap = shared / (sum((box[..., 2:] - box[..., :2]).prod(axis=-1) for box in (first, second)) - shared)
+        tally.update(list(real), list(claimed), np.where(overlap >= 0.5, 1 - overlap, np.nan))
+    scores = motmetrics.metrics.create().compute(tally, metrics=["idf1", "num_switches"]).iloc[0]
+    return {"idf1": float(scores["idf1"]), "id_switches": int(scores["num_switches"])}

@@ -1,0 +1,102 @@
+"""Accuracy on trimmed clips, by the published protocols."""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from har_ros.benchmarks.bench import Bench, Figures, by_fold
+from har_ros.benchmarks.cost import cost
+from har_ros.datasets import sbu, utd_mhad
+from har_ros.evaluation.clips import FUSED, judge
+from har_ros.evaluation.scoring import calibration_error
+from har_ros.observations import Kind
+from har_ros.recognition.model import Model
+from har_ros.skeleton import Array
+from har_ros.training import public
+from har_ros.training.tracked import Tracked
+
+DISJOINT_EFFORT = 0.5
+
+
+@dataclass(frozen=True)
+class Verdict:
+    truth: str
+    labels: list[str]
+    opinions: dict[str, Array]  # by each sensor, and fused
+
+    def label(self, way: str, among: tuple[str, ...] = ()) -> str:
+        return self.labels[(self.opinions[way] * np.isin(self.labels, among or self.labels)).argmax()]
+
+
+def verdicts(model: Model, clips: list[Tracked], kind: Kind) -> list[Verdict]:
+    return [Verdict(one.clip.label, model.labels_of(kind), judge(model, one, kind)) for one in clips]
+
+
+def accuracy(found: list[Verdict], way: str = FUSED, among: tuple[str, ...] = ()) -> float:
+    return float(np.mean([one.label(way, among) == one.truth for one in found if one.truth in (among or [one.truth])]))
+
+
+def summary(folds: list[list[Verdict]]) -> Figures:
+    found = [one for fold in folds for one in fold]
+    judged = [(float(one.opinions[FUSED].max()), one.label(FUSED) == one.truth) for one in found]
+    ways = {way: accuracy(found, way) for way in found[0].opinions} if len(found[0].opinions) > 2 else {}
+    return {"accuracy": accuracy(found), **ways, "clips": len(found), "calibration_error": calibration_error(judged)}
+
+
+def report(
+    dataset: str, results: dict[str, list[Verdict]], summarise: Callable[[list[list[Verdict]]], Figures] = summary
+) -> Figures:
+    mistakes = Counter(
+        f"{one.truth} as {one.label(FUSED)}"
+        for fold in results.values()
+        for one in fold
+        if one.label(FUSED) != one.truth
+    )
+    folds = {fold: accuracy(found) for fold, found in results.items()}
+    return by_fold(dataset, results, summarise) | {"folds": folds, "commonest_mistakes": dict(mistakes.most_common(5))}
+
+
+def sbu_folds(bench: Bench) -> Figures:
+    """SBU's five official folds. They share people."""
+    folds = bench.folds(sbu.NAME)
+    return report(sbu.NAME, bench.each(_held_out, folds, sbu.NAME, "interaction")) | cost(
+        bench.model_without(sbu.NAME, folds[:1])
+    )
+
+
+def sbu_people(bench: Bench) -> Figures:
+    """SBU, with each two people tested by a model that has seen neither."""
+    pairs = sorted({"".join(sorted(sbu.people_of(clip))) for clip in bench.clips(sbu.NAME)})
+    return summary(list(bench.each(_strangers, bench.chosen(pairs)).values()))
+
+
+def utd_subjects(bench: Bench) -> Figures:
+    """UTD-MHAD, leaving one subject out: skeleton, IMU and fused."""
+    folds = bench.folds(utd_mhad.NAME)
+    figures = report(utd_mhad.NAME, bench.each(_held_out, folds, utd_mhad.NAME, "action"), _with_groups)
+    return figures | cost(bench.model_without(utd_mhad.NAME, folds[:1]))
+
+
+def _held_out(bench: Bench, fold: str, dataset: str, kind: Kind) -> list[Verdict]:
+    return verdicts(
+        bench.model_without(dataset, [fold]), [one for one in bench.tracked(dataset) if one.clip.fold == fold], kind
+    )
+
+
+def _strangers(bench: Bench, pair: str) -> list[Verdict]:
+    people, clips = {pair[:3], pair[3:]}, bench.tracked(sbu.NAME)
+    bench = replace(bench, recipe=replace(bench.recipe, effort=bench.recipe.effort * DISJOINT_EFFORT))
+    others = [one for one in clips if not sbu.people_of(one.clip) & people]
+    model = bench.model(f"sbu-without-{pair}", lambda: public.build(others, bench.recipe))
+    return verdicts(model, [one for one in clips if sbu.people_of(one.clip) == people], "interaction")
+
+
+def _with_groups(folds: list[list[Verdict]]) -> Figures:
+    """The IMU's placement gives away whether a class is done with arms or legs, so each group is also scored alone."""
+    found = [one for fold in folds for one in fold]
+    groups = {"wrist_classes": utd_mhad.WRIST_LABELS, "thigh_classes": utd_mhad.THIGH_LABELS}
+    return summary(folds) | {
+        name: {way: accuracy(found, way, among) for way in found[0].opinions} for name, among in groups.items()
+    }

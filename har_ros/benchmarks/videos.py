@@ -1,0 +1,99 @@
+"""UT-Interaction, from video through the camera path."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from har_ros.benchmarks.bench import Bench, Figures, by_fold
+from har_ros.benchmarks.untrimmed import headlines
+from har_ros.datasets import sbu
+from har_ros.datasets import ut_interaction as ut
+from har_ros.datasets.clip import Clip
+from har_ros.evaluation.clips import FUSED, SKELETON, judge, name_video
+from har_ros.evaluation.scoring import Score, score_events
+from har_ros.observations import IDLE
+from har_ros.pipeline import Input, events_in
+from har_ros.recognition.channels import PAIR, PERSON
+from har_ros.recognition.glimpse import APPEARANCE, SCENE
+from har_ros.recognition.model import Model
+from har_ros.training import public
+from har_ros.training.tracked import Tracked
+
+EFFORT = 0.5  # a set has a fifth as many clips as SBU
+
+
+@dataclass(frozen=True)
+class Outcome:
+    truth: str
+    video_set: int
+    named: dict[str, str]  # by each way of judging
+    score: Score
+
+
+def sequences(bench: Bench) -> Figures:
+    """UT-Interaction, leaving one sequence out within each set. With `--pose none`, by appearance alone."""
+    results = bench.each(_one_sequence, bench.folds(ut.NAME))
+    return by_fold(ut.NAME, results, lambda folds: _summary([one for fold in folds for one in fold], bench.pose))
+
+
+def from_sbu(bench: Bench) -> Figures:
+    """Trained on SBU alone: accuracy on UT-Interaction's five shared classes."""
+    model = bench.model_without(sbu.NAME, [])
+    labels, shared = model.labels_of("interaction"), sorted(set(sbu.LABELS) & set(ut.LABELS))
+    results: dict[str, list[tuple[bool, bool]]] = {fold: [] for fold in bench.folds(ut.NAME)}
+    for one in bench.tracked(ut.NAME):
+        if one.clip.label in shared and one.clip.fold in results:
+            opinion, truth = judge(model, one, "interaction")[SKELETON], labels.index(one.clip.label)
+            results[one.clip.fold].append(
+                ((opinion * np.isin(labels, shared)).argmax() == truth, opinion.argmax() == truth)
+            )
+
+    def summarise(folds: list[list[tuple[bool, bool]]]) -> Figures:
+        among_five, among_eight = np.concatenate(folds).mean(axis=0).tolist()
+        return {"accuracy": among_five, "choosing_among_all_eight": among_eight}
+
+    return by_fold(ut.NAME, results, summarise)
+
+
+def model_for(bench: Bench, fold: str, tracked: list[Tracked], name: str = "") -> Model:
+    video_set = next(ut.set_of(one.clip) for one in tracked if one.clip.fold == fold)
+    rest = [one for one in tracked if one.clip.fold != fold and ut.set_of(one.clip) == video_set]
+    bench = replace(bench, recipe=replace(bench.recipe, effort=bench.recipe.effort * EFFORT))
+    sources = [SCENE] if bench.pose == "none" else [PAIR, PERSON, APPEARANCE]
+    return bench.model(f"ut-{bench.pose}{name}-without-{fold}", lambda: public.build(rest, bench.recipe, sources))
+
+
+def inputs_of(clip: Clip, pose: str) -> list[Input]:
+    frames = clip.frames if pose != "none" else [replace(frame, bodies=[]) for frame in clip.frames]
+    looks = [one for one in clip.appearances if one.has_skeletons == (pose != "none")]
+    return sorted([*looks, *frames], key=lambda one: one.received_s)
+
+
+def _one_sequence(bench: Bench, fold: str) -> list[Outcome]:
+    model, outcomes = model_for(bench, fold, bench.tracked(ut.NAME)), []
+    for clip, tracked in zip(bench.clips(ut.NAME), bench.tracked(ut.NAME), strict=True):
+        if clip.fold == fold:
+            # Interactions and actions both count in every video, so each kind is scored in turn.
+            truth = [] if clip.label == IDLE or (clip.label == "point" and bench.pose == "none") else clip.spans
+            events = events_in(inputs_of(clip, bench.pose), model)
+            scores = [
+                score_events([e for e in events if e.kind == kind], [s for s in truth if s.kind == kind], 0)
+                for kind in ("action", "interaction")
+            ]
+            outcomes.append(Outcome(clip.label, ut.set_of(clip), name_video(model, tracked), Score.total(scores)))
+    return outcomes
+
+
+def _summary(outcomes: list[Outcome], pose: str) -> Figures:
+    def accuracy(way: str, sets: tuple[int, ...] = (1, 2), left_out: tuple[str, ...] = ()) -> float | None:
+        right = [
+            [o.named.get(way) == o.truth for o in outcomes if o.video_set == n and o.truth not in (IDLE, *left_out)]
+            for n in sets
+        ]
+        return float(np.mean([np.mean(one) for one in right if one])) if any(right) else None
+
+    way = SCENE if pose == "none" else FUSED
+    figures: Figures = {"accuracy": accuracy(way), "set_1": accuracy(way, (1,)), "set_2": accuracy(way, (2,))}
+    figures["without_point"] = accuracy(way, left_out=("point",))
+    figures |= {"without_appearance": accuracy(SKELETON)} if way == FUSED else {}
+    return figures | {"events": headlines([one.score for one in outcomes])}

@@ -1,0 +1,82 @@
+"""`har benchmark`."""
+
+import importlib
+import json
+import tempfile
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from har_ros.cli import options
+from har_ros.errors import HarError
+
+# Each protocol's module in `har_ros.benchmarks`, and its function there. docs/results.md describes them.
+PROTOCOLS = {
+    "sbu": "trimmed.sbu_folds",
+    "sbu-people": "trimmed.sbu_people",
+    "utd-mhad": "trimmed.utd_subjects",
+    "ut-interaction": "videos.sequences",
+    "utkinect": "continuous.own_classes",
+    "hapt": "wearables.hapt_people",
+    "hapt-few-labels": "wearables.few_labels",
+    "hmdb51": "hmdb51.splits",
+    "sbu-streams": "untrimmed.sbu_streams",
+    "utd-streams": "untrimmed.utd_streams",
+    "utd-joined": "untrimmed.utd_joined",
+    "utd-wrist": "untrimmed.utd_wrist",
+    "robustness": "untrimmed.robustness",
+    "quiet": "quiet.quiet",
+    "sbu-to-ut": "videos.from_sbu",
+    "utd-to-utkinect": "continuous.from_utd",
+    "open-set": "novelty.open_set",
+    "teaching": "novelty.teaching",
+    "wearers": "wearers.wearers",
+    "ablation": "ablation.ablation",
+    "tracking": "tracking.tracking",
+    "hug-ids": "tracking.hug_ids",
+    "moving-camera": "tracking.moving_camera",
+    "lifting": "lifting.lifting",
+    "speed": "speed.speed",
+}
+
+
+def benchmark(
+    protocol: Annotated[str, Argument(metavar="DATASET", help=f"One of: {', '.join(PROTOCOLS)}.")],
+    data: Annotated[Path, Option(envvar="HAR_DATA", help="The folder of the public data sets.")],
+    method: options.Method = "default",
+    as_json: options.AsJson = False,
+    pose: options.Pose = "movenet",
+    folds: Annotated[str, Option(help="Only these folds, joined by commas.")] = "",
+    classes: Annotated[str, Option(help="For hmdb51: only these classes, joined by commas.")] = "",
+    cache: Annotated[
+        Path | None, Option(help="Keep tracked clips and fold models here, for other protocols to reuse.")
+    ] = None,
+    pretrain: options.Pretraining = "",
+    effort: options.Effort = 1.0,
+    seed: options.Seed = 0,
+    jobs: options.Jobs = None,
+) -> None:
+    """Train and test by a published or documented protocol."""
+    name = protocol.lower().replace("_", "-")
+    if name not in PROTOCOLS:
+        raise HarError(f"there is no benchmark {protocol!r}; choose from {', '.join(PROTOCOLS)}")
+    if not data.is_dir():
+        raise HarError(f"--data {data} is not a folder")
+    if pose not in ("movenet", "none"):
+        raise HarError(f"--pose is movenet or none, not {pose!r}")
+    from har_ros.benchmarks.bench import Bench
+    from har_ros.evaluation.tables import figures_text
+    from har_ros.progress import DEFAULT_JOBS
+    from har_ros.training.trainer import Recipe
+
+    module, function = PROTOCOLS[name].split(".")
+    recipe = Recipe(method, effort, seed, pretraining=pretrain)
+    only_folds, only_classes = (tuple(text.replace(",", " ").split()) for text in (folds, classes))
+    with tempfile.TemporaryDirectory() as scratch:
+        cache = cache or Path(scratch)
+        cache.mkdir(parents=True, exist_ok=True)
+        bench = Bench(data, cache, recipe, jobs or DEFAULT_JOBS, only_folds, pose, only_classes)
+        figures = getattr(importlib.import_module(f"har_ros.benchmarks.{module}"), function)(bench)
+    figures = {"benchmark": name, "method": method, "effort": effort, "seed": seed, **figures}
+    print(json.dumps(figures, indent=1) if as_json else figures_text(figures))

@@ -1,0 +1,44 @@
+"""`har doctor`."""
+
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Exit, Option
+
+from har_ros.cli import options
+from har_ros.errors import HarError
+
+
+def doctor(
+    source: Annotated[
+        Path | None, Argument(metavar="[INPUT]", help="A bag or a video. [default: the live graph]")
+    ] = None,
+    seconds: Annotated[
+        float | None, Option(min=1, max=3600, help="How much to look at. [default: 5 live, 30 recorded]")
+    ] = None,
+    namespace: Annotated[str, Option(help="The namespace that har_ros was launched in.")] = "",
+    params: options.Params = None,
+    colour_topic: options.ColourTopic = "",
+    depth_topic: options.DepthTopic = "",
+    info_topic: options.InfoTopic = "",
+    markers_topic: options.MarkersTopic = "",
+    imu_topic: options.ImuTopics = None,
+) -> None:
+    """Say what is wrong with a live graph or a recording, and how to mend it. Exits with 1 if anything is."""
+    if source:
+        from har_ros.recordings.checkup import check_recording
+
+        reading = options.reading_from(
+            params, (colour_topic, depth_topic, info_topic, markers_topic), (imu_topic, None)
+        )
+        findings = check_recording(source, reading, seconds or 30)
+    elif find_spec("rclpy"):
+        from har_ros.nodes.checkup import check_graph
+
+        findings = check_graph(namespace, seconds or 5)
+    else:
+        raise HarError("inspecting a live graph needs ROS 2: source it first, or name a bag")
+    for finding in findings:
+        print(f"{'PROBLEM' if finding.is_problem else 'ok':<8} {finding.text}")
+    raise Exit(int(any(finding.is_problem for finding in findings)))

@@ -1,0 +1,55 @@
+"""`har evaluate`."""
+
+import json
+from contextlib import nullcontext
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from har_ros.cli import options
+from har_ros.errors import HarError
+
+
+def evaluate(
+    sources: Annotated[list[Path], Argument(metavar="INPUT...", help="Bags or videos.")],
+    labels: Annotated[Path | None, Option(help="The ground truth of a single INPUT. [default: INPUT.csv]")] = None,
+    report: Annotated[Path | None, Option(help="Write one HTML page with timelines and a confusion matrix.")] = None,
+    as_json: options.AsJson = False,
+    recorded: Annotated[bool, Option("--recorded", help="Score the /har/events in the bag, not a new run.")] = False,
+    jobs: options.Jobs = None,
+    model: options.ModelFolder = None,
+    params: options.Params = None,
+    pose: options.Pose = "",
+    max_rate: options.MaxRate = None,
+    colour_topic: options.ColourTopic = "",
+    depth_topic: options.DepthTopic = "",
+    info_topic: options.InfoTopic = "",
+    markers_topic: options.MarkersTopic = "",
+    imu_topic: options.ImuTopics = None,
+    imu_placement: options.ImuPlacements = None,
+) -> None:
+    """Score the events in recordings against ground truth."""
+    from har_ros.evaluation.recordings import evaluate_recording
+    from har_ros.evaluation.report import page
+    from har_ros.evaluation.scoring import Score
+    from har_ros.evaluation.tables import score_text
+    from har_ros.output import whole_file
+    from har_ros.progress import in_parallel, say
+    from har_ros.recordings.recording import with_labels
+
+    topics = (colour_topic, depth_topic, info_topic, markers_topic)
+    reading = options.reading_from(params, topics, (imu_topic, imu_placement), model, pose, max_rate)
+    if recorded and (max_rate or pose):
+        raise HarError("--recorded scores what the robot published, so --max-rate and --pose cannot change it")
+    pairs = with_labels(sources, labels)
+    options.refuse_clashes([report], [params, *(path for pair in pairs for path in pair)])
+    with whole_file(report) if report else nullcontext() as draft:
+        results = in_parallel("evaluating", evaluate_recording, [(*pair, reading, recorded) for pair in pairs], jobs)
+        total = Score.total(result.score for result in results)
+        if draft:
+            draft.write_text(page(results, total), encoding="utf-8")
+    for warning in (warning for result in results for warning in result.warnings):
+        say(warning)
+    each = {result.name: result.score.summary() for result in results}
+    print(json.dumps(total.summary() | {"recordings": each}, indent=1) if as_json else score_text(total))

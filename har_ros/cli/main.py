@@ -1,0 +1,39 @@
+"""The `har` command. Each subcommand imports what it needs when it runs, so that `--help` is quick."""
+
+import os
+import signal
+import sys
+
+import typer
+
+from har_ros.cli import benchmark, doctor, evaluate, fetch_model, run, train
+from har_ros.errors import HarError
+
+# Our matrices are too small for thread pools, and OpenCV's own complaints would bury our one line.
+ENVIRONMENT = {
+    "OMP_NUM_THREADS": "1",
+    "OPENBLAS_NUM_THREADS": "1",
+    "OPENCV_LOG_LEVEL": "OFF",
+    "OPENCV_FFMPEG_LOGLEVEL": "-8",
+}
+
+app = typer.Typer(
+    help="Recognise what people do, alone and in pairs, from a camera and optional wearables.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+for command in (run.run, evaluate.evaluate, train.train, benchmark.benchmark, doctor.doctor, fetch_model.fetch_model):
+    app.command()(command)
+
+
+def main() -> None:
+    os.environ.update(ENVIRONMENT | dict(os.environ))
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that half-written outputs are cleared away
+    try:
+        app(prog_name="har")
+    except HarError as error:
+        sys.exit(f"error: {error}")
+    except OSError as error:
+        sys.exit(f"error: {f'{error.filename}: ' if error.filename else ''}{error.strerror or error}")

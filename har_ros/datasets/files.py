@@ -1,0 +1,57 @@
+"""Find a data set's files, in its folder or in the archives that its authors publish."""
+
+import hashlib
+import shutil
+import subprocess
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from har_ros.errors import HarError
+from har_ros.output import whole_folder
+from har_ros.vision.pose_model import cache_folder
+
+ARCHIVES = (".zip", ".rar")
+
+
+def find(data: Path, name: str, pattern: str) -> list[Path]:
+    """The files that match `pattern`, anywhere in `data/name` or `data/name.zip`, archives within included."""
+    roots = [path for path in (data / f"{name}{suffix}" for suffix in ("", *ARCHIVES)) if path.exists()]
+    found = [path for root in roots[:1] for path in _walk(root, pattern) if "__MACOSX" not in path.parts]
+    if not found:
+        raise HarError(f"{data / name} has no {pattern} files; docs/training.md says where to get them")
+    return sorted(found)
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    """Name the file when the block cannot make sense of it."""
+    try:
+        yield
+    except HarError:
+        raise
+    except Exception as error:  # scipy and numpy raise many kinds for a damaged file
+        raise HarError(f"{path} is damaged, or not as its authors publish it ({error})") from error
+
+
+def _walk(root: Path, pattern: str) -> list[Path]:
+    folder = root if root.is_dir() else _unpacked(root)
+    if found := list(folder.rglob(pattern)):
+        return found
+    return [path for archive in folder.rglob("*") if archive.suffix in ARCHIVES for path in _walk(archive, pattern)]
+
+
+def _unpacked(archive: Path) -> Path:
+    status = archive.stat()
+    key = hashlib.sha256(f"{archive.resolve()} {status.st_size} {status.st_mtime_ns}".encode()).hexdigest()[:16]
+    folder = cache_folder() / "unpacked" / key / archive.stem
+    if not folder.exists():
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with whole_folder(folder) as draft, reading(archive):
+            if archive.suffix == ".zip":
+                shutil.unpack_archive(archive, draft)
+            elif shutil.which("bsdtar"):
+                subprocess.run(["bsdtar", "-xf", archive.resolve(), "-C", draft], check=True, capture_output=True)
+            else:
+                raise HarError(f"{archive} needs bsdtar (libarchive-tools) to unpack; install it, or unpack by hand")
+    return folder

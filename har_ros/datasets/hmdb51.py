@@ -1,0 +1,48 @@
+"""HMDB51 (Kuehne et al. 2011): videos of 51 classes, with three official splits."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from har_ros.datasets.clip import Clip
+from har_ros.datasets.files import find, reading
+from har_ros.datasets.video_poses import video_appearances, video_bodies
+from har_ros.errors import HarError
+from har_ros.recordings.labels import Span
+from har_ros.settings import CameraSettings
+
+NAME = "hmdb51"
+SPLITS = ("1", "2", "3")
+ROLES = {"1": "train", "2": "test"}
+RATE_HZ = 30
+
+
+def listed(data: Path, split: str, classes: Sequence[str] = ()) -> dict[str, tuple[str, str]]:
+    """For each file name that the split uses: its class, and `train` or `test`."""
+    lists = {path.name.partition("_test_split")[0]: path for path in find(data, NAME, f"*_test_split{split}.txt")}
+    if strange := set(classes) - lists.keys():
+        raise HarError(f"HMDB51 has no class {min(strange)!r}; it has {', '.join(lists)}")
+    entries = {}
+    for label in classes or lists:
+        with reading(lists[label]):
+            rows = (
+                line.rsplit(maxsplit=1)
+                for line in lists[label].read_text(encoding="utf-8").splitlines()
+                if line.strip()
+            )
+            entries |= {name: (label, ROLES[role]) for name, role in rows if role in ROLES}
+    return entries
+
+
+def videos(data: Path, split: str, classes: Sequence[str] = ()) -> list[tuple[Path, str, str]]:
+    """Those of `listed` that are there: each file, its class and its role."""
+    entries = listed(data, split, classes)
+    return [(path, *entries[path.name]) for path in find(data, NAME, "*.avi") if path.name in entries]
+
+
+def clip(path: Path, label: str, role: str) -> Clip:
+    frames = video_bodies(path, RATE_HZ)
+    looks, span = (
+        video_appearances(path, frames, CameraSettings().channel),
+        Span(0, frames[-1].stamp_s, label, "action"),
+    )
+    return Clip(NAME, path.stem, role, span.end_s, [span], frames, appearances=looks, video=path)

@@ -1,0 +1,93 @@
+"""The camera drivers that har_ros knows: their topics, and how to start them with settings that work."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from har_ros.errors import HarError
+
+
+@dataclass(frozen=True)
+class Driver:
+    package: str
+    executable: str
+    colour: str
+    info: str
+    depth: str = ""
+    markers: str = "/body_tracking_data"
+    namespace: str = ""  # of the driver's node
+    name: str | None = None
+    parameters: dict[str, Any] = field(default_factory=dict)
+
+
+AZURE = Driver(
+    "azure_kinect_ros_driver",
+    "azure_kinect_ros_driver_node",
+    "/rgb/image_raw",
+    "/rgb/camera_info",
+    "/depth_to_rgb/image_raw",
+    parameters={"color_enabled": True, "color_resolution": "720P", "fps": 30, "point_cloud": False},
+)
+DRIVERS = {
+    "azure_kinect": AZURE,
+    # Without colour the driver leaves the processor to its body tracker.
+    "azure_kinect_body": replace(
+        AZURE, colour="", info="", depth="", parameters={"body_tracking_enabled": True, "fps": 30, "point_cloud": False}
+    ),
+    "kinect2": Driver(
+        "kinect2_bridge",
+        "kinect2_bridge_node",
+        "/kinect2/qhd/image_color_rect",
+        "/kinect2/qhd/camera_info",
+        "/kinect2/qhd/image_depth_rect",
+    ),
+    # This driver cannot register its depth, so only colour is used.
+    "kinect_ros2": Driver(
+        "kinect_ros2", "kinect_ros2_node", "/kinect/image_raw", "/kinect/camera_info", namespace="kinect"
+    ),
+    "openni2": Driver(
+        "openni2_camera",
+        "openni2_camera_driver",
+        "/camera/rgb/image_raw",
+        "/camera/rgb/camera_info",
+        "/camera/depth/image_raw",
+        namespace="camera",
+        parameters={"depth_registration": True},
+    ),
+    "realsense": Driver(
+        "realsense2_camera",
+        "realsense2_camera_node",
+        "/camera/camera/color/image_raw",
+        "/camera/camera/color/camera_info",
+        "/camera/camera/aligned_depth_to_color/image_raw",
+        namespace="camera",
+        name="camera",
+        parameters={"align_depth.enable": True, "enable_sync": True, "rgb_camera.color_profile": "640,480,30"},
+    ),
+    "orbbec": Driver(
+        "orbbec_camera",
+        "orbbec_camera_node",
+        "/camera/color/image_raw",
+        "/camera/color/camera_info",
+        "/camera/depth/image_raw",
+        namespace="camera",
+        name="camera",
+        parameters={
+            "enable_color": True,
+            "enable_depth": True,
+            "color_fps": 30,
+            "depth_fps": 30,
+            "depth_registration": True,
+            "align_mode": "SW",
+            "enable_frame_sync": True,
+        },
+    ),
+    "webcam": Driver(
+        "usb_cam", "usb_cam_node_exe", "/image_raw", "/camera_info", parameters={"pixel_format": "yuyv2rgb"}
+    ),
+}
+
+
+def driver(name: str) -> Driver:
+    if name not in DRIVERS:
+        raise HarError(f"there is no camera preset {name!r}; choose from {', '.join(DRIVERS)}")
+    return DRIVERS[name]

@@ -1,0 +1,42 @@
+"""Score one recording against its labels file."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from har_ros.evaluation.scoring import Score, score_events
+from har_ros.faults import Faults
+from har_ros.observations import Event, Kind
+from har_ros.recognition.model import Model
+from har_ros.recognition.recognizer import Recognizer
+from har_ros.recordings.labels import Span, read_labels
+from har_ros.recordings.recorded_events import recorded_events
+from har_ros.recordings.recording import Reading, open_bag, open_recording
+
+
+@dataclass(frozen=True)
+class Result:
+    name: str
+    duration_s: float
+    truth: list[Span]
+    events: list[Event]
+    score: Score
+    warnings: list[str]
+
+
+def evaluate_recording(path: Path, labels: Path, reading: Reading, recorded: bool) -> Result:
+    """With `recorded`, the events are those that a robot published into the bag."""
+    model = Model.load(reading.settings.recognizer.model)
+    kinds: dict[str, Kind] = {name: label.kind for name, label in model.labels.items()}
+    if recorded:
+        with open_bag(path, Faults()) as bag:
+            duration_s, events, warnings = bag.duration_s, recorded_events(bag), []
+        # A bag of events alone ends with its last event, so its length says nothing about the labels.
+        truth = read_labels(labels, float("inf"), kinds | {event.label: event.kind for event in events})
+        duration_s = max([duration_s, *(span.end_s for span in truth)])
+    else:
+        with open_recording(path, reading) as recording:
+            duration_s = recording.duration_s
+            truth = read_labels(labels, duration_s, kinds)
+            outputs = recording.recognise(Recognizer(reading.settings.recognizer, model))
+            events, warnings = [event for _, closed in outputs for event in closed], recording.warnings()
+    return Result(str(path), duration_s, truth, events, score_events(events, truth, duration_s), warnings)

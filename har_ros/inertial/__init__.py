@@ -1,0 +1,1 @@
+"""From a wearable's samples to evenly sampled windows."""

@@ -1,0 +1,1 @@
+"""One file for each method of recognition. See `har_ros.recognition.expert`."""

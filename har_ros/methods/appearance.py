@@ -1,0 +1,97 @@
+"""Interactions from how they look: bags of words, shape and motion, chosen by grey wolves, judged by XGBoost."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from har_ros.methods.parts.grey_wolf import select_features
+from har_ros.methods.parts.trees import Trees
+from har_ros.methods.parts.words import PARTS, Vocabulary
+from har_ros.observations import IDLE
+from har_ros.recognition.expert import Expert, Progress
+from har_ros.recognition.glimpse import APPEARANCE, SCENE, Glimpse
+from har_ros.skeleton import Array
+
+if TYPE_CHECKING:
+    from har_ros.training.course import Course
+
+ROUNDS = 60
+VIEWS = 4  # of each glimpse: both ways round, and each again in a slightly different box
+BOX_JITTER = 0.04
+
+
+@dataclass
+class AppearanceExpert(Expert):
+    """Its rows are `Glimpse` objects, each of which holds its own history."""
+
+    vocabulary: Vocabulary
+    columns: Array  # the features that were selected
+    trees: Trees
+
+    method = "appearance"
+    context_ticks = 1
+    sources = (APPEARANCE, SCENE)
+
+    @classmethod
+    def fit(cls, course: "Course", progress: Progress) -> "AppearanceExpert":
+        rng, labels = np.random.default_rng(course.seed), [IDLE, *course.classes]
+        takes = [take for take in course.takes if take.source == course.source]
+        ticks = [
+            (n, *tick)
+            for n, take in enumerate(takes)
+            for tick in zip(take.rows, take.marks, strict=True)
+            if tick[1] in labels
+        ]
+        vocabulary = Vocabulary.fit([glimpse.appearances[-1] for _, glimpse, _ in ticks], course.seed)
+        described = []
+        for done, (_, glimpse, _) in enumerate(ticks):
+            for view in range(VIEWS):
+                nudge = rng.normal(0, BOX_JITTER, 4) * np.tile(glimpse.box[2:] - glimpse.box[:2], 2) * (view > 1)
+                described.append(
+                    vocabulary.describe(Glimpse(glimpse.appearances, (glimpse.box + nudge).clip(0, 1)), view % 2 == 1)
+                )
+            progress(0.5 * done / len(ticks))
+        features = np.array([_joined(one) for one in described])
+        groups, classes = np.repeat([(n, labels.index(mark)) for n, _, mark in ticks], VIEWS, axis=0).T
+
+        columns = np.flatnonzero(
+            np.concatenate([[name not in course.without] * len(described[0][name]) for name in PARTS])
+        )
+        if "gwo" not in course.without:
+            columns = columns[select_features(features[:, columns], classes, groups, course.seed)]
+        trees = Trees.fit(features[:, columns], classes, len(labels), ROUNDS, course.seed)
+        progress(1)
+        return cls(
+            course.source,
+            labels,
+            np.bincount(classes, minlength=len(labels)) / len(classes),
+            vocabulary,
+            columns,
+            trees,
+        )
+
+    def predict(self, windows: Array) -> Array:
+        both_ways = [
+            _joined(self.vocabulary.describe(glimpse, mirror)) for glimpse in windows[:, -1] for mirror in (False, True)
+        ]
+        return self.trees.predict(np.array(both_ways)[:, self.columns]).reshape(len(windows), 2, -1).mean(axis=1)
+
+    def save(self, stem: Path) -> None:
+        np.savez_compressed(f"{stem}.npz", columns=self.columns, **self.vocabulary.centres)  # type: ignore[arg-type]
+        self.trees.save(stem)
+
+    @classmethod
+    def load(cls, stem: Path, source: str, labels: list[str], prior: Array) -> "AppearanceExpert":
+        with np.load(f"{stem}.npz") as stored:
+            arrays = dict(stored)
+        columns = arrays.pop("columns")
+        return cls(source, labels, prior, Vocabulary(arrays), columns, Trees.load(stem))
+
+
+def _joined(parts: dict[str, Array]) -> Array:
+    return np.concatenate([parts[name] for name in PARTS], dtype=np.float32)
+
+
+EXPERT = AppearanceExpert

@@ -1,0 +1,1 @@
+"""Learners that several methods are built from."""

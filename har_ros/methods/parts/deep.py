@@ -1,0 +1,115 @@
+"""What the deep methods share: training with PyTorch, and running without it."""
+
+from abc import abstractmethod
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar
+
+import numpy as np
+from scipy.special import softmax
+
+from har_ros.errors import HarError
+from har_ros.methods.parts.layers import Layers, Tensor
+from har_ros.methods.parts.pretraining import STEM_TAPS, STEM_WIDTH, pretrained_stem
+from har_ros.recognition.channels import PAIR, PERSON, scaled_samples, window_joints
+from har_ros.recognition.expert import Expert, Progress
+from har_ros.recognition.motion import SAMPLES_PER_TICK
+from har_ros.skeleton import Array
+
+if TYPE_CHECKING:
+    from har_ros.training.course import Course
+
+BATCH = 64
+LEARNING_RATE, WEIGHT_DECAY, SMOOTHING = 4e-3, 0.05, 0.03
+SKELETON_TICKS = 32
+WEARABLE_TICKS = 26  # 2.6 s, the window of the wearable literature
+
+
+@dataclass
+class DeepExpert(Expert):
+    """A subclass writes its network in `forward`, and nothing else."""
+
+    weights: dict[str, Array]
+
+    steps_per_episode: ClassVar[float] = 0.5
+
+    @staticmethod
+    @abstractmethod
+    def forward(net: Layers, x: Tensor) -> Tensor:
+        """(N, T, joints, 3) joints or (N, samples, 6) IMU readings, to (N, features) for the read-out."""
+
+    @staticmethod
+    def stem(net: Layers, samples: Tensor) -> Tensor:
+        """A wearable network's first layer, which can be pre-trained: (N, samples, 6) to (N, ticks, features)."""
+        return net.relu(net.dense(net.patches(samples, STEM_TAPS, SAMPLES_PER_TICK), STEM_WIDTH))
+
+    @staticmethod
+    def inputs(source: str, windows: Array) -> Array:
+        if source in (PERSON, PAIR):
+            return window_joints(windows)
+        return scaled_samples(windows[:, -WEARABLE_TICKS:]).reshape(len(windows), -1, 6)
+
+    @classmethod
+    def logits(cls, net: Layers, x: Tensor, classes: int) -> Tensor:
+        return net.dense(net.dropout(cls.forward(net, x), 0.2), classes)
+
+    @classmethod
+    def fit(cls, course: "Course", progress: Progress) -> "DeepExpert":
+        torch = _torch()
+        device, rng = "cuda" if torch.cuda.is_available() else "cpu", np.random.default_rng(course.seed)
+        torch.manual_seed(course.seed)
+        episodes, allowed = course.episodes(lambda rows: rows)
+
+        def tensor(values: Array) -> Tensor:
+            return torch.tensor(np.asarray(values), dtype=torch.float32, device=device)
+
+        def loss() -> Tensor:
+            which, ends = rng.integers(len(episodes), size=BATCH), rng.integers(episodes.shape[1], size=BATCH)
+            windows = episodes[which[:, None], np.maximum(ends[:, None] + np.arange(1 - cls.context_ticks, 1), 0)]
+            x = tensor(cls.inputs(course.source, windows))
+            logs = cls.logits(Layers(weights, torch, tensor), x, len(course.labels)).log_softmax(-1)
+            right = (logs - 1e4 * tensor(~allowed[which, ends])).logsumexp(-1)
+            return -(1 - SMOOTHING) * right.mean() - SMOOTHING * logs.mean()
+
+        weights: dict[str, Tensor] = {}
+        if course.pretraining and course.source not in (PERSON, PAIR):
+            recordings = course.unlabelled or [take.rows for take in course.takes if take.source == course.source]
+            stem = pretrained_stem(
+                course.pretraining, [scaled_samples(rows).reshape(-1, 6) for rows in recordings], rng
+            )
+            weights = {name: tensor(values) for name, values in zip(("1_matrix", "2_bias"), stem, strict=True)}
+        loss()  # the first pass creates the weights
+        learned = [values.requires_grad_() for name, values in weights.items() if not name.endswith("fixed")]
+        steps = max(round(cls.steps_per_episode * len(episodes)), 20)
+        optimiser = torch.optim.AdamW(learned, weight_decay=WEIGHT_DECAY, foreach=True)
+        schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, LEARNING_RATE, total_steps=steps, pct_start=0.15)
+        for step in range(steps):
+            optimiser.zero_grad()
+            loss().backward()
+            torch.nn.utils.clip_grad_norm_(learned, 2.0)
+            optimiser.step()
+            schedule.step()
+            progress((step + 1) / steps)
+        exported = {name: values.detach().cpu().numpy() for name, values in weights.items()}
+        return cls(course.source, course.labels, course.prior(allowed), exported)
+
+    def predict(self, windows: Array) -> Array:
+        return softmax(self.logits(Layers(self.weights), self.inputs(self.source, windows), len(self.labels)), axis=-1)
+
+    def save(self, stem: Path) -> None:
+        np.savez_compressed(f"{stem}.npz", **self.weights)  # type: ignore[arg-type]
+
+    @classmethod
+    def load(cls, stem: Path, source: str, labels: list[str], prior: Array) -> "DeepExpert":
+        with np.load(f"{stem}.npz") as weights:
+            return cls(source, labels, prior, dict(weights))
+
+
+def _torch() -> Any:
+    try:
+        import torch
+    except ImportError as error:
+        raise HarError(
+            "training this method needs PyTorch: run `pip install '.[deep]'` in har_ros, or `pip install torch`"
+        ) from error
+    return torch

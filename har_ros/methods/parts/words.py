@@ -1,0 +1,81 @@
+"""Describe a glimpse by bags of BRISK and SIFT words, silhouette shape and motion."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+
+import cv2
+import numpy as np
+from scipy.cluster.vq import kmeans2
+
+from har_ros.observations import Appearance
+from har_ros.recognition.glimpse import GLIMPSE_S, Glimpse
+from har_ros.skeleton import Array
+
+PARTS = ("brisk", "sift", "shape", "motion")
+WORDS = 24
+GRID = (4, 5)  # columns and rows over the box
+AGE_EDGES_S = (0, 0.5, 1.3, GLIMPSE_S)
+SAMPLE = 6000
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    centres: dict[str, Array]  # for brisk and sift: (WORDS, descriptor size)
+
+    @classmethod
+    def fit(cls, appearances: list[Appearance], seed: int) -> "Vocabulary":
+        rng, centres = np.random.default_rng(seed), {}
+        for name in ("brisk", "sift"):
+            descriptors = np.concatenate([getattr(one, name) for one in appearances])
+            sample = _vectors(name, descriptors[rng.permutation(len(descriptors))[:SAMPLE]])
+            centres[name] = kmeans2(sample, sample[:WORDS], 15, minit="matrix")[0]
+        return cls(centres)
+
+    def describe(self, glimpse: Glimpse, mirror: bool = False) -> dict[str, Array]:
+        """A vector for each of `PARTS`. Motion is measured in heights of the box, so distance drops out."""
+        appearances, box = glimpse.appearances, glimpse.box
+        height, width = appearances[0].silhouettes.shape
+        left, top = np.minimum((box[:2] * (width, height)).astype(int), (width - 1, height - 1))
+        right, bottom = np.maximum(np.ceil(box[2:] * (width, height)).astype(int), (left + 1, top + 1))
+        masks = np.array([one.silhouettes[top:bottom, left:right] for one in appearances]) / np.float32(255)
+        flow = np.array([one.flow[top:bottom, left:right] for one in appearances]) * np.float32(height / (bottom - top))
+        if mirror:
+            masks, flow = masks[:, :, ::-1], flow[:, :, ::-1] * np.array([-1, 1], np.float32)
+        # Rightward, downward, leftward and upward motion, each on its own, so that they do not cancel.
+        directions = np.maximum(np.concatenate([flow, -flow], axis=-1), 0)
+        ages_s = appearances[-1].stamp_s - np.array([one.stamp_s for one in appearances])
+
+        shape, motion = [np.array([(right - left) / (bottom - top), ages_s[0]])], []
+        for young_s, old_s in pairwise(AGE_EDGES_S):
+            chosen = (ages_s >= young_s) & (ages_s < old_s)
+            weights = (chosen / max(chosen.sum(), 1)).astype(np.float32)
+            mask, moved = np.tensordot(weights, masks, 1), np.tensordot(weights, directions, 1)
+            shape += [
+                cv2.resize(mask, GRID, interpolation=cv2.INTER_AREA).ravel(),
+                np.quantile(mask.mean(axis=0), [0.1, 0.5, 1]),
+            ]
+            cells = cv2.resize(moved, GRID, interpolation=cv2.INTER_AREA)
+            motion += [cells.ravel(), cells.max(axis=1).ravel(), moved.max(axis=(0, 1))]
+        recent = [one for one, age_s in zip(appearances, ages_s, strict=True) if age_s < AGE_EDGES_S[2]]
+        bags = {name: self._bag(name, recent, box) for name in self.centres}
+        return bags | {"shape": np.concatenate(shape), "motion": np.concatenate(motion)}
+
+    def _bag(self, name: str, appearances: list[Appearance], box: Array) -> Array:
+        at, descriptors = (
+            np.concatenate([getattr(one, field) for one in appearances]) for field in (f"{name}_at", name)
+        )
+        vectors, centres = (
+            _vectors(name, descriptors[((at >= box[:2]) & (at <= box[2:])).all(axis=1)]),
+            self.centres[name],
+        )
+        words = ((centres**2).sum(axis=1) - 2 * vectors @ centres.T).argmin(axis=1)
+        return np.bincount(words, minlength=WORDS) / max(len(words), 1)
+
+
+def _vectors(name: str, descriptors: Array) -> Array:
+    """Such that Euclidean distance is Hamming's for BRISK, and Hellinger's for SIFT."""
+    return (
+        np.unpackbits(descriptors, axis=1).astype(np.float32)
+        if name == "brisk"
+        else np.sqrt(descriptors, dtype=np.float32)
+    )

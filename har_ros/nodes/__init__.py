@@ -1,0 +1,1 @@
+"""The ROS 2 side. A node only converts messages and calls its stage."""

@@ -1,0 +1,80 @@
+"""The `body` node."""
+
+import math
+from time import monotonic
+
+import numpy as np
+from sensor_msgs.msg import Image
+from visualization_msgs.msg import MarkerArray
+
+from har_ros import msg
+from har_ros.errors import HarError
+from har_ros.nodes import convert
+from har_ros.nodes.stage import StageNode
+from har_ros.observations import Body
+from har_ros.sensors.markers import MarkerDecoder
+from har_ros.sensors.stamps import seconds
+from har_ros.settings import BodySettings
+from har_ros.vision.body import BodyFinder
+
+RETRY_MODEL_S = 30.0
+
+
+class BodyNode(StageNode[BodySettings]):
+    def __init__(self) -> None:
+        super().__init__("body", BodySettings())
+        self._bodies = self.create_publisher(msg.Bodies, "bodies", 30)
+        self._appearance = self.create_publisher(msg.Appearance, "appearance", 10)
+        self._silhouettes = self.create_publisher(Image, "silhouettes", 1)
+        self._markers = MarkerDecoder(self.faults)
+        self._marked: list[Body] = []
+        self._sequence = self._skipped = 0
+
+    def build(self, settings: BodySettings) -> None:
+        self._finder = BodyFinder(settings, self.faults)
+        self._model_trouble, self._retry_s = "", -math.inf
+
+    def connect(self) -> None:
+        self.listen(msg.Frame, "frame", self._on_frame, depth=1)  # the newest frame wins
+        self.listen(MarkerArray, "body_markers", self._on_markers, depth=30)
+
+    def troubles(self) -> list[str]:
+        frames, markers = self.inputs["frame"], self.inputs["body_markers"]
+        if self._uses_markers():
+            return list(filter(None, [markers.trouble(needed=True)]))
+        if frames.trouble(needed=True):
+            return [f"no images come from the camera node, and no body markers on {markers.topic}"]
+        return list(filter(None, [self._model_trouble]))
+
+    def facts(self) -> dict[str, str]:
+        return {"frames dropped for newer ones": str(self._skipped)}
+
+    def _uses_markers(self) -> bool:
+        return self.settings.pose == "markers" or (self.settings.pose == "auto" and self.inputs["body_markers"].alive)
+
+    def _on_markers(self, message: MarkerArray) -> None:
+        if self._uses_markers():
+            found = self._markers.decode(message, self.now_s())
+            self._marked = [body for body in found.bodies if np.fmin.reduce(body.joints[:, 2]) > 0]
+            stamped = found.bodies and seconds(message.markers[0].header.stamp) == found.stamp_s
+            head = message.markers[0].header if stamped else convert.header(found.stamp_s, found.frame_id)
+            self.send(self._bodies, convert.bodies_message(found, head))
+
+    def _on_frame(self, message: msg.Frame) -> None:
+        self._skipped += max(message.sequence - self._sequence - 1, 0) if self._sequence else 0
+        self._sequence = message.sequence
+        watched, marked = self._silhouettes.get_subscription_count() > 0, self._uses_markers()
+        if not watched if marked else monotonic() < self._retry_s:
+            return
+        try:
+            found = self._finder.update(convert.frame_from(message), self._marked if marked else None)
+        except HarError as error:
+            self._model_trouble, self._retry_s = str(error), monotonic() + RETRY_MODEL_S
+            return
+        self._model_trouble = ""
+        if not marked:
+            if found.appearance:  # first, so that it is there when the recognizer reaches this frame
+                self._appearance.publish(convert.appearance_message(found.appearance, message.header))
+            self.send(self._bodies, convert.bodies_message(found.bodies, message.header))
+        if watched:
+            self._silhouettes.publish(convert.image(found.silhouettes, "mono8", message.header))

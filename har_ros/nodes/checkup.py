@@ -1,0 +1,73 @@
+"""`har doctor` on a live graph: collect what the nodes say of themselves, and compare it with what is published."""
+
+from time import monotonic
+from typing import Any
+
+import rclpy
+from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
+from rclpy.executors import SingleThreadedExecutor
+
+from har_ros.drivers import DRIVERS
+from har_ros.faults import LEAST_FRAMES_HZ, Finding, rate_finding
+from har_ros.nodes.graph import NAMESPACE, STAGES
+from har_ros.recordings.topics import IMAGE_TYPES
+
+
+def check_graph(namespace: str, seconds: float) -> list[Finding]:
+    robot = f"/{namespace.strip('/')}".rstrip("/")
+    statuses, published = _listen(seconds)
+    own = {name: statuses[full] for name in STAGES if (full := f"{robot}/{NAMESPACE}/{name}") in statuses}
+    findings = []
+    if not own:
+        findings.append(
+            Finding(
+                f"no node reports in {robot}/{NAMESPACE}; run `ros2 launch har_ros har.launch.py`, with the same ROS_DOMAIN_ID"
+            )
+        )
+    for name in STAGES if own else ():
+        if name not in own:
+            findings.append(
+                Finding(f"{name}: it is not running; look at the launch's output, or set use_respawn:=true")
+            )
+        elif own[name].message == "not active":
+            findings.append(Finding(f"{name}: it is not active; `ros2 lifecycle set` it to configure, then activate"))
+        else:
+            findings.append(Finding(f"{name}: {own[name].message}", own[name].level != DiagnosticStatus.OK))
+    rate_hz = (
+        float({pair.key: pair.value for pair in own["tracker"].values}["output rate (Hz)"]) if "tracker" in own else 0
+    )
+    if rate_hz:
+        remedy = "raise the driver's frame rate (start_driver:=true does), or lower pose_side_px"
+        return [*findings, rate_finding("frames tracked", rate_hz, LEAST_FRAMES_HZ, remedy)]
+    return [*findings, _on_camera(published, robot)]
+
+
+def _listen(seconds: float) -> tuple[dict[str, Any], dict[str, str]]:
+    """Each node's last status, and each published topic's type."""
+    context = rclpy.Context()
+    rclpy.init(context=context)
+    try:
+        node, statuses = rclpy.create_node("har_doctor", context=context), {}
+        node.create_subscription(
+            DiagnosticArray, "/diagnostics", lambda one: statuses.update({s.name: s for s in one.status}), 50
+        )
+        executor, until_s = SingleThreadedExecutor(context=context), monotonic() + seconds
+        executor.add_node(node)
+        while monotonic() < until_s:
+            executor.spin_once(0.1)
+        return statuses, {
+            topic: kinds[0] for topic, kinds in node.get_topic_names_and_types() if node.count_publishers(topic)
+        }
+    finally:
+        rclpy.shutdown(context=context)
+
+
+def _on_camera(published: dict[str, str], robot: str) -> Finding:
+    for name, driver in DRIVERS.items():
+        if robot + (driver.colour or driver.markers) in published:
+            return Finding(
+                f"no frames are tracked, and the topics that are published fit camera:={name}; launch with that"
+            )
+    if images := [topic for topic, kind in published.items() if kind in IMAGE_TYPES and f"/{NAMESPACE}/" not in topic]:
+        return Finding(f"no frames are tracked; name one of {', '.join(images)} in colour_topic:=")
+    return Finding("no camera publishes anything; start its driver, or launch with start_driver:=true")

@@ -1,0 +1,219 @@
+"""Between the core's dataclasses and their messages."""
+
+import array
+import importlib
+from dataclasses import asdict
+from functools import cache
+from typing import Any
+
+import numpy as np
+from builtin_interfaces.msg import Time
+from geometry_msgs.msg import Point, Pose, Quaternion, Vector3
+from scipy.spatial.transform import Rotation
+from sensor_msgs.msg import Image
+from std_msgs.msg import Header
+
+from har_ros import msg
+from har_ros.observations import Activity, Appearance, Bodies, Body, Event, Frame, ImuWindow, Lens, People, Person
+from har_ros.sensors.images import unpack
+from har_ros.sensors.stamps import seconds
+from har_ros.simulation.messages import Messages
+from har_ros.skeleton import Array
+from har_ros.tracking.cues import cues_of
+
+
+@cache
+def message_class(name: str) -> Any:
+    """Such as `sensor_msgs/Image` or `sensor_msgs/msg/Image`."""
+    return getattr(importlib.import_module(f"{name.partition('/')[0]}.msg"), name.rpartition("/")[2])
+
+
+MESSAGES = Messages(lambda name, **fields: message_class(name)(**fields))
+header, image = MESSAGES.header, MESSAGES.image
+
+
+def time(time_s: float) -> Time:
+    return header(time_s).stamp
+
+
+def point(xyz: Array) -> Point:
+    return MESSAGES.xyz(xyz, "Point")
+
+
+def pose(matrix: Array) -> Pose:
+    x, y, z, w = Rotation.from_matrix(matrix[:3, :3]).as_quat().tolist()
+    return Pose(position=point(matrix[:3, 3]), orientation=Quaternion(x=x, y=y, z=z, w=w))
+
+
+def frame_message(frame: Frame, head: Header, sequence: int) -> msg.Frame:
+    assert frame.channel is not None
+    return msg.Frame(
+        header=head,
+        received=time(frame.received_s),
+        sequence=sequence,
+        colour=image(frame.colour, "bgr8", head),
+        channel=image(frame.channel, "mono8", head),
+        depth=Image() if frame.depth_m is None else image(frame.depth_m, "32FC1", head),
+        lens=_lens_message(frame.lens),
+    )
+
+
+def frame_from(message: msg.Frame) -> Frame:
+    depth_m = unpack(message.depth) if message.depth.width else None
+    colour, channel = unpack(message.colour), unpack(message.channel)
+    return Frame(*_times(message), colour, depth_m, _lens_from(message.lens), channel, message.header.frame_id)
+
+
+def bodies_message(found: Bodies, head: Header) -> msg.Bodies:
+    bodies = [_body_message(body) for body in found.bodies]
+    return msg.Bodies(header=head, received=time(found.received_s), bodies=bodies, lens=_lens_message(found.lens))
+
+
+def bodies_from(message: msg.Bodies) -> Bodies:
+    bodies = [_body_from(body) for body in message.bodies]
+    return Bodies(*_times(message), bodies, _lens_from(message.lens), message.header.frame_id)
+
+
+def appearance_message(looks: Appearance, head: Header) -> msg.Appearance:
+    return msg.Appearance(
+        header=head,
+        received=time(looks.received_s),
+        silhouettes=image(looks.silhouettes, "mono8", head),
+        flow=image(looks.flow.astype(np.float32), "32FC2", head),
+        brisk_at=array.array("f", looks.brisk_at.tobytes()),
+        brisk=array.array("B", looks.brisk.tobytes()),
+        sift_at=array.array("f", looks.sift_at.tobytes()),
+        sift=array.array("B", looks.sift.tobytes()),
+        has_skeletons=looks.has_skeletons,
+    )
+
+
+def appearance_from(message: msg.Appearance) -> Appearance:
+    widths = {"brisk_at": 2, "brisk": 64, "sift_at": 2, "sift": 128}
+    brisk_at, brisk, sift_at, sift = (np.array(getattr(message, name)).reshape(-1, n) for name, n in widths.items())
+    maps = unpack(message.silhouettes), unpack(message.flow)
+    return Appearance(*_times(message), *maps, brisk_at, brisk, sift_at, sift, message.has_skeletons)
+
+
+def window_message(window: ImuWindow, frame_id: str) -> msg.ImuWindow:
+    return msg.ImuWindow(
+        header=header(window.stamp_s, frame_id),
+        received=time(window.received_s),
+        wearer=window.wearer,
+        placement=window.placement,
+        samples=window.samples.ravel().tolist(),
+        mean=window.samples.mean(axis=0),
+        deviation=window.samples.std(axis=0),
+    )
+
+
+def window_from(message: msg.ImuWindow) -> ImuWindow:
+    return ImuWindow(*_times(message), message.wearer, message.placement, np.reshape(message.samples, (-1, 6)))
+
+
+def people_message(people: People, head: Header) -> msg.People:
+    return msg.People(
+        header=head,
+        received=time(people.received_s),
+        people=[_person_message(person, people) for person in people.people],
+        in_fixed_frame=people.camera is not None,
+        camera=Pose() if people.camera is None else pose(people.camera),
+        lens=_lens_message(people.lens),
+    )
+
+
+def people_from(message: msg.People) -> People:
+    camera = None
+    if message.in_fixed_frame:
+        turn, camera = message.camera.orientation, np.eye(4)
+        camera[:3, :3] = Rotation.from_quat([turn.x, turn.y, turn.z, turn.w]).as_matrix()
+        camera[:3, 3] = _xyz(message.camera.position)
+    people = []
+    for one in message.people:
+        body, state = _body_from(one.body), (_xyz(one.position), _xyz(one.velocity), np.reshape(one.covariance, (6, 6)))
+        people.append(Person(one.id, *state, body.joints, body.confidence, body.has_depth, one.visible))
+    return People(*_times(message), people, camera, _lens_from(message.lens))
+
+
+def activity_message(activity: Activity) -> msg.Activity:
+    return msg.Activity(
+        kind=activity.kind,
+        people=activity.people,
+        wearer=activity.wearer,
+        label=activity.label,
+        confidence=activity.belief[activity.label],
+        probabilities=list(activity.belief.values()),
+        event_id=activity.event_id or 0,
+    )
+
+
+def event_message(event: Event, frame_id: str) -> msg.ActivityEvent:
+    return msg.ActivityEvent(
+        header=header(event.stamp_s, frame_id),
+        id=event.id,
+        phase=event.phase,
+        kind=event.kind,
+        label=event.label,
+        confidence=event.confidence,
+        people=event.people,
+        actor=event.actor or msg.ActivityEvent.NO_ACTOR,
+        wearers=list(event.wearers),
+        sensors=list(event.sensors),
+        start=time(event.start_s),
+        end=time(event.end_s),
+        first_seen=time(event.first_seen_s),
+    )
+
+
+def _times(message: Any) -> tuple[float, float]:
+    return seconds(message.header.stamp), seconds(message.received)
+
+
+def _xyz(vector: Any) -> Array:
+    return np.array([vector.x, vector.y, vector.z])
+
+
+def _lens_message(lens: Lens | None) -> msg.Lens:
+    if lens is None:
+        return msg.Lens()
+    return msg.Lens(
+        **{name: value if name in ("width", "height") else float(value) for name, value in asdict(lens).items()}
+    )
+
+
+def _lens_from(message: msg.Lens) -> Lens | None:
+    return (
+        Lens(message.width, message.height, message.fx, message.fy, message.cx, message.cy) if message.width else None
+    )
+
+
+def _body_message(body: Body) -> msg.Body:
+    return msg.Body(
+        joints=[Point(x=x, y=y, z=z) for x, y, z in body.joints.tolist()],
+        confidence=body.confidence.astype(np.float32),
+        has_depth=body.has_depth,
+        source_id=msg.Body.NO_SOURCE_ID if body.source_id is None else body.source_id,
+    )
+
+
+def _body_from(message: msg.Body) -> Body:
+    joints = np.array([(joint.x, joint.y, joint.z) for joint in message.joints])
+    source_id = None if message.source_id == msg.Body.NO_SOURCE_ID else message.source_id
+    return Body(joints, np.array(message.confidence, float), message.has_depth, source_id)
+
+
+def _person_message(person: Person, people: People) -> msg.Person:
+    cues = vars(cues_of(person, people)).copy()
+    ray = cues.pop("pointing")
+    return msg.Person(
+        id=person.id,
+        visible=person.visible,
+        position=point(person.position),
+        velocity=MESSAGES.xyz(person.velocity),
+        covariance=person.covariance.ravel(),
+        body=_body_message(Body(person.joints, person.confidence, person.has_depth)),
+        pointing=ray is not None,
+        pointing_origin=point(ray[0]) if ray else Point(),
+        pointing_direction=MESSAGES.xyz(ray[1]) if ray else Vector3(),
+        **cues,
+    )

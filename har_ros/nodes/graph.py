@@ -1,0 +1,75 @@
+"""Which nodes run, and how they are wired. The launch files and `./dev demo` both start this table."""
+
+import os
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from har_ros.drivers import Driver
+
+NAMESPACE = "har"
+STAGES = ("camera", "body", "imu", "tracker", "recognizer")
+LINKS = ("frame", "bodies", "imu_windows", "people")  # the topics between them
+# What the player publishes, beside the nodes so that nothing on a robot mistakes it for the real thing.
+PLAYED = Driver("", "", "input/colour", "input/camera_info", "input/depth", "input/body_markers")
+PLAYED_ODOMETRY = "input/odometry"
+
+
+@dataclass(frozen=True)
+class NodeSpec:
+    name: str  # also that of its executable
+    parameters: dict[str, Any] = field(default_factory=dict)
+    remappings: dict[str, str] = field(default_factory=dict)
+
+
+def stages(camera: Driver, odometry: str, parameters: dict[str, dict[str, Any]]) -> list[NodeSpec]:
+    """The five nodes. `parameters` are by node; those that are empty are left to the parameter file."""
+    remappings = {
+        "camera": {"colour": camera.colour, "depth": camera.depth, "camera_info": camera.info},
+        "body": {"body_markers": camera.markers},
+        "tracker": {"odometry": odometry},
+    }
+    return [NodeSpec(name, _given(parameters.get(name, {})), _given(remappings.get(name, {}))) for name in STAGES]
+
+
+def recorder(folder: str, camera: Driver, odometry: str) -> NodeSpec:
+    return NodeSpec("recorder", {"folder": folder}, _given({"body_markers": camera.markers, "odometry": odometry}))
+
+
+def playback(source: str, model: str = "", **playing: Any) -> list[NodeSpec]:
+    """The five nodes, the example planner, and a player of a bag, a video or, with no `source`, a synthetic scene.
+
+    `playing` holds the player's other settings.
+    """
+    parameters = {"body": {"pose": "" if source else "markers"}, "recognizer": {"model": model}}
+    player = NodeSpec("player", _given({"source": source, **playing}))
+    return [*stages(PLAYED, PLAYED_ODOMETRY, parameters), NodeSpec("planner"), player]
+
+
+def in_robot(namespace: str, topic: str) -> str:
+    """`topic` as a node in `namespace` knows it: /wearable/imu is /robot/wearable/imu for /robot/har."""
+    robot = namespace.rpartition("/")[0]
+    return topic if topic.startswith(f"{robot}/") and robot else f"{robot}/{topic.lstrip('/')}"
+
+
+def environment(config: Path, local_only: bool) -> dict[str, str]:
+    """The variables that the nodes run with. `local_only` keeps their traffic on this machine."""
+    # Two cores cannot feed a thread pool in each node, and Fast DDS's usual buffer loses half of all images.
+    defaults = {
+        "OMP_NUM_THREADS": "1",
+        "OPENBLAS_NUM_THREADS": "1",
+        "FASTRTPS_DEFAULT_PROFILES_FILE": str(config / "fastdds.xml"),
+    }
+    variables = {name: os.environ.get(name, value) for name, value in defaults.items()}
+    if local_only:
+        humble = os.environ.get("ROS_DISTRO") == "humble"
+        variables |= (
+            {"ROS_LOCALHOST_ONLY": "1"}
+            if humble
+            else {"ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST", "ROS_STATIC_PEERS": ""}
+        )
+    return variables
+
+
+def _given(values: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in values.items() if value != ""}

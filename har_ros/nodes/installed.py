@@ -1,0 +1,69 @@
+"""What the installed ROS has. The ROS wheels lack message_filters, cv_bridge and tf2; a robot has them."""
+
+import contextlib
+import importlib
+import io
+from dataclasses import dataclass
+from functools import cache
+from types import ModuleType
+from typing import Any
+
+from sensor_msgs.msg import Image
+from std_msgs.msg import Header
+
+from har_ros.nodes.convert import header
+from har_ros.sensors import images
+from har_ros.sensors.rgbd import QUEUE_SIZE, Matcher, Shot, StampMatcher
+from har_ros.skeleton import Array
+
+
+@cache
+def optional(name: str) -> ModuleType | None:
+    # A cv_bridge built for another numpy prints pages, then raises one of several errors.
+    with contextlib.redirect_stderr(io.StringIO()), contextlib.suppress(Exception):
+        return importlib.import_module(name)
+    return None
+
+
+@dataclass
+class _Stamped:
+    header: Header
+    shot: Shot
+
+
+class FiltersMatcher:
+    """message_filters' synchroniser, fed by hand so that it can be bypassed while depth is gone."""
+
+    def __init__(self, max_skew_s: float) -> None:
+        filters: Any = optional("message_filters")
+        self._inputs = [filters.SimpleFilter(), filters.SimpleFilter()]
+        self._pairs: list[tuple[Shot, Shot]] = []
+        synchroniser = filters.ApproximateTimeSynchronizer(self._inputs, QUEUE_SIZE, max_skew_s)
+        synchroniser.registerCallback(lambda colour, depth: self._pairs.append((colour.shot, depth.shot)))
+
+    def add(self, shot: Shot, is_depth: bool) -> tuple[Shot, Shot] | None:
+        self._inputs[is_depth].signalMessage(_Stamped(header(shot.stamp_s, ""), shot))
+        return self._pairs.pop() if self._pairs else None
+
+
+def matcher() -> tuple[str, type[Matcher]]:
+    return ("message_filters", FiltersMatcher) if optional("message_filters") else ("the stamp matcher", StampMatcher)
+
+
+def unpacker() -> tuple[str, images.Unpacker]:
+    bridge: Any = optional("cv_bridge")
+    with contextlib.suppress(Exception):  # it may be absent, or import and still not work
+        converter = bridge.CvBridge()
+        converter.imgmsg_to_cv2(Image(height=1, width=1, step=1, encoding="mono8", data=[0]))
+
+        def unpack(message: Any) -> Array:
+            element, channels, _ = images.ENCODINGS[message.encoding]
+            if message.step != message.width * channels * int(element[1]) or message.is_bigendian:
+                return images.unpack(message)  # cv_bridge misreads some padded rows and byte orders
+            generic = f"{8 * int(element[1])}{element[0].upper()}C{channels}"  # it knows fewer names than we do
+            size = {"height": message.height, "width": message.width, "step": message.step}
+            pixels: Array = converter.imgmsg_to_cv2(Image(encoding=generic, data=message.data, **size))
+            return pixels
+
+        return "cv_bridge", unpack
+    return "the built-in decoder", images.unpack

@@ -1,0 +1,84 @@
+"""The `player` node: plays a bag, a video or the simulated rig into the graph, in real time."""
+
+from collections.abc import Callable
+from contextlib import ExitStack
+from time import monotonic, sleep
+
+import rclpy
+from rclpy.node import Node
+
+from har_ros import msg
+from har_ros.errors import HarError
+from har_ros.nodes.graph import LINKS, NAMESPACE, in_robot
+from har_ros.nodes.inputs import ALL_LATCHED, LATCHED
+from har_ros.nodes.playlists import playlist_of
+from har_ros.recordings.topics import Topics
+from har_ros.settings import ImuSettings, Settings
+
+START_TIMEOUT_S = 120.0
+SETTLE_S = 1.0  # for subscribers to match our reliability
+DRAIN_S = 2.5  # for the recognizer to notice the silence and end its events
+
+
+class PlayerNode(Node):  # type: ignore[misc]
+    def __init__(self) -> None:
+        super().__init__("player", namespace=NAMESPACE)
+        self._source = self.declare_parameter("source", "").value
+        self._rate = self.declare_parameter("rate", 1.0).value
+        self._loop = self.declare_parameter("loop", False).value
+        self._chosen = Topics(**{role: self.declare_parameter(f"{role}_topic", "").value for role in vars(Topics())})
+        if not self._rate > 0:
+            raise HarError(f"rate must be above 0, not {self._rate}")
+        self._wearables: tuple[str, ...] | None = None
+        self.create_subscription(msg.Wearables, "wearables", self._on_wearables, LATCHED)
+
+    def play(self, stopped: Callable[[], bool]) -> None:
+        def wait(ready: Callable[[], bool]) -> None:
+            deadline_s = monotonic() + START_TIMEOUT_S
+            while not ready() and not stopped():
+                rclpy.spin_once(self, timeout_sec=0.1)
+                if monotonic() > deadline_s:
+                    raise HarError(f"the nodes did not become active within {START_TIMEOUT_S:.0f} s")
+
+        def pause(until_s: float) -> None:
+            while (left_s := until_s - monotonic()) > 0 and not stopped():
+                sleep(min(left_s, 0.1))
+
+        wait(lambda: self._wearables is not None)
+        with ExitStack() as stack:
+            playlist = playlist_of(self._source, Settings(imu=ImuSettings(self._wearables or ())), self._chosen, stack)
+            publishers = {
+                topic: self.create_publisher(kind, self._named(topic), ALL_LATCHED if topic == "/tf_static" else 50)
+                for topic, kind in playlist.types.items()
+            }
+            needed = [publisher for topic, publisher in publishers.items() if not topic.startswith("/tf")]
+            wait(
+                lambda: (
+                    all(one.get_subscription_count() for one in needed)
+                    and all(map(self.count_subscribers, self._downstream()))
+                )
+            )
+            pause(monotonic() + SETTLE_S)
+            self.get_logger().info(
+                f"playing {self._source or 'a synthetic scene, animated from class-average motions'}"
+            )
+            while not stopped():
+                began_s = monotonic()
+                for time_s, topic, message in playlist.cues(self.get_clock().now().nanoseconds * 1e-9):
+                    pause(began_s + time_s / self._rate)
+                    if stopped():
+                        return
+                    publishers[topic].publish(message)
+                if not self._loop:
+                    pause(monotonic() + DRAIN_S)
+                    return
+
+    def _on_wearables(self, message: msg.Wearables) -> None:
+        self._wearables = tuple(message.topics)
+
+    def _named(self, topic: str) -> str:
+        is_wearable = topic in (self._wearables or ())
+        return in_robot(self.get_namespace(), topic) if is_wearable else topic
+
+    def _downstream(self) -> list[str]:
+        return [self.resolve_topic_name(topic) for topic in (*LINKS, "events")]

@@ -1,0 +1,76 @@
+"""What the player plays: the driver messages of a bag, a video or the simulated rig."""
+
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from sensor_msgs.msg import CameraInfo, Image, Imu
+from visualization_msgs.msg import MarkerArray
+
+from har_ros.faults import Faults
+from har_ros.nodes import convert, installed
+from har_ros.nodes.graph import PLAYED, PLAYED_ODOMETRY
+from har_ros.recognition.model import Model
+from har_ros.recordings import storage
+from har_ros.recordings.recording import checked, open_bag
+from har_ros.recordings.topics import TF_TYPE, Topics
+from har_ros.recordings.video import Video
+from har_ros.settings import Settings
+from har_ros.simulation.messages import Cue
+from har_ros.simulation.scene import scene_of
+
+
+@dataclass(frozen=True)
+class Playlist:
+    """Absolute topics are wearables and TF; the others are relative to the nodes."""
+
+    types: dict[str, Any]
+    cues: Callable[[float], Iterator[Cue]]  # takes the stamp to start at, where the source has none
+
+
+def playlist_of(source: str, settings: Settings, chosen: Topics, stack: ExitStack) -> Playlist:
+    if not source:
+        return _scene("".join(settings.imu.topics[:1]))
+    if storage.is_bag(checked(Path(source))):
+        return _bag(Path(source), settings, chosen, stack)
+    video = Video(Path(source))
+
+    def cues(start_s: float) -> Iterator[Cue]:
+        for frame in video:
+            yield (
+                frame.stamp_s,
+                PLAYED.colour,
+                convert.image(frame.colour, "bgr8", convert.header(start_s + frame.stamp_s)),
+            )
+
+    return Playlist({PLAYED.colour: Image}, cues)
+
+
+def _bag(path: Path, settings: Settings, chosen: Topics, stack: ExitStack) -> Playlist:
+    bag = stack.enter_context(open_bag(path, Faults()))
+    routes = {topic: topic for topic in bag.wearables(settings)}
+    for role, topic in vars(bag.topics(settings, chosen)).items():
+        if topic:
+            routes[topic] = getattr(PLAYED, role) + "/compressed" * bag.types[topic].endswith("CompressedImage")
+    for topic in bag.frame_topics():
+        if bag.types[topic] != TF_TYPE:
+            routes[topic] = PLAYED_ODOMETRY
+        elif installed.optional("tf2_msgs.msg"):
+            routes[topic] = f"/{topic.rpartition('/')[2]}"
+
+    def cues(_: float) -> Iterator[Cue]:
+        for topic, logged_s, data in bag.serialised(list(routes)):
+            yield logged_s - bag.start_s, routes[topic], data
+
+    return Playlist({played: convert.message_class(bag.types[topic]) for topic, played in routes.items()}, cues)
+
+
+def _scene(wearable: str) -> Playlist:
+    scene = scene_of(Model.load())
+    types = {PLAYED.colour: Image, PLAYED.depth: Image, PLAYED.info: CameraInfo, PLAYED.markers: MarkerArray}
+    return Playlist(
+        types | ({wearable: Imu} if wearable else {}), partial(convert.MESSAGES.of_scene, scene, PLAYED, wearable)
+    )

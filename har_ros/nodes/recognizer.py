@@ -1,0 +1,108 @@
+"""The `recognizer` node."""
+
+from time import monotonic
+
+from rclpy.duration import Duration
+
+from har_ros import msg
+from har_ros.nodes import convert
+from har_ros.nodes.display import Display
+from har_ros.nodes.ids import lasting_ids
+from har_ros.nodes.inputs import LATCHED
+from har_ros.nodes.stage import StageNode
+from har_ros.observations import UNKNOWN, Event, Evidence, Recognition, track_open
+from har_ros.recognition.model import Model
+from har_ros.recognition.recognizer import Recognizer
+from har_ros.settings import RecognizerSettings
+
+IDLE_PERIOD_S = 0.25
+HEARTBEAT_S = 0.45
+
+
+class RecognizerNode(StageNode[RecognizerSettings]):
+    def __init__(self) -> None:
+        super().__init__("recognizer", RecognizerSettings())
+        self._events = self.create_publisher(msg.ActivityEvent, "events", 100)
+        self._activities = self.create_publisher(msg.Activities, "activities", 10)
+        self._labels = self.create_publisher(msg.Labels, "labels", LATCHED)
+        self._display = Display(self)
+        self._recognizer: Recognizer | None = None
+        self._open: dict[int, Event] = {}
+        self._latest = Recognition(activities=[])
+        self._frame_id = ""
+        self._sent_s = 0.0
+        self.every(IDLE_PERIOD_S, self._let_time_pass)
+
+    def build(self, settings: RecognizerSettings) -> None:
+        if self._recognizer is None:
+            self._recognizer = Recognizer(settings, ids=lasting_ids(self))
+        else:
+            only_thresholds = settings != self.settings and settings.model == self.settings.model
+            model = self._recognizer.model if only_thresholds else Model.load(settings.model)
+            self._announce(self._recognizer.configure(settings, model))
+        actions, interactions = (self._recognizer.model.labels_of(kind) for kind in ("action", "interaction"))
+        enabled = settings.enabled_labels or (UNKNOWN, *self._recognizer.model.labels)
+        self._labels.publish(msg.Labels(actions=actions, interactions=interactions, enabled=list(enabled)))
+
+    def connect(self) -> None:
+        self.listen(
+            msg.Appearance, "appearance", lambda message: self._update(convert.appearance_from(message)), depth=10
+        )
+        self.listen(msg.ImuWindow, "imu_windows", lambda message: self._update(convert.window_from(message)), depth=50)
+        self.listen(msg.People, "people", self._on_people, depth=30)
+
+    def finish(self) -> None:
+        assert self._recognizer is not None
+        self._publish(self._recognizer.reset())
+        self._events.wait_for_all_acked(Duration(seconds=1))
+
+    def troubles(self) -> list[str]:
+        silent = all(self.inputs[name].trouble(needed=True) for name in ("people", "imu_windows"))
+        return ["no people come from the tracker, and no windows from a wearable"] if silent else []
+
+    def facts(self) -> dict[str, str]:
+        assert self._recognizer is not None
+        facts = {"open events": str(len(self._open))}
+        for (wearer, placement), offset_s in self._recognizer.aligner.clock_offsets_s().items():
+            person = self._recognizer.matcher.person_of.get(wearer)
+            use = f"worn by person {person}" if person else "wearer not found in view"
+            use = use if placement in self._recognizer.model.experts else "the model has no expert for this placement"
+            facts[f"{wearer}/{placement}"] = f"{use}; clock offset {offset_s:.2f} s"
+        return facts
+
+    def _on_people(self, message: msg.People) -> None:
+        self._frame_id, people = message.header.frame_id, convert.people_from(message)
+        self._update(people)
+        self._display.show(people, message.header, list(self._open.values()))
+
+    def _let_time_pass(self) -> None:
+        if self.inputs:
+            self._update(None)
+            self._display.follow_listeners()
+
+    def _update(self, evidence: Evidence | None) -> None:
+        assert self._recognizer is not None
+        self._publish(self._recognizer.update(evidence, monotonic()))
+
+    def _publish(self, recognition: Recognition) -> None:
+        assert self._recognizer is not None
+        self._announce(recognition.events)
+        if recognition.activities is not None:
+            self._latest = recognition
+        elif monotonic() - self._sent_s < HEARTBEAT_S:
+            return
+        camera_alive, bands = self._recognizer.aligner.live_sensors(monotonic())
+        message = msg.Activities(
+            header=convert.header(self._latest.stamp_s, self._frame_id),
+            activities=[convert.activity_message(activity) for activity in self._latest.activities or []],
+            open_events=list(self._open),
+            camera_alive=camera_alive,
+            wearables_alive=["/".join(band) for band in bands],
+        )
+        self._sent_s = monotonic()
+        self.send(self._activities, message)
+
+    def _announce(self, events: list[Event]) -> None:
+        track_open(self._open, events)
+        for event in events:
+            self._events.publish(convert.event_message(event, self._frame_id))

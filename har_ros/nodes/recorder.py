@@ -1,0 +1,84 @@
+"""The `recorder` node: writes the inputs to a compact bag of standard messages, for `har run` and `har train`."""
+
+import array
+from datetime import datetime
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import cv2
+import numpy as np
+from nav_msgs.msg import Odometry
+from rclpy.node import Node
+from rclpy.serialization import serialize_message
+from rosbags.rosbag2 import CompressionFormat, CompressionMode, StoragePlugin, Writer
+from rosbags.typesys import Stores, get_typestore
+from sensor_msgs.msg import CompressedImage, Imu
+from visualization_msgs.msg import MarkerArray
+
+from har_ros import msg
+from har_ros.errors import HarError
+from har_ros.nodes import convert, installed
+from har_ros.nodes.graph import NAMESPACE, in_robot
+from har_ros.nodes.inputs import ALL_LATCHED, LATCHED, Input
+from har_ros.sensors.images import DEPTH_HEADER
+
+JPEG_QUALITY = 90
+
+
+class RecorderNode(Node):  # type: ignore[misc]
+    """Images are the `camera` node's: already paired and shrunk. They become JPEG, and depth becomes PNG."""
+
+    def __init__(self) -> None:
+        super().__init__("recorder", namespace=NAMESPACE)
+        folder = Path(self.declare_parameter("folder", "").value).expanduser()
+        self._path = folder / datetime.now().astimezone().strftime("har_%Y-%m-%d_%H-%M-%S")
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+            self._bag = Writer(self._path, version=8, storage_plugin=StoragePlugin.MCAP)
+            self._bag.set_compression(CompressionMode.STORAGE, CompressionFormat.ZSTD)
+            self._bag.open()
+        except OSError as error:
+            raise HarError(f"cannot record in {folder}: {error.strerror}") from error
+        self._store = get_typestore(Stores.ROS2_JAZZY)
+        self._connections: dict[str, Any] = {}
+        self._inputs = {"frame": Input(self, msg.Frame, "frame", self._on_frame, 30)}
+        self._keep(MarkerArray, "body_markers", "/body_tracking_data")
+        self._keep(Odometry, "odometry", "/odom")
+        if tf := installed.optional("tf2_msgs.msg"):
+            self._keep(tf.TFMessage, "/tf", "/tf")
+            self.create_subscription(tf.TFMessage, "/tf_static", partial(self._write, "/tf_static"), ALL_LATCHED)
+        self.create_subscription(msg.Wearables, "wearables", self._on_wearables, LATCHED)
+        self.create_timer(0.25, lambda: [one.follow() for one in self._inputs.values()])
+        self.get_logger().info(f"recording to {self._path}")
+
+    def destroy_node(self) -> None:
+        self._bag.close()
+        super().destroy_node()
+
+    def _keep(self, kind: Any, topic: str, stored_as: str) -> None:
+        if topic not in self._inputs:
+            self._inputs[topic] = Input(self, kind, topic, partial(self._write, stored_as), 200)
+
+    def _on_wearables(self, message: msg.Wearables) -> None:
+        for topic in message.topics:
+            self._keep(Imu, in_robot(self.get_namespace(), topic), topic)
+
+    def _on_frame(self, message: msg.Frame) -> None:
+        frame = convert.frame_from(message)
+        assert frame.lens is not None
+        self._write("/rgb/camera_info", convert.MESSAGES.info(frame.lens, message.header))
+        jpeg = cv2.imencode(".jpg", frame.colour, [cv2.IMWRITE_JPEG_QUALITY, JPEG_QUALITY])[1].tobytes()
+        images = {"/rgb/image_raw/compressed": ("bgr8; jpeg compressed bgr8", jpeg)}
+        if frame.depth_m is not None:
+            depth_mm = np.rint(np.nan_to_num(frame.depth_m) * 1000).clip(0, 65535).astype(np.uint16)
+            png = DEPTH_HEADER.pack(0, 0, 0) + cv2.imencode(".png", depth_mm)[1].tobytes()
+            images["/depth_to_rgb/image_raw/compressedDepth"] = ("16UC1; compressedDepth png", png)
+        for topic, (name, data) in images.items():
+            self._write(topic, CompressedImage(header=message.header, format=name, data=array.array("B", data)))
+
+    def _write(self, topic: str, message: Any) -> None:
+        if topic not in self._connections:
+            kind = f"{type(message).__module__.partition('.')[0]}/msg/{type(message).__name__}"
+            self._connections[topic] = self._bag.add_connection(topic, kind, typestore=self._store)
+        self._bag.write(self._connections[topic], self.get_clock().now().nanoseconds, serialize_message(message))

@@ -1,0 +1,73 @@
+"""The `tracker` node."""
+
+from collections import deque
+from typing import Any
+
+from nav_msgs.msg import Odometry
+from std_msgs.msg import Header
+
+from har_ros import msg
+from har_ros.nodes import convert, installed
+from har_ros.nodes.ids import lasting_ids
+from har_ros.nodes.inputs import ALL_LATCHED
+from har_ros.nodes.person_topics import PersonTopics
+from har_ros.nodes.stage import StageNode
+from har_ros.observations import Bodies
+from har_ros.sensors.transforms import Transforms
+from har_ros.settings import TrackerSettings
+from har_ros.tracking.anchor import NO_FRAME, Anchor
+from har_ros.tracking.tracker import Tracker
+
+
+class TrackerNode(StageNode[TrackerSettings]):
+    fixed_settings = ("fixed_frame",)
+
+    def __init__(self) -> None:
+        super().__init__("tracker", TrackerSettings())
+        self._people = self.create_publisher(msg.People, "people", 30)
+        self._person_topics = PersonTopics(self)
+        self._ids = lasting_ids(self)
+        self._transforms = Transforms()
+        self._anchor = Anchor(self.settings.fixed_frame, self._transforms, self.faults)
+        self._headers: deque[Header] = deque()  # of the frames that the anchor holds
+        self._frame_id = ""
+        self._tf = installed.optional("tf2_msgs.msg") if self.settings.fixed_frame != NO_FRAME else None
+        if self._tf:
+            self.create_subscription(self._tf.TFMessage, "/tf_static", self._on_static_tf, ALL_LATCHED)
+
+    def build(self, settings: TrackerSettings) -> None:
+        self._tracker = Tracker(settings, self.faults, self._ids)
+
+    def connect(self) -> None:
+        self.listen(msg.Bodies, "bodies", self._on_bodies, depth=30, needed=True)
+        if self.settings.fixed_frame != NO_FRAME:
+            self.listen(Odometry, "odometry", self._on_odometry, depth=30)
+        if self._tf:
+            self.listen(self._tf.TFMessage, "/tf", self._on_tf, depth=100)
+
+    def facts(self) -> dict[str, str]:
+        return {"tracking frame": self._frame_id}
+
+    def _on_static_tf(self, message: Any) -> None:
+        self.guarded("/tf_static", lambda: self._transforms.add_tf(message, static=True))
+
+    def _on_tf(self, message: Any) -> None:
+        self._transforms.add_tf(message, static=False)
+        self._track(None)
+
+    def _on_odometry(self, message: Odometry) -> None:
+        self._transforms.add_odometry(message)
+        self._track(None)
+
+    def _on_bodies(self, message: msg.Bodies) -> None:
+        found = convert.bodies_from(message)
+        self._headers.append(message.header)
+        self._track(found)
+
+    def _track(self, found: Bodies | None) -> None:
+        ready = [(*one, self._headers.popleft()) for one in self._anchor.update(found, self.now_s())]
+        for bodies, camera, head in ready:
+            if people := self._tracker.update(bodies, camera):
+                self._frame_id = head.frame_id = head.frame_id if camera is None else self._anchor.fixed_frame
+                self.send(self._people, convert.people_message(people, head))
+                self._person_topics.publish(people, head)

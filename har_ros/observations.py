@@ -1,0 +1,198 @@
+"""What the stages pass to each other. Each class has a twin in `msg/`.
+
+`stamp_s` is the sensor's time; `received_s` is when the input reached us (the node's clock, or a bag's
+log time). Positions are metres, in the camera's optical frame unless said otherwise. An unknown joint is NaN.
+"""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+import numpy as np
+
+from har_ros.skeleton import Array, level
+
+Kind = Literal["action", "interaction"]
+KINDS: tuple[Kind, ...] = ("action", "interaction")
+Phase = Literal["started", "ended", "withdrawn"]
+IDLE, UNKNOWN, IGNORE = "idle", "unknown", "ignore"
+CAMERA = "camera"
+IMU_RATE_HZ = 50
+MAX_PEOPLE = 50
+
+
+@dataclass(frozen=True)
+class Lens:
+    """A pinhole camera, in pixels."""
+
+    width: int
+    height: int
+    fx: float
+    fy: float
+    cx: float
+    cy: float
+
+    @classmethod
+    def typical(cls, width: int, height: int) -> "Lens":
+        """For a camera that says nothing of itself: 60 degrees across the longer side."""
+        focal = max(width, height) / 2 / np.tan(np.radians(30))
+        return cls(width, height, focal, focal, width / 2, height / 2)
+
+    def resized(self, width: int, height: int) -> "Lens":
+        across, down = width / self.width, height / self.height
+        return Lens(width, height, self.fx * across, self.fy * down, self.cx * across, self.cy * down)
+
+    def project(self, points_m: Array) -> Array:
+        """(..., 3) points to (..., 2) pixels."""
+        return points_m[..., :2] / points_m[..., 2:] * (self.fx, self.fy) + (self.cx, self.cy)
+
+    def rays(self, pixels: Array) -> Array:
+        """(..., 2) pixels to the (..., 3) points behind them at a depth of 1 m."""
+        slopes = (pixels - (self.cx, self.cy)) / (self.fx, self.fy)
+        return np.concatenate([slopes, np.ones_like(slopes[..., :1])], axis=-1)
+
+
+@dataclass(frozen=True)
+class Frame:
+    stamp_s: float
+    received_s: float
+    colour: Array  # (H, W, 3) uint8, BGR
+    depth_m: Array | None = None  # (H, W) float32, registered to colour, NaN where invalid
+    lens: Lens | None = None
+    channel: Array | None = None  # (H, W) uint8, the HSI channel that silhouettes and descriptors use
+    frame_id: str = ""
+
+
+@dataclass(frozen=True)
+class Body:
+    joints: Array  # (13, 3)
+    confidence: Array  # (13,), 0 to 1
+    has_depth: bool = True  # False: the body is flat, at a distance guessed from its proportions
+    source_id: int | None = None  # the camera's own body tracker's id
+
+
+@dataclass(frozen=True)
+class Bodies:
+    stamp_s: float
+    received_s: float
+    bodies: list[Body]
+    lens: Lens | None = None  # of the image they were found in
+    frame_id: str = ""
+
+
+@dataclass(frozen=True)
+class Appearance:
+    """How the people in one frame look. Positions are shares of the image's width and height."""
+
+    stamp_s: float
+    received_s: float
+    silhouettes: Array  # (h, w) uint8, 255 on people
+    flow: Array  # (h, w, 2) float32: motion on the silhouettes, in image heights a second
+    brisk_at: Array  # (N, 2) float32
+    brisk: Array  # (N, 64) uint8
+    sift_at: Array  # (M, 2) float32
+    sift: Array  # (M, 128) uint8
+    has_skeletons: bool  # False: the silhouettes are whatever moves
+
+
+@dataclass(frozen=True)
+class Person:
+    id: int
+    position: Array  # (3,), midway between the shoulders
+    velocity: Array  # (3,)
+    covariance: Array  # (6, 6), of position and velocity
+    joints: Array  # (13, 3), smoothed
+    confidence: Array  # (13,)
+    has_depth: bool
+    visible: bool  # False: not seen in this frame, so the pose is the last known one
+
+
+@dataclass(frozen=True)
+class People:
+    stamp_s: float
+    received_s: float
+    people: list[Person]
+    camera: Array | None = None  # (4, 4) pose of the optical frame, when people are in a fixed frame (z up)
+    lens: Lens | None = None
+
+    def in_camera(self, points_m: Array) -> Array:
+        """(..., 3) points of this frame, in the camera's optical frame."""
+        return points_m if self.camera is None else (points_m - self.camera[:3, 3]) @ self.camera[:3, :3]
+
+    def upright(self, vectors: Array) -> Array:
+        """(..., 3) points or vectors of this frame, in axes with z up. A lone camera is taken as level."""
+        return level(vectors) if self.camera is None else vectors
+
+    @property
+    def eye(self) -> Array:
+        """Where the camera is, in upright axes."""
+        return np.zeros(3) if self.camera is None else self.camera[:3, 3]
+
+
+@dataclass(frozen=True)
+class ImuSample:
+    stamp_s: float
+    received_s: float
+    wearer: str
+    placement: str
+    reading: Array  # (6,): acceleration in m/s^2, then angular velocity in rad/s
+
+
+@dataclass(frozen=True)
+class ImuWindow:
+    stamp_s: float  # of the last sample
+    received_s: float
+    wearer: str
+    placement: str
+    samples: Array  # (N, 6), at IMU_RATE_HZ
+
+
+@dataclass(frozen=True)
+class Activity:
+    """The current belief about one person, one near pair, or a wearer out of view."""
+
+    kind: Kind
+    people: tuple[int, ...]
+    wearer: str
+    belief: dict[str, float]
+    event_id: int | None
+
+    @property
+    def label(self) -> str:
+        return max(self.belief, key=self.belief.__getitem__)
+
+
+@dataclass(frozen=True)
+class Event:
+    id: int
+    phase: Phase
+    kind: Kind
+    label: str
+    confidence: float
+    start_s: float
+    end_s: float  # so far, while the event is open
+    first_seen_s: float  # when it was started
+    stamp_s: float  # when this phase was reached
+    people: tuple[int, ...] = ()
+    actor: int | None = None
+    wearers: tuple[str, ...] = ()
+    sensors: tuple[str, ...] = ()
+
+
+@dataclass
+class Recognition:
+    """What one call of the recognizer found. `activities` is None when no tick has passed."""
+
+    stamp_s: float = 0.0
+    activities: list[Activity] | None = None
+    events: list[Event] = field(default_factory=list)
+
+
+Evidence = People | ImuWindow | Appearance
+
+
+def track_open(open_events: dict[int, Event], events: list[Event]) -> None:
+    """Keep `open_events`, by id, up to date with `events`."""
+    for event in events:
+        open_events[event.id] = event
+        if event.phase != "started":
+            del open_events[event.id]

@@ -1,0 +1,1 @@
+"""From tracked people and wearables to beliefs and events."""

@@ -1,0 +1,100 @@
+"""Work out which tracked person wears which IMU, by comparing how fast the limb turns in both."""
+
+from collections import defaultdict
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from har_ros.recognition.alignment import Band
+from har_ros.recognition.channels import unit
+from har_ros.recognition.motion import EYE, JOINTS, TICK_HZ, last_ticks
+from har_ros.skeleton import SHOULDERS, Array, Joint, centre, length
+
+SPAN_TICKS = 40
+MAX_LAG_TICKS = 4
+STILL_RAD_S = 0.35
+CLAIM, KEEP, MARGIN = 0.7, 0.4, 0.1  # agreement to become the wearer, to stay it, and lead over the next person
+UNDECIDED = 0.4
+GAIN_NEW, GAIN_SETTLED = 0.5, 0.1
+
+
+def limb_of(placement: str) -> tuple[list[int], list[int]]:
+    """The joints at the two ends of the bones that a band at `placement` turns with."""
+    side, _, part = placement.upper().rpartition("_")
+    chains = {"WRIST": ("SHOULDER", "ELBOW", "WRIST"), "THIGH": ("HIP", "KNEE"), "ANKLE": ("KNEE", "ANKLE")}
+    if part not in chains:
+        return [Joint.LEFT_SHOULDER, Joint.LEFT_SHOULDER], [Joint.RIGHT_SHOULDER, Joint.LEFT_HIP]
+    joints = [int(Joint[f"{side}_{name}"]) for name in chains[part]]
+    return joints[:-1], joints[1:]
+
+
+def agreement(samples: Array, rows: Array, placement: str) -> float | None:
+    """From 0 to 1, for a band's (T, 5, 6) history and a person's (T, 15, 3). None: there is nothing to go by."""
+    felt = length(last_ticks(samples, SPAN_TICKS)[..., 3:]).mean(axis=1)
+    starts, ends = limb_of(placement)
+    joints = last_ticks(rows, SPAN_TICKS + 1)[JOINTS]
+    seen = np.fmax.reduce(length(np.diff(unit(joints[:, ends] - joints[:, starts]), axis=0)), axis=1) * TICK_HZ
+    # Before someone came into view their limb is unknown, not still.
+    known = min(len(rows), len(samples), SPAN_TICKS)
+    felt, seen = felt[-known:], seen[-known:]
+    if known < 3 * MAX_LAG_TICKS or np.isnan(seen).mean() > 0.3:
+        return None
+    if felt[-5:].mean() < STILL_RAD_S and np.nan_to_num(seen[-5:]).mean() < 2.5:
+        return None
+    felt, seen = (np.sqrt(np.convolve(np.nan_to_num(speed), [1 / 3] * 3, "valid")) for speed in (felt, seen))
+    count = len(felt) - MAX_LAG_TICKS
+    shifted = [sliding_window_view(speed, count) for speed in (felt, seen)]
+    first = np.concatenate([shifted[0], shifted[0][[-1] * MAX_LAG_TICKS]])
+    second = np.concatenate([shifted[1][[-1] * (MAX_LAG_TICKS + 1)], shifted[1][:-1]])
+    shape = (unit(first - first.mean(axis=1, keepdims=True)) * unit(second - second.mean(axis=1, keepdims=True))).sum(1)
+    sizes = sorted([felt.max(), seen.max()])
+    return float(max(shape.max(), 0) * min(1, 1.7 * sizes[0] / (sizes[1] + 1e-6)))
+
+
+class WearerMatcher:
+    def __init__(self) -> None:
+        self.person_of: dict[str, int] = {}
+        self._scores: dict[tuple[str, int], float] = {}
+
+    def update(self, bands: dict[Band, Array], people: dict[int, Array], worn_by: tuple[str, ...]) -> None:
+        """`bands` and `people` are histories. `worn_by` holds the entries that the user has fixed."""
+        wearers = {wearer for wearer, _ in bands}
+        fixed = {wearer: who for wearer, _, who in (entry.partition("=") for entry in worn_by)}
+        self._scores = {key: score for key, score in self._scores.items() if key[0] in wearers and key[1] in people}
+        found: dict[tuple[str, int], list[float]] = defaultdict(list)
+        for (wearer, placement), samples in bands.items():
+            for person, rows in people.items():
+                if wearer not in fixed and (value := agreement(samples, rows, placement)) is not None:
+                    found[wearer, person].append(value)
+        for key, values in found.items():
+            gain = GAIN_SETTLED if key[0] in self.person_of else GAIN_NEW
+            score = self._scores.get(key, UNDECIDED)
+            self._scores[key] = score + gain * (max(values) - score)
+
+        self.person_of = {
+            wearer: person
+            for wearer, person in self.person_of.items()
+            if self._scores.get((wearer, person), 0) >= KEEP and self._lead(wearer, person) > -2 * MARGIN
+        }
+        for wearer in wearers & fixed.keys():
+            nearest = min(people, key=lambda person: _range_m(people[person][-1]), default=0)
+            person = nearest if fixed[wearer] == "nearest" else int(fixed[wearer])
+            self.person_of.pop(wearer, None)
+            if person in people:
+                self.person_of[wearer] = person
+        for (wearer, person), score in sorted(self._scores.items(), key=lambda item: -item[1]):
+            free = wearer not in self.person_of and wearer not in fixed and person not in self.person_of.values()
+            if free and score >= CLAIM and self._lead(wearer, person) >= MARGIN:
+                self.person_of[wearer] = person
+
+    def may_be_in_view(self, wearer: str) -> bool:
+        """Whether someone in view moves enough like this wearer to be them."""
+        return any(name == wearer and score > UNDECIDED for (name, _), score in self._scores.items())
+
+    def _lead(self, wearer: str, person: int) -> float:
+        rivals = [score for (name, other), score in self._scores.items() if name == wearer and other != person]
+        return self._scores[wearer, person] - max(rivals, default=0)
+
+
+def _range_m(row: Array) -> float:
+    return float(length(centre(row[JOINTS], SHOULDERS) - row[EYE]))

@@ -1,0 +1,65 @@
+"""Write a video of what the pipeline saw, on the clock that labels files use."""
+
+from pathlib import Path
+
+import cv2
+
+from har_ros.errors import HarError
+from har_ros.observations import Event, Frame, People, track_open
+from har_ros.pipeline import Output
+from har_ros.skeleton import Array
+from har_ros.vision import overlay
+
+RATE_HZ = 30
+CODECS = {".mp4": "mp4v", ".mov": "mp4v", ".mkv": "mp4v", ".avi": "MJPG"}
+MAX_PAUSE_S = 60  # a longer gap in the recording is skipped
+
+
+class AnnotatedVideo:
+    """Frames are repeated or skipped to keep to real time, so a player's clock is the labels' clock too."""
+
+    def __init__(self, path: Path, start_s: float) -> None:
+        if path.suffix.lower() not in CODECS:
+            raise HarError(f"the video's name must end in one of {', '.join(CODECS)}")
+        self._path, self._start_s = path, start_s
+        self._writer: cv2.VideoWriter | None = None
+        self._size = (0, 0)
+        self._next_frame = 0
+        self._colour: Array | None = None
+        self._people: People | None = None
+        self._open: dict[int, Event] = {}
+
+    def add(self, output: Output) -> None:
+        if output.sensed is not None and (
+            self._colour is not None or self._people is not None or self._overdue(output)
+        ):
+            self._write_until(round((output.sensed.received_s - self._start_s) * RATE_HZ))
+        if isinstance(output.sensed, Frame):
+            self._colour = output.sensed.colour
+        self._people = next((one for one in output.evidence[::-1] if isinstance(one, People)), self._people)
+        track_open(self._open, output.events)
+
+    def close(self) -> None:
+        self._write_until(self._next_frame + 1)
+        assert self._writer is not None
+        self._writer.release()
+
+    def _overdue(self, output: Output) -> bool:
+        """The first image sets the video's size, so it is worth waiting for, but a wearable alone has none."""
+        return output.sensed is not None and output.sensed.received_s - self._start_s > 5
+
+    def _write_until(self, end: int) -> None:
+        if end - self._next_frame > MAX_PAUSE_S * RATE_HZ:
+            self._next_frame = end - 1
+        for frame in range(self._next_frame, end):
+            canvas = overlay.draw(
+                overlay.canvas_for(self._colour), self._people, self._open.values(), f"{frame / RATE_HZ:.1f} s"
+            )
+            if self._writer is None:
+                self._size = (canvas.shape[1], canvas.shape[0])
+                codec = cv2.VideoWriter.fourcc(*CODECS[self._path.suffix.lower()])
+                self._writer = cv2.VideoWriter(str(self._path), codec, RATE_HZ, self._size)
+                if not self._writer.isOpened():
+                    raise HarError(f"this OpenCV cannot write {self._path.suffix} videos")
+            self._writer.write(cv2.resize(canvas, self._size))
+        self._next_frame = max(self._next_frame, end)

@@ -1,0 +1,83 @@
+"""`har doctor` on a recording: run its beginning through perception, and say what came of it."""
+
+from collections import defaultdict
+from itertools import takewhile
+from pathlib import Path
+
+import numpy as np
+
+from har_ros.errors import HarError
+from har_ros.faults import LEAST_FRAMES_HZ, LEAST_SAMPLES_HZ, Faults, Finding, rate_finding
+from har_ros.observations import Frame, ImuSample, People, Person
+from har_ros.recognition.model import Model
+from har_ros.recordings import storage
+from har_ros.recordings.recording import Reading, open_bag, open_recording
+from har_ros.recordings.topics import IMU_TYPE
+from har_ros.skeleton import KNEES
+
+
+def check_recording(path: Path, reading: Reading, seconds: float) -> list[Finding]:
+    findings: list[Finding] = []
+    if storage.is_bag(path):
+        with open_bag(path, Faults()) as bag:
+            try:
+                found = bag.topics(reading.settings, reading.topics)
+            except HarError as error:
+                return [Finding(str(error))]
+            findings += [Finding(f"{role}: {topic}", False) for role, topic in vars(found).items() if topic]
+            others = [
+                topic
+                for topic, kind in bag.types.items()
+                if kind == IMU_TYPE and topic not in bag.wearables(reading.settings)
+            ]
+            findings += [
+                Finding(f"{topic} is not taken for a wearable; if it is one, name it with --imu-topic", False)
+                for topic in others
+            ]
+
+    arrivals_s: dict[str, list[float]] = defaultdict(list)
+    people: list[Person] = []
+    lenses = []
+    with open_recording(path, reading) as recording:
+        for sensed in takewhile(lambda one: one.received_s - recording.start_s < seconds, recording.inputs()):
+            arrivals_s[sensed.placement if isinstance(sensed, ImuSample) else "frames"].append(sensed.received_s)
+            if isinstance(sensed, Frame) and sensed.depth_m is not None:
+                lenses.append(sensed.lens is not None)
+            people += [
+                person
+                for one in recording.perception.update(sensed)
+                if isinstance(one, People)
+                for person in one.people
+            ]
+    findings += [Finding(f"{cause} ({count} times)") for cause, count in recording.perception.faults.counts.items()]
+
+    experts = Model.load(reading.settings.recognizer.model).experts
+    for name, times_s in arrivals_s.items():
+        rate_hz = (len(times_s) - 1) / max(np.ptp(times_s), 1e-3)
+        if name == "frames":
+            findings += [
+                rate_finding(name, rate_hz, LEAST_FRAMES_HZ, "raise the driver's frame rate"),
+                *_on_people(people),
+            ]
+        else:
+            findings.append(rate_finding(f"{name} samples", rate_hz, LEAST_SAMPLES_HZ, "set the wearable to 50 Hz"))
+            if name not in experts:
+                findings.append(Finding(f"the model has no expert for {name}; wear it on the right wrist or thigh"))
+    if lenses and not any(lenses):
+        findings.append(
+            Finding("there is depth but no camera info, so sizes are off; record the colour camera's camera_info")
+        )
+    return findings
+
+
+def _on_people(people: list[Person]) -> list[Finding]:
+    if not people:
+        return [Finding("nobody was found; people should fill a third of the image's height, or raise pose_side_px")]
+    measured = np.mean([person.has_depth for person in people])
+    legs = np.mean([not np.isnan(person.joints[KNEES]).all() for person in people])
+    return [
+        Finding(
+            f"{len({person.id for person in people})} people tracked; {measured:.0%} of poses have depth, {legs:.0%} show legs",
+            False,
+        )
+    ]

@@ -1,0 +1,33 @@
+"""Read back the events that a robot published."""
+
+from typing import Any
+
+from har_ros.errors import HarError
+from har_ros.observations import Event
+from har_ros.recordings.bag import Bag
+from har_ros.recordings.recording import Clock
+from har_ros.recordings.topics import EVENT_TYPE
+from har_ros.sensors.stamps import seconds
+
+
+def event_from(message: Any) -> Event:
+    """An ActivityEvent message, from rclpy or from a bag."""
+    times = (message.start, message.end, message.first_seen, message.header.stamp)
+    start_s, end_s, first_seen_s, stamp_s = map(seconds, times)
+    who = tuple(map(int, message.people)), message.actor or None, tuple(message.wearers), tuple(message.sensors)
+    what = message.id, message.phase, message.kind, message.label, message.confidence
+    return Event(*what, start_s, end_s, first_seen_s, stamp_s, *who)
+
+
+def recorded_events(bag: Bag) -> list[Event]:
+    """Those that ended or were withdrawn, in seconds from the bag's first message."""
+    topics = [topic for topic, kind in bag.types.items() if kind == EVENT_TYPE]
+    if len(topics) != 1:
+        raise HarError(f"{bag.path} must hold one topic of {EVENT_TYPE}, but has {', '.join(topics) or 'none'}")
+    messages = [(logged_s, event_from(message)) for _, logged_s, message in bag.messages(topics)]
+    if not messages:
+        raise HarError(f"{bag.path} does not carry the definition of {EVENT_TYPE}; record with `--storage mcap`")
+    clock = Clock(bag.start_s)
+    logged_s, promptest = min(messages, key=lambda one: one[0] - one[1].stamp_s)
+    clock.set(promptest.stamp_s, logged_s)
+    return [clock.relative(event) for _, event in messages if event.phase != "started"]

@@ -1,0 +1,150 @@
+"""A bag or a video, opened and ready to run through the pipeline."""
+
+import math
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from har_ros.errors import HarError
+from har_ros.faults import Faults
+from har_ros.observations import Event, Evidence, ImuSample, ImuWindow
+from har_ros.pipeline import Input, Output, Perception, recognise
+from har_ros.recognition.recognizer import Recognizer
+from har_ros.recordings import storage
+from har_ros.recordings.bag import Bag
+from har_ros.recordings.topics import Topics
+from har_ros.recordings.video import Video
+from har_ros.sensors.transforms import Transforms
+from har_ros.settings import Settings
+
+
+@dataclass(frozen=True)
+class Reading:
+    """How recordings are to be read."""
+
+    settings: Settings = field(default_factory=Settings)
+    topics: Topics = field(default_factory=Topics)
+    max_rate_hz: float = math.inf  # of the camera, to mimic a slower robot
+
+
+class Clock:
+    """Turns sensor stamps into seconds from the recording's first message."""
+
+    OWN_CLOCK_S = 1.0  # stamps further than this from the log time come from another clock
+
+    def __init__(self, start_s: float) -> None:
+        self.origin_s = self._start_s = start_s
+        self._has_camera = False
+        self._wearer: str | None = None
+
+    def follow(self, evidence: Evidence) -> None:
+        """Keep up with the sensor that the recognizer takes its time from."""
+        if isinstance(evidence, ImuWindow):
+            self._wearer = self._wearer or evidence.wearer
+            if self._has_camera or evidence.wearer != self._wearer:
+                return
+        else:
+            self._has_camera = True
+        self.set(evidence.stamp_s, evidence.received_s)
+
+    def set(self, stamp_s: float, received_s: float) -> None:
+        origin_s = self._start_s + stamp_s - received_s
+        if abs(origin_s - self.origin_s) > self.OWN_CLOCK_S:
+            self.origin_s = origin_s
+
+    def relative(self, event: Event) -> Event:
+        times = ("start_s", "end_s", "first_seen_s", "stamp_s")
+        return replace(event, **{name: max(round(getattr(event, name) - self.origin_s, 3), 0.0) for name in times})
+
+
+@dataclass
+class Recording:
+    path: Path
+    start_s: float
+    duration_s: float
+    has_images: bool
+    perception: Perception
+    _inputs: Iterable[Input]
+
+    def inputs(self, advance: Callable[[float], None] = lambda _: None) -> Iterator[Input]:
+        sensed = None
+        for sensed in self._inputs:
+            advance((sensed.received_s - self.start_s) / max(self.duration_s, 1e-3))
+            yield sensed
+        if sensed is None:
+            cause = next(iter(self.perception.faults.counts), "it is empty")
+            raise HarError(f"nothing in {self.path} can be used: {cause}")
+
+    def recognise(
+        self, recognizer: Recognizer, advance: Callable[[float], None] = lambda _: None
+    ) -> Iterator[tuple[Output, list[Event]]]:
+        """Each output, and the events that it ended or withdrew, in seconds from the first message."""
+        clock = Clock(self.start_s)
+        for output in recognise(self.inputs(advance), self.perception, recognizer):
+            closed = [clock.relative(event) for event in output.events if event.phase != "started"]
+            for evidence in output.evidence:
+                clock.follow(evidence)
+            yield output, closed
+
+    def warnings(self) -> list[str]:
+        counts = self.perception.faults.counts.items()
+        return [f"warning: {self.path}: {cause}" + f" ({count} times)" * (count > 1) for cause, count in counts]
+
+
+@contextmanager
+def open_recording(path: Path, reading: Reading) -> Iterator[Recording]:
+    faults, transforms = Faults(), Transforms()
+    perception = Perception(reading.settings, transforms, faults)
+    if storage.is_bag(checked(path)):
+        with open_bag(path, faults) as bag:
+            topics = bag.topics(reading.settings, reading.topics)
+            inputs = _thinned(bag.inputs(reading.settings, topics, transforms), reading.max_rate_hz)
+            yield Recording(path, bag.start_s, bag.duration_s, bool(topics.colour), perception, inputs)
+    else:
+        video = Video(path)
+        yield Recording(path, 0.0, video.duration_s, True, perception, _thinned(video, reading.max_rate_hz))
+
+
+@contextmanager
+def open_bag(path: Path, faults: Faults) -> Iterator[Bag]:
+    with storage.opened(checked(path), faults) as reader:
+        yield Bag(path, reader, faults)
+
+
+def checked(path: Path) -> Path:
+    if not path.exists():
+        raise HarError(f"{path} does not exist")
+    if path.is_file() and not path.stat().st_size:
+        raise HarError(f"{path} is empty")
+    return path
+
+
+def labels_path(recording: Path) -> Path:
+    """`INPUT.csv`. For a file, the extension may also be replaced: `walk.csv` for `walk.mp4`."""
+    recording = recording if recording.name not in ("", "..") else recording.resolve()
+    added, replaced = recording.with_name(f"{recording.name}.csv"), recording.with_suffix(".csv")
+    return replaced if recording.is_file() and not added.exists() and replaced.exists() else added
+
+
+def with_labels(recordings: list[Path], labels: Path | None) -> list[tuple[Path, Path]]:
+    """Each recording with its labels file, both known to exist. A pattern such as `bags/*` may take in the CSVs too."""
+    beside = {labels_path(path) for path in recordings if path.suffix != ".csv"}
+    recordings = [path for path in dict.fromkeys(recordings) if path not in beside]
+    if labels and len(recordings) > 1:
+        raise HarError("--labels is for a single recording; with several, each needs its own INPUT.csv beside it")
+    pairs = [(checked(path), labels or labels_path(path)) for path in recordings]
+    for path, own in pairs:
+        if not own.is_file():
+            raise HarError(f"{path} has no labels file {own}; `har run --labels` writes a draft")
+    return pairs
+
+
+def _thinned(inputs: Iterable[Input], max_rate_hz: float) -> Iterator[Input]:
+    due_s = -math.inf
+    for sensed in inputs:
+        if isinstance(sensed, ImuSample):
+            yield sensed
+        elif sensed.received_s >= due_s - 1e-3:
+            due_s = max(due_s + 1 / max_rate_hz, sensed.received_s + 0.5 / max_rate_hz)
+            yield sensed

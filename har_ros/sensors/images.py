@@ -1,0 +1,143 @@
+"""Decode Image, CompressedImage and CameraInfo messages."""
+
+import io
+import struct
+from collections.abc import Callable
+from typing import Any
+
+import cv2
+import numpy as np
+from PIL import Image
+
+from har_ros.errors import HarError
+from har_ros.observations import Lens
+from har_ros.skeleton import Array
+
+MAX_SIDE_PX = 8192
+DEPTH_ENCODINGS = ("16UC1", "32FC1", "mono16")
+DEPTH_HEADER = struct.Struct("<iff")  # of compressedDepth: a format, then A and B
+
+# For each encoding: its element type, its channels, and OpenCV's conversion to BGR.
+ENCODINGS: dict[str, tuple[str, int, int | None]] = {
+    "bgr8": ("u1", 3, None),
+    "8UC3": ("u1", 3, None),
+    "rgb8": ("u1", 3, cv2.COLOR_RGB2BGR),
+    "bgra8": ("u1", 4, cv2.COLOR_BGRA2BGR),
+    "8UC4": ("u1", 4, cv2.COLOR_BGRA2BGR),
+    "rgba8": ("u1", 4, cv2.COLOR_RGBA2BGR),
+    "mono8": ("u1", 1, cv2.COLOR_GRAY2BGR),
+    "8UC1": ("u1", 1, cv2.COLOR_GRAY2BGR),
+    "mono16": ("u2", 1, cv2.COLOR_GRAY2BGR),
+    "bgr16": ("u2", 3, None),
+    "rgb16": ("u2", 3, cv2.COLOR_RGB2BGR),
+    "yuv422": ("u1", 2, cv2.COLOR_YUV2BGR_UYVY),
+    "uyvy": ("u1", 2, cv2.COLOR_YUV2BGR_UYVY),
+    "yuv422_yuy2": ("u1", 2, cv2.COLOR_YUV2BGR_YUY2),
+    "yuyv": ("u1", 2, cv2.COLOR_YUV2BGR_YUY2),
+    "16UC1": ("u2", 1, None),
+    "32FC1": ("f4", 1, None),
+    "32FC2": ("f4", 2, None),
+    **{
+        f"bayer_{pattern}{bits}": (f"u{bits // 8}", 1, getattr(cv2, f"COLOR_Bayer{pattern.upper()}2BGR"))
+        for pattern in ("rggb", "bggr", "gbrg", "grbg")
+        for bits in (8, 16)
+    },
+}
+Unpacker = Callable[[Any], Array]
+
+
+def unpack(message: Any) -> Array:
+    """A raw image's pixels as they are, without row padding: what cv_bridge calls passthrough."""
+    element, channels, _ = ENCODINGS[message.encoding]
+    dtype = np.dtype(element).newbyteorder(">" if message.is_bigendian else "<")
+    shape = (message.height, message.width, channels)
+    strides = (message.step, channels * dtype.itemsize, dtype.itemsize)
+    pixels: Array = np.ndarray(shape, dtype, message.data, strides=strides).astype(element, copy=False)
+    return pixels[..., 0] if channels == 1 else pixels
+
+
+def decode_colour(message: Any, unpacker: Unpacker = unpack) -> Array:
+    """(H, W, 3) uint8 BGR."""
+    if encoding(message).startswith(("16UC", "32FC")):
+        raise HarError(f"expected colour, but {encoding(message)} is depth")
+    if hasattr(message, "format"):
+        bayer = encoding(message).startswith("bayer")
+        pixels = _decompress(message.data, cv2.IMREAD_UNCHANGED if bayer else cv2.IMREAD_COLOR)
+        if not bayer or pixels.ndim == 3 or encoding(message) not in ENCODINGS:
+            return pixels
+    else:
+        pixels = unpacker(_checked(message))
+    if (conversion := ENCODINGS[encoding(message)][2]) is not None:
+        try:
+            pixels = cv2.cvtColor(pixels, conversion)
+        except cv2.error as error:
+            raise HarError(f"a {encoding(message)} image cannot be {pixels.shape[1]} pixels wide") from error
+    return pixels if pixels.dtype == np.uint8 else (pixels >> 8).astype(np.uint8)
+
+
+def decode_depth(message: Any, unpacker: Unpacker = unpack) -> Array:
+    """(H, W) float32 metres, NaN where invalid."""
+    if not is_depth(message):
+        raise HarError(f"expected depth (16UC1 or 32FC1), not {encoding(message)}")
+    pixels = _decompress_depth(message) if hasattr(message, "format") else unpacker(_checked(message))
+    if pixels.ndim != 2 or pixels.dtype == np.uint8:
+        raise HarError("depth was compressed to 8 bits; use compressedDepth")
+    depth_m = pixels * np.float32(0.001 if pixels.dtype == np.uint16 else 1)
+    depth_m[~((depth_m > 0) & (depth_m < np.inf))] = np.nan
+    return depth_m
+
+
+def decode_lens(message: Any) -> Lens:
+    matrix = message.k if hasattr(message, "k") else message.K  # ROS 1 spells it K
+    fx, cx, fy, cy = (float(matrix[index]) for index in (0, 2, 4, 5))
+    if not (np.isfinite([fx, fy, cx, cy]).all() and min(fx, fy, message.width, message.height) > 0):
+        raise HarError("camera info is zero, so a 60 degree lens is assumed; calibrate the camera")
+    return Lens(message.width, message.height, fx, fy, cx, cy)
+
+
+def encoding(message: Any) -> str:
+    return str(message.format.partition(";")[0].strip() if hasattr(message, "format") else message.encoding)
+
+
+def is_depth(message: Any) -> bool:
+    return encoding(message) in DEPTH_ENCODINGS
+
+
+def _checked(message: Any) -> Any:
+    if message.encoding not in ENCODINGS:
+        raise HarError(f"the encoding {message.encoding!r} is not supported")
+    _check_size(message.width, message.height)
+    element, channels, _ = ENCODINGS[message.encoding]
+    if message.step < message.width * channels * int(element[1]) or len(message.data) < message.step * message.height:
+        raise HarError(f"the data is too short for a {message.width}x{message.height} {message.encoding} image")
+    return message
+
+
+def _check_size(width: int, height: int) -> None:
+    if not 0 < min(width, height) <= max(width, height) <= MAX_SIDE_PX:
+        raise HarError(f"the image is {width}x{height}; each side must be 1 to {MAX_SIDE_PX} pixels")
+
+
+def _decompress(data: Any, flags: int) -> Array:
+    try:
+        _check_size(*Image.open(io.BytesIO(data)).size)  # reads the header only
+    except Image.DecompressionBombError as error:
+        raise HarError(f"the image is larger than {MAX_SIDE_PX} pixels a side") from error
+    except OSError as error:
+        raise HarError("the compressed image is corrupt, or neither JPEG nor PNG") from error
+    pixels = cv2.imdecode(np.frombuffer(data, np.uint8), flags)
+    if pixels is None:
+        raise HarError("the compressed image is corrupt")
+    return pixels
+
+
+def _decompress_depth(message: Any) -> Array:
+    if "compressedDepth" not in message.format:
+        return _decompress(message.data, cv2.IMREAD_UNCHANGED)
+    if message.format.endswith("rvl"):
+        raise HarError("RVL depth is not supported; set the publisher's compressedDepth format to png")
+    pixels = _decompress(message.data[DEPTH_HEADER.size :], cv2.IMREAD_UNCHANGED)
+    if encoding(message) != "32FC1":
+        return pixels
+    _, scale, offset = DEPTH_HEADER.unpack_from(message.data)
+    return np.divide(scale, pixels - np.float32(offset), out=np.zeros(pixels.shape, np.float32), where=pixels > 0)

@@ -1,0 +1,118 @@
+"""Pair colour with depth by stamp, and decode the pair into a frame. Depth may come and go."""
+
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+from har_ros.errors import HarError
+from har_ros.faults import Faults
+from har_ros.observations import Frame, Lens
+from har_ros.sensors import images
+from har_ros.sensors.stamps import StampFiller
+from har_ros.settings import CameraSettings
+
+QUEUE_SIZE = 10
+MAX_WAITING = 60
+ASPECT_TOLERANCE = 0.03
+
+
+@dataclass(eq=False)
+class Shot:
+    """An image message, not yet decoded."""
+
+    stamp_s: float
+    received_s: float
+    message: Any
+    depth: "Shot | None" = None
+
+
+class Matcher(Protocol):
+    def add(self, shot: Shot, is_depth: bool) -> tuple[Shot, Shot] | None:
+        """The colour and depth that `shot` completes, if it does."""
+
+
+class StampMatcher:
+    """Pairs each image with the nearest unpaired one of the other kind, like message_filters."""
+
+    def __init__(self, max_skew_s: float) -> None:
+        self._max_skew_s = max_skew_s
+        self._queues: tuple[deque[Shot], ...] = (deque(maxlen=QUEUE_SIZE), deque(maxlen=QUEUE_SIZE))
+
+    def add(self, shot: Shot, is_depth: bool) -> tuple[Shot, Shot] | None:
+        others = self._queues[not is_depth]
+        other = min(others, key=lambda one: abs(one.stamp_s - shot.stamp_s), default=None)
+        if other is None or abs(other.stamp_s - shot.stamp_s) >= self._max_skew_s:
+            self._queues[is_depth].append(shot)
+            return None
+        others.remove(other)
+        return (other, shot) if is_depth else (shot, other)
+
+
+class RgbdDecoder:
+    """Colour waits for its depth while pairs keep coming, and goes on alone at once when they do not."""
+
+    def __init__(
+        self,
+        settings: CameraSettings,
+        faults: Faults,
+        make_matcher: Callable[[float], Matcher] = StampMatcher,
+        unpacker: images.Unpacker = images.unpack,
+    ) -> None:
+        self._settings, self._faults, self._unpacker = settings, faults, unpacker
+        self._make_matcher = make_matcher
+        self._matcher = make_matcher(settings.max_skew_s)
+        self._stamps = StampFiller(faults)
+        self._lens: Lens | None = None
+        self._waiting: deque[Shot] = deque(maxlen=MAX_WAITING)
+        self._paired_s: float | None = None
+        self._newest: dict[bool, Shot] = {}
+
+    def add_info(self, message: Any) -> None:
+        self._lens = images.decode_lens(message)
+
+    def add(self, message: Any, received_s: float, is_depth: bool) -> list[Shot]:
+        """The colour shots that are now ready to decode, oldest first."""
+        stamp_s = self._stamps.stamp_s(message.header, received_s, "depth" if is_depth else "colour")
+        shot = Shot(stamp_s, received_s, message)
+        if is_depth in self._newest and stamp_s < self._newest[is_depth].stamp_s - 1:
+            # message_filters would keep the old, later stamps for ever and throw each new image away.
+            self._matcher = self._make_matcher(self._settings.max_skew_s)
+            self._newest.clear()
+        self._newest[is_depth] = shot
+        if not is_depth:
+            self._waiting.append(shot)
+        if self._paired_s is None or received_s < self._paired_s:
+            self._paired_s = received_s
+
+        if pair := self._matcher.add(shot, is_depth):
+            colour, colour.depth = pair
+            if colour in self._waiting:
+                self._paired_s = received_s
+                return [self._waiting.popleft() for _ in range(self._waiting.index(colour) + 1)]
+            if received_s - colour.received_s < self._settings.depth_timeout_s / 2:
+                self._paired_s = received_s  # depth is back, and soon enough to be worth waiting for
+        if received_s - self._paired_s < self._settings.depth_timeout_s:
+            return []
+        self._explain_lone_colour(received_s)
+        return self.flush()
+
+    def flush(self) -> list[Shot]:
+        """Give up waiting for depth."""
+        return [self._waiting.popleft() for _ in range(len(self._waiting))]
+
+    def decode(self, shot: Shot) -> Frame:
+        colour, depth_m = images.decode_colour(shot.message, self._unpacker), None
+        with self._faults.noting("depth"):
+            if shot.depth is not None:
+                found = images.decode_depth(shot.depth.message, self._unpacker)
+                if abs(found.shape[0] * colour.shape[1] / (found.shape[1] * colour.shape[0]) - 1) > ASPECT_TOLERANCE:
+                    raise HarError("its shape differs from colour's, so it is not registered and is not used")
+                depth_m = found
+        return Frame(shot.stamp_s, shot.received_s, colour, depth_m, self._lens, frame_id=shot.message.header.frame_id)
+
+    def _explain_lone_colour(self, now_s: float) -> None:
+        colour, depth = self._newest.get(False), self._newest.get(True)
+        if colour and depth and self._waiting and now_s - depth.received_s < self._settings.depth_timeout_s:
+            offset_s = (depth.stamp_s - depth.received_s) - (colour.stamp_s - colour.received_s)
+            self._faults.note(f"depth: it is {abs(offset_s):.1f} s out of step with colour, so colour is used alone")

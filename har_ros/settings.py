@@ -1,0 +1,174 @@
+"""Every setting, declared once. ROS parameters, `--params` and the reference page come from here."""
+
+import math
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields, replace
+from pathlib import Path
+from typing import Any, TypeVar
+
+import yaml
+
+from har_ros.errors import HarError
+
+PLACEMENTS = (
+    *(f"{side}_{part}" for side in ("right", "left") for part in ("wrist", "thigh", "ankle")),
+    "waist",
+    "chest",
+)
+S = TypeVar("S", bound="Section")
+
+
+def setting(default: Any, doc: str, low: float = -math.inf, high: float = math.inf, like: str = ".*") -> Any:
+    """Numbers lie within `low` and `high`; a string, or each string of a list, matches `like`."""
+    return field(default=default, metadata={"doc": doc, "low": low, "high": high, "like": like})
+
+
+@dataclass(frozen=True)
+class Section:
+    """The settings of one stage. A bad value is refused by name."""
+
+    def __post_init__(self) -> None:
+        for declared in fields(self):
+            name, value, rule = declared.name, getattr(self, declared.name), declared.metadata
+            kind = type(declared.default)
+            if (kind, type(value)) in ((float, int), (tuple, list)):
+                value = kind(value)
+                object.__setattr__(self, name, value)
+            if value == ("",):  # how a ROS parameter file spells an empty list
+                value = ()
+                object.__setattr__(self, name, value)
+            if type(value) is not kind:
+                expected = {float: "a number", int: "a whole number", str: "text", tuple: "a list"}[kind]
+                raise HarError(f"{name} must be {expected}, not {value!r}")
+            if isinstance(value, int | float):
+                if not rule["low"] <= value <= rule["high"]:
+                    raise HarError(f"{name} must be between {rule['low']} and {rule['high']}, not {value}")
+                continue
+            for text in value if isinstance(value, tuple) else [value]:
+                if not isinstance(text, str) or not re.fullmatch(rule["like"], text):
+                    raise HarError(f"{name} cannot be {text!r}. {rule['doc']}")
+
+    def changed(self: S, values: Mapping[str, Any]) -> S:
+        names = [declared.name for declared in fields(self)]
+        if strange := [name for name in values if name not in names]:
+            raise HarError(f"there is no setting {strange[0]!r}; this stage has {', '.join(names)}")
+        return replace(self, **values)
+
+
+@dataclass(frozen=True)
+class CameraSettings(Section):
+    max_side_px: int = setting(320, "Images are shrunk until their longer side fits this.", 64, 4096)
+    blur_sigma_px: float = setting(0.5, "Width of the Gaussian filter; 0 switches it off.", 0, 10)
+    channel: str = setting(
+        "intensity",
+        "The HSI channel for silhouettes and descriptors: hue, saturation or intensity.",
+        like="hue|saturation|intensity",
+    )
+    max_skew_s: float = setting(0.03, "Colour and depth pair when their stamps are this close.", 0.001, 1)
+    depth_timeout_s: float = setting(0.3, "Colour goes on alone after this long without a pair.", 0.01, 10)
+
+
+@dataclass(frozen=True)
+class BodySettings(Section):
+    pose: str = setting(
+        "auto",
+        "Where skeletons come from: movenet, markers, none, or auto (markers while they arrive, else movenet).",
+        like="auto|movenet|markers|none",
+    )
+    pose_model: str = setting("", "A MoveNet MultiPose file. Empty: HAR_POSE_MODEL, else the cached download.")
+    pose_side_px: int = setting(256, "Longer side of the pose network's input. More finds smaller people.", 96, 1024)
+    pose_threads: int = setting(1, "Threads for the pose network.", 1, 64)
+    min_person_score: float = setting(0.2, "Weaker detections are dropped.", 0, 1)
+    min_joint_score: float = setting(0.15, "Weaker joints count as unseen.", 0, 1)
+    appearance_rate_hz: float = setting(5.0, "How often BRISK, SIFT and flow are computed; 0 for never.", 0, 30)
+    background_memory_s: float = setting(30.0, "How long a change takes to become background.", 1, 3600)
+
+
+@dataclass(frozen=True)
+class ImuSettings(Section):
+    topics: tuple[str, ...] = setting(("/wearable/imu",), "One sensor_msgs/Imu topic for each wearable.", like=r"\S+")
+    placements: tuple[str, ...] = setting(
+        (),
+        f"For each topic, one of {', '.join(PLACEMENTS)}. "
+        "Empty: the message's frame_id if it names one, else right_wrist.",
+        like="|".join(("", *PLACEMENTS)),
+    )
+    wearers: tuple[str, ...] = setting(
+        (), "For each topic, its wearer's name. Empty: the topic's first part, `ann` for /ann/imu.", like=r"[^=]*"
+    )
+    mountings: tuple[str, ...] = setting(
+        (),
+        "For each topic, `roll pitch yaw` in degrees that turn its axes into the standard ones. Empty: no turn.",
+        like=r"|(\s*-?\d+(\.\d*)?\s+){2}-?\d+(\.\d*)?\s*",
+    )
+    acceleration_unit: str = setting("m/s^2", "What the wearables send: m/s^2 or g.", like=r"m/s\^2|g")
+    rotation_unit: str = setting("rad/s", "What the wearables send: rad/s or deg/s.", like="rad/s|deg/s")
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        for name in ("placements", "wearers", "mountings"):
+            if len(getattr(self, name)) not in (0, len(self.topics)):
+                raise HarError(f"{name} needs one entry for each of the {len(self.topics)} topics, or none")
+
+
+@dataclass(frozen=True)
+class TrackerSettings(Section):
+    fixed_frame: str = setting(
+        "", "The TF frame to track in, with z up. Empty: odom if TF leads there. none: the camera's frame."
+    )
+    confirm_s: float = setting(0.15, "A new body becomes a person once it has been seen this long.", 0, 5)
+    lost_s: float = setting(0.7, "An unseen person is dropped after this long.", 0.05, 30)
+    hidden_s: float = setting(3.0, "The same for someone hidden by another person, as in a hug.", 0.05, 30)
+    gate: float = setting(5.0, "A body joins a track within this many standard deviations.", 1, 50)
+    smoothing_s: float = setting(0.04, "Time constant of the joint filter. More is calmer and later.", 0, 1)
+
+
+@dataclass(frozen=True)
+class RecognizerSettings(Section):
+    model: str = setting("", "A model folder from `har train`. Empty: the shipped model.")
+    enabled_labels: tuple[str, ...] = setting((), "Only these labels become events. Empty: all of them.")
+    start_belief: float = setting(0.7, "An event starts at this belief. Less is earlier, and wrong more often.", 0.4, 1)
+    fight_belief: float = setting(0.85, "The same for kick, punch and push.", 0.4, 1)
+    belief_memory_s: float = setting(0.1, "How long beliefs linger in the EKF. More is calmer and later; 0 is no filter.", 0, 2)
+    pair_distance_m: float = setting(2.5, "People this close are watched as a pair.", 0.5, 10)
+    sensor_timeout_s: float = setting(1.0, "A sensor that is silent this long is no longer waited for.", 0.1, 10)
+    worn_by: tuple[str, ...] = setting(
+        (),
+        "Entries such as `ann=3` or `ann=nearest` fix who wears what. Others are found by comparing motion.",
+        like=r"[^=]+=(\d+|nearest)",
+    )
+
+
+@dataclass(frozen=True)
+class Settings:
+    camera: CameraSettings = field(default_factory=CameraSettings)
+    body: BodySettings = field(default_factory=BodySettings)
+    imu: ImuSettings = field(default_factory=ImuSettings)
+    tracker: TrackerSettings = field(default_factory=TrackerSettings)
+    recognizer: RecognizerSettings = field(default_factory=RecognizerSettings)
+
+    def changed(self, stage: str, values: Mapping[str, Any]) -> "Settings":
+        stages = [declared.name for declared in fields(self)]
+        if stage not in stages:
+            raise HarError(f"there is no stage {stage!r}; the stages are {', '.join(stages)}")
+        return replace(self, **{stage: getattr(self, stage).changed(values)})
+
+    @classmethod
+    def read(cls, path: Path) -> "Settings":
+        """Read a ROS parameter file, such as `config/har.yaml`."""
+        settings = cls()
+        try:
+            nodes = yaml.safe_load(path.read_bytes()) or {}
+            if not isinstance(nodes, dict):
+                raise HarError("expected a ROS parameter file, with a section for each node")
+            for node, section in nodes.items():
+                values = section.get("ros__parameters") if isinstance(section, dict) else None
+                if not isinstance(values, dict):
+                    raise HarError(f"{node} needs its settings under `ros__parameters:`")
+                values.pop("use_sim_time", None)
+                if values:
+                    settings = settings.changed(str(node).rpartition("/")[2], values)
+        except (yaml.YAMLError, HarError) as error:
+            raise HarError(f"{path}: {' '.join(str(error).split())}") from error
+        return settings

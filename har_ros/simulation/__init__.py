@@ -1,0 +1,1 @@
+"""A synthetic scene and the simulated rig that films it."""

@@ -1,0 +1,1 @@
+"""From skeletons in one frame to people who last."""

@@ -1,0 +1,49 @@
+"""Hold each frame of bodies until the camera's pose at its stamp is known, but never for long."""
+
+from collections import deque
+
+from har_ros.errors import HarError
+from har_ros.faults import Faults
+from har_ros.observations import Bodies
+from har_ros.sensors.transforms import Transforms
+from har_ros.skeleton import Array
+
+MAX_WAIT_S = 0.3
+STALE_S = 1.0
+MAX_WAITING = 30
+# With no fixed frame named, this one is used when TF leads to it: it is smooth, where `map` jumps.
+AUTO_FRAME, NO_FRAME = "odom", "none"
+
+
+class Anchor:
+    def __init__(self, fixed_frame: str, transforms: Transforms, faults: Faults) -> None:
+        self.fixed_frame = fixed_frame or AUTO_FRAME
+        self._required = bool(fixed_frame)
+        self._transforms, self._faults = transforms, faults
+        self._waiting: deque[Bodies] = deque()
+
+    def update(self, found: Bodies | None, now_s: float) -> list[tuple[Bodies, Array | None]]:
+        """The frames that are ready, each with the camera's (4, 4) pose, or None to track in the camera's frame."""
+        self._waiting.extend([found] if found else [])
+        ready = []
+        while self._waiting:
+            camera, late_s = self._locate(self._waiting[0])
+            patient = 0 <= now_s - self._waiting[0].received_s < MAX_WAIT_S and len(self._waiting) < MAX_WAITING
+            if 0 < late_s < STALE_S and patient:
+                break
+            if late_s >= STALE_S:
+                self._faults.note(
+                    f"tf: the camera's pose in {self.fixed_frame} is stale, so the last known one is used"
+                )
+            ready.append((self._waiting.popleft(), camera))
+        return ready
+
+    def _locate(self, found: Bodies) -> tuple[Array | None, float]:
+        if self.fixed_frame == NO_FRAME:
+            return None, 0
+        try:
+            return self._transforms.lookup(self.fixed_frame, found.frame_id, found.stamp_s)
+        except HarError as error:
+            if self._required and found.bodies:
+                self._faults.note(f"tf: {error}, so people are tracked in the camera's frame")
+            return None, 0

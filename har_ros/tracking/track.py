@@ -1,0 +1,145 @@
+"""One person's extended Kalman filter, and their smoothed pose."""
+
+import math
+from dataclasses import dataclass
+from enum import Enum, auto
+
+import numpy as np
+from filterpy.kalman import ExtendedKalmanFilter
+
+from har_ros.observations import Body, Person
+from har_ros.settings import TrackerSettings
+from har_ros.skeleton import JOINT_COUNT, SHOULDERS, Array, centre
+
+ACCELERATION_M_S2 = 4.0
+START_SPEED_M_S = 1.0
+SIDEWAYS_NOISE_M = 0.04
+DEPTH_NOISE_M = 0.05
+GUESSED_DEPTH_NOISE = 0.25  # as a share of the distance
+COAST_S = 0.25  # an unseen person is expected to stop within about this time
+JOINT_MEMORY_S = 0.4
+MIN_DEPTH_M = 0.1
+
+
+class State(Enum):
+    TENTATIVE = auto()
+    CONFIRMED = auto()
+    OCCLUDED = auto()
+    LOST = auto()
+
+
+@dataclass(frozen=True)
+class Sighting:
+    """A body as the filter sees it: where the midpoint of its shoulders is in the image, and how deep."""
+
+    body: Body
+    seen: Array  # (3,): x / z and y / z, which are pixels over focal length, then z
+    variance: Array  # (3,)
+    pose: Array  # (13, 3): joints from that midpoint, in the optical frame
+
+    @classmethod
+    def of(cls, body: Body) -> "Sighting | None":
+        neck = centre(body.joints, SHOULDERS)
+        if not neck[2] > MIN_DEPTH_M:
+            return None
+        # With one shoulder, the midpoint is off by up to half a body's width.
+        sideways = (SIDEWAYS_NOISE_M if body.confidence[SHOULDERS].all() else 0.2) / neck[2]
+        along = DEPTH_NOISE_M if body.has_depth else GUESSED_DEPTH_NOISE * neck[2]
+        return cls(body, _view(neck), np.array([sideways, sideways, along]) ** 2, body.joints - neck)
+
+
+def _view(point: Array) -> Array:
+    depth = max(point[2], MIN_DEPTH_M)
+    return np.array([point[0] / depth, point[1] / depth, depth])
+
+
+class Track:
+    """The state is position and velocity in the tracking frame. `camera` is always the optical frame's (4, 4) pose."""
+
+    def __init__(self, sighting: Sighting, stamp_s: float, camera: Array, settings: TrackerSettings) -> None:
+        self.id: int | None = None  # given on confirmation
+        self.state = State.TENTATIVE
+        self.born_s = self.seen_s = self._stamp_s = stamp_s
+        self.body = sighting.body
+        self.pose = np.full((JOINT_COUNT, 3), np.nan)
+        self._joint_seen_s = np.full(JOINT_COUNT, -np.inf)
+        self._settings = settings
+        self._filter = ExtendedKalmanFilter(dim_x=6, dim_z=3)
+        self._place(sighting, camera)
+        self._follow_pose(sighting, camera)
+
+    @property
+    def position(self) -> Array:
+        return self._filter.x[:3]
+
+    def predict(self, stamp_s: float, camera: Array) -> None:
+        step_s, self._stamp_s = stamp_s - self._stamp_s, stamp_s
+        ekf = self._filter
+        kept = math.exp(-step_s / COAST_S) if self.state is State.OCCLUDED else 1.0
+        ekf.F = np.eye(6)
+        ekf.F[[0, 1, 2, 3, 4, 5], [3, 4, 5, 3, 4, 5]] = [step_s] * 3 + [kept] * 3
+        # Distance from proportions is so rough that it is only allowed to change slowly.
+        ray = self.position - camera[:3, 3]
+        agility = np.eye(3) - (0.0 if self.body.has_depth else 0.9) * np.outer(ray, ray) / (ray @ ray + 1e-9)
+        density = ACCELERATION_M_S2**2 * 0.1 * agility
+        spread = np.array([[step_s**3 / 3, step_s**2 / 2], [step_s**2 / 2, step_s]])
+        ekf.Q = (spread[:, None, :, None] * density[None, :, None, :]).reshape(6, 6)
+        ekf.predict()
+
+    def expect(self, camera: Array) -> tuple[Array, Array]:
+        """What the camera should see of this person, and the (3, 3) covariance of that."""
+        jacobian = self._jacobian(self._filter.x, camera)
+        return self._observe(self._filter.x, camera), jacobian @ self._filter.P @ jacobian.T
+
+    def correct(self, sighting: Sighting, camera: Array) -> None:
+        if sighting.body.has_depth and not self.body.has_depth:
+            self._place(sighting, camera)  # the guess was biased, and correcting it is not a step
+        else:
+            noise = np.diag(sighting.variance)
+            self._filter.update(sighting.seen, self._jacobian, self._observe, noise, (camera,), (camera,))
+        self.body = sighting.body
+        self._follow_pose(sighting, camera)
+        self.seen_s = self._stamp_s
+
+    def person(self) -> Person:
+        assert self.id is not None
+        state, visible = self._filter.x.copy(), self.state is State.CONFIRMED
+        confidence = self.body.confidence * visible
+        joints = self.pose + state[:3]
+        return Person(
+            self.id, state[:3], state[3:], self._filter.P.copy(), joints, confidence, self.body.has_depth, visible
+        )
+
+    def _place(self, sighting: Sighting, camera: Array) -> None:
+        neck = np.array([*sighting.seen[:2], 1]) * sighting.seen[2]
+        self._filter.x = np.concatenate([camera[:3, :3] @ neck + camera[:3, 3], np.zeros(3)])
+        back = np.linalg.inv(self._jacobian(self._filter.x, camera)[:, :3])
+        self._filter.P = np.eye(6) * START_SPEED_M_S**2
+        self._filter.P[:3, :3] = back @ np.diag(sighting.variance) @ back.T
+
+    def _follow_pose(self, sighting: Sighting, camera: Array) -> None:
+        optical = self._optical(self._filter.x, camera)
+        scale = 1.0 if sighting.body.has_depth else max(optical[2], MIN_DEPTH_M) / sighting.seen[2]
+        pose = (sighting.pose * scale) @ camera[:3, :3].T
+        seen = ~np.isnan(pose[:, 0])
+        gap_s = self._stamp_s - self._joint_seen_s
+        gain = 1 - np.exp(-gap_s / max(self._settings.smoothing_s, 1e-6))
+        blended = np.where(np.isnan(self.pose), pose, self.pose + gain[:, None] * (pose - self.pose))
+        self.pose = np.where(seen[:, None], blended, np.where(gap_s[:, None] < JOINT_MEMORY_S, self.pose, np.nan))
+        self._joint_seen_s[seen] = self._stamp_s
+
+    @staticmethod
+    def _optical(state: Array, camera: Array) -> Array:
+        return (state[:3] - camera[:3, 3]) @ camera[:3, :3]
+
+    @classmethod
+    def _observe(cls, state: Array, camera: Array) -> Array:
+        return _view(cls._optical(state, camera))
+
+    @classmethod
+    def _jacobian(cls, state: Array, camera: Array) -> Array:
+        across, down, depth = cls._observe(state, camera)
+        jacobian = np.zeros((3, 6))
+        by_optical = np.array([[1 / depth, 0, -across / depth], [0, 1 / depth, -down / depth], [0, 0, 1]])
+        jacobian[:, :3] = by_optical @ camera[:3, :3].T
+        return jacobian

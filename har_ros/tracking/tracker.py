@@ -1,0 +1,116 @@
+"""The `tracker` stage: give each body to the track that expects it, and keep ids stable."""
+
+import itertools
+from collections.abc import Iterator
+
+import numpy as np
+from scipy.optimize import linear_sum_assignment
+
+from har_ros.faults import Faults
+from har_ros.observations import MAX_PEOPLE, Bodies, People
+from har_ros.sensors.stamps import StampGuard, Step
+from har_ros.settings import TrackerSettings
+from har_ros.skeleton import Array, length
+from har_ros.tracking.track import Sighting, State, Track
+
+TENTATIVE_GRACE_S = 0.15
+HIDING_WIDTH_M = 0.6  # someone this close to another in the image may be behind them, or in their arms
+POSE_NOISE_M = 0.08
+MAX_STEP_M = 1.5  # however unsure a track has become, it does not claim a body further to the side than this
+FORBIDDEN = 1e6
+
+
+class Tracker:
+    def __init__(
+        self, settings: TrackerSettings, faults: Faults | None = None, ids: Iterator[int] | None = None
+    ) -> None:
+        self._settings = settings
+        self._faults = faults or Faults()
+        self._ids = ids or itertools.count(1)
+        self._guard = StampGuard()
+        self._tracks: list[Track] = []
+        self._fixed = False
+
+    def reset(self) -> None:
+        """Forget everyone. Their ids are not used again."""
+        self._tracks = []
+
+    def update(self, found: Bodies, camera: Array | None = None) -> People | None:
+        """`camera` is the (4, 4) pose of the optical frame in a fixed frame. A stray frame gives None."""
+        step = self._guard.check(found.stamp_s, found.received_s)
+        if step is Step.STRAY:
+            self._faults.note("bodies: a frame with a stray stamp was dropped")
+            return None
+        if step is Step.JUMP or self._fixed != (camera is not None):
+            self.reset()
+        self._fixed = camera is not None
+        pose = np.eye(4) if camera is None else camera
+
+        now_s = found.stamp_s
+        self._tracks = [track for track in self._tracks if now_s - track.seen_s <= self._patience_s(track)]
+        for track in self._tracks:
+            track.predict(now_s, pose)
+        sightings = [sighting for body in found.bodies if (sighting := Sighting.of(body))]
+        matches = self._assign(sightings, pose)
+        for track, index in matches.items():
+            track.correct(sightings[index], pose)
+        newcomers = [sighting for index, sighting in enumerate(sightings) if index not in matches.values()]
+        self._tracks += [Track(one, now_s, pose, self._settings) for one in newcomers[: MAX_PEOPLE - len(self._tracks)]]
+        self._advance_states(now_s, pose)
+        people = [track.person() for track in self._tracks if track.state in (State.CONFIRMED, State.OCCLUDED)]
+        return People(now_s, found.received_s, people, camera, found.lens)
+
+    def _patience_s(self, track: Track) -> float:
+        return self._settings.hidden_s if track.state is State.OCCLUDED else self._settings.lost_s
+
+    def _assign(self, sightings: list[Sighting], camera: Array) -> dict[Track, int]:
+        if not sightings or not self._tracks:
+            return {}
+        seen = np.array([one.seen for one in sightings])
+        noise = np.array([np.diag(one.variance) for one in sightings])
+        expected, spread = (np.array(part) for part in zip(*(t.expect(camera) for t in self._tracks), strict=True))
+        misses = seen - expected[:, None]
+        covariances = spread[:, None] + noise
+        distances = np.einsum("tsi,tsi->ts", misses, np.linalg.solve(covariances, misses[..., None])[..., 0])
+
+        # Two people in one place still differ in pose, above all in which way they lean.
+        poses = np.array([track.pose for track in self._tracks]) @ camera[:3, :3]
+        gaps_m = length((poses[:, None] - np.array([one.pose for one in sightings]))[..., :2])
+        mean_gap_m = np.nansum(gaps_m, axis=-1) / np.maximum((~np.isnan(gaps_m)).sum(axis=-1), 1)
+        costs = distances + np.linalg.slogdet(covariances)[1] + (mean_gap_m / POSE_NOISE_M) ** 2
+        costs += np.array([[10.0 * (track.state is State.TENTATIVE)] for track in self._tracks])
+
+        allowed = (distances < self._settings.gate**2) & (length(misses[..., :2]) * seen[:, 2] < MAX_STEP_M)
+        # A body tracker's own ids come from the depth image, which knows more than we do.
+        sources = [one.body.source_id for one in sightings]
+        for row, track in enumerate(self._tracks):
+            if track.body.source_id is not None and track.body.source_id in sources:
+                column = sources.index(track.body.source_id)
+                allowed[row, column], costs[row, column] = True, -FORBIDDEN
+        rows, columns = linear_sum_assignment(np.where(allowed, costs, FORBIDDEN))
+        return {
+            self._tracks[row]: int(column) for row, column in zip(rows, columns, strict=True) if allowed[row, column]
+        }
+
+    def _advance_states(self, now_s: float, camera: Array) -> None:
+        in_view = [track for track in self._tracks if track.seen_s == now_s]
+        for track in self._tracks:
+            unseen_s = now_s - track.seen_s
+            if track.id is None:
+                if unseen_s > TENTATIVE_GRACE_S:
+                    track.state = State.LOST
+                elif not unseen_s and now_s - track.born_s >= self._settings.confirm_s:
+                    track.id, track.state = next(self._ids), State.CONFIRMED
+            elif not unseen_s:
+                track.state = State.CONFIRMED
+            elif unseen_s <= self._settings.lost_s or self._is_hidden(track, in_view, camera):
+                track.state = State.OCCLUDED
+            else:
+                track.state = State.LOST
+        self._tracks = [track for track in self._tracks if track.state is not State.LOST]
+
+    @staticmethod
+    def _is_hidden(track: Track, in_view: list[Track], camera: Array) -> bool:
+        own = track.expect(camera)[0]
+        others = (other.expect(camera)[0] for other in in_view)
+        return any(abs(other[0] - own[0]) * min(own[2], other[2]) < HIDING_WIDTH_M for other in others)

@@ -1,0 +1,35 @@
+"""Read a user's recording and its labels as a lesson."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from har_ros.errors import HarError
+from har_ros.observations import Evidence, ImuSample, Kind, People
+from har_ros.recordings.labels import read_labels
+from har_ros.recordings.recording import Clock, Reading, open_recording
+from har_ros.skeleton import Array
+from har_ros.training.teaching import Lesson
+
+
+def read_lesson(path: Path, labels: Path, reading: Reading, kinds: dict[str, Kind]) -> Lesson:
+    with open_recording(path, reading) as recording:
+        spans = read_labels(labels, recording.duration_s, kinds)
+        clock, perception = Clock(recording.start_s), recording.perception
+        evidence: list[Evidence] = []
+        for one in (one for sensed in recording.inputs() for one in perception.update(sensed)):
+            if isinstance(one, People):
+                clock.follow(one)
+                evidence.append(
+                    replace(one, stamp_s=one.stamp_s - clock.origin_s, received_s=one.received_s - recording.start_s)
+                )
+    return Lesson(str(labels), recording.duration_s, spans, evidence)
+
+
+def read_unlabelled(path: Path, reading: Reading) -> list[Array]:
+    """Each wearable's (T, 5, 6) samples, to pre-train on."""
+    with open_recording(path, reading) as recording:
+        samples = (sensed for sensed in recording.inputs() if isinstance(sensed, ImuSample))
+        windows = [window for sample in samples for window in recording.perception.update(sample)]
+    if not windows:
+        raise HarError(f"{path} has no usable data on {' or '.join(reading.settings.imu.topics)}")
+    return [band.rows for band in Lesson(str(path), recording.duration_s, [], windows).tracked().bands.values()]

@@ -1,0 +1,1 @@
+"""From images to skeletons and silhouettes."""

@@ -1,0 +1,78 @@
+"""BRISK, SIFT and optical flow on the silhouettes: at a low rate, and only where there are people."""
+
+import math
+from collections import deque
+from functools import cache
+from typing import Any
+
+import cv2
+import numpy as np
+
+from har_ros.observations import Appearance, Body, Frame
+from har_ros.skeleton import Array
+
+MAP_SIDE_PX = 80
+CROP_SIDE_PX = 128  # people are scaled to this, which bounds the cost and evens out distance
+MAX_KEYPOINTS = 60
+FLOW_STEP_S = 0.06
+
+
+@cache
+def _detectors() -> tuple[Any, Any]:
+    home: Any = cv2 if int(cv2.__version__.split(".")[0]) < 5 else cv2.xfeatures2d  # OpenCV 5 moved BRISK
+    return home.BRISK_create(thresh=20, octaves=1, patternScale=0.6), cv2.SIFT.create(MAX_KEYPOINTS)
+
+
+class Describer:
+    def __init__(self, rate_hz: float) -> None:
+        self._rate_hz = rate_hz
+        self._slot = 0
+        self._earlier: deque[tuple[float, Array]] = deque(maxlen=6)
+        self._flow = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_FAST)
+        self._flow.setFinestScale(1)
+
+    def update(self, frame: Frame, silhouettes: Array, bodies: list[Body] | None) -> Appearance | None:
+        assert frame.channel is not None
+        slot, self._slot = self._slot, math.floor(frame.stamp_s * self._rate_hz + 1e-3)
+        earlier = [
+            (stamp_s, image)
+            for stamp_s, image in self._earlier
+            if FLOW_STEP_S <= frame.stamp_s - stamp_s < 1 and image.shape == frame.channel.shape
+        ]
+        self._earlier.append((frame.stamp_s, frame.channel))
+        # Nobody in view, or nothing moving, leaves nothing to describe.
+        if slot == self._slot or not earlier or not silhouettes.any():
+            return None
+
+        mask = np.where(silhouettes > 0, np.uint8(255), np.uint8(0))
+        size = [max(round(side * MAP_SIDE_PX / max(mask.shape)), 16) for side in mask.shape[::-1]]
+        small = cv2.resize(mask, size, interpolation=cv2.INTER_AREA)
+        then_s, then = earlier[-1]
+        now, before = (
+            cv2.resize(image, [2 * side for side in size], interpolation=cv2.INTER_AREA)
+            for image in (frame.channel, then)
+        )
+        backward = cv2.resize(self._flow.calc(now, before, None), size, interpolation=cv2.INTER_AREA)  # type: ignore[call-overload]
+        camera_motion = np.median(backward[::4, ::4], axis=(0, 1))
+        flow = (camera_motion - backward) * (small[..., None] > 0) / np.float32(len(now) * (frame.stamp_s - then_s))
+        brisk, sift = _descriptors(frame.channel, mask)
+        return Appearance(frame.stamp_s, frame.received_s, small, flow, *brisk, *sift, has_skeletons=bodies is not None)
+
+
+def _descriptors(channel: Array, mask: Array) -> list[tuple[Array, Array]]:
+    """For BRISK and for SIFT: positions as shares of the image, and descriptors."""
+    left, top, width, height = cv2.boundingRect(mask)
+    region = np.s_[top : top + height, left : left + width]
+    factor, border = min(CROP_SIDE_PX / max(width, height), 2), 10
+    size = (max(round(width * factor), 1), max(round(height * factor), 1))
+    crop, inside = (
+        np.pad(cv2.resize(image[region], size), border, mode) for image, mode in ((channel, "edge"), (mask, "constant"))
+    )  # type: ignore[call-overload]
+    found = []
+    for detector in _detectors():
+        points, descriptors = detector.detectAndCompute(crop, inside)
+        strongest = np.argsort([-point.response for point in points])[:MAX_KEYPOINTS]
+        pixels = (np.array([point.pt for point in points]).reshape(-1, 2)[strongest] - border) / factor + (left, top)
+        descriptors = descriptors[strongest] if points else np.empty((0, detector.descriptorSize()))
+        found.append(((pixels / mask.shape[::-1]).astype(np.float32), descriptors.astype(np.uint8)))
+    return found

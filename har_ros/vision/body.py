@@ -1,0 +1,46 @@
+"""The `body` stage: skeletons, silhouettes and, now and then, appearance."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from har_ros.faults import Faults
+from har_ros.observations import Appearance, Bodies, Body, Frame
+from har_ros.settings import BodySettings
+from har_ros.skeleton import Array
+from har_ros.vision.appearance import Describer
+from har_ros.vision.lifting import Lifter
+from har_ros.vision.pose import PoseNetwork
+from har_ros.vision.silhouettes import Silhouettes
+
+
+@dataclass(frozen=True)
+class Found:
+    bodies: Bodies
+    silhouettes: Array  # (H, W) uint8: 0 for background and n for the n-th body
+    appearance: Appearance | None
+
+
+class BodyFinder:
+    def __init__(self, settings: BodySettings, faults: Faults) -> None:
+        self._settings = settings
+        self._lifter = Lifter(settings.min_joint_score, faults)
+        self._silhouettes = Silhouettes(settings.background_memory_s)
+        self._describer = Describer(settings.appearance_rate_hz)
+
+    @cached_property
+    def _network(self) -> PoseNetwork:
+        return PoseNetwork(self._settings)  # a body tracker's users never need the pose model
+
+    def reset(self) -> None:
+        self._silhouettes.reset()
+
+    def update(self, frame: Frame, bodies: list[Body] | None = None) -> Found:
+        """`bodies` are the frame's skeletons, when something other than the pose network has found them."""
+        assert frame.lens is not None
+        if bodies is None and self._settings.pose != "none":
+            bodies = self._lifter.lift(self._network.detect(frame.colour), frame.lens, frame.depth_m)
+        silhouettes = self._silhouettes.update(frame, bodies)
+        appearance = self._describer.update(frame, silhouettes, bodies)
+        return Found(
+            Bodies(frame.stamp_s, frame.received_s, bodies or [], frame.lens, frame.frame_id), silhouettes, appearance
+        )

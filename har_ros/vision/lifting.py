@@ -1,0 +1,118 @@
+"""Lift joints from pixels to metres: with depth where it can be trusted, else from body proportions."""
+
+import numpy as np
+
+from har_ros.faults import Faults
+from har_ros.observations import Body, Lens
+from har_ros.skeleton import BONE_LENGTHS_M, BONES, JOINT_COUNT, SHOULDERS, TORSO, Array, bone_lengths, centre
+
+MIN_JOINTS = 5
+# Depth sees the skin, and a joint lies this far behind it.
+BEHIND_SKIN_M = np.array([0.07, 0.07, 0.07, 0.05, 0.05, 0.03, 0.03, 0.11, 0.11, 0.06, 0.06, 0.05, 0.05])
+# Each limb joint, the joint that it hangs from, and the bone between them; parents come first.
+LIMBS = [(child, parent, size) for (parent, child), size in zip(BONES[3:], BONE_LENGTHS_M[3:], strict=True)]
+SEARCH_RADIUS_M = 0.10
+TORSO_REACH_M = 0.35  # how far head, shoulders and hips can be from the middle of the torso, in depth
+# Sample offsets in a unit disc, nearest first.
+_grid = np.stack(np.meshgrid(*[np.linspace(-1, 1, 7)] * 2), axis=-1).reshape(-1, 2)
+DISC = _grid[np.argsort(np.hypot(*_grid.T), kind="stable")][:29]
+NEAREST_SAMPLES = 9
+
+
+def distance_from_proportions(rays: Array) -> Array:
+    """The depth at which bodies of (..., 13, 3) rays would be of average size.
+
+    Foreshortening only ever makes a bone look shorter, so the bones that look longest are believed.
+    """
+    sizes = np.sort(np.nan_to_num(bone_lengths(rays) / BONE_LENGTHS_M), axis=-1)[..., ::-1]
+    believed = np.arange(len(BONES)) < np.ceil((sizes > 0).sum(axis=-1, keepdims=True) * 0.6)
+    return believed.sum(axis=-1) / np.maximum((sizes * believed).sum(axis=-1), 1e-9)
+
+
+def depths_at(pixels: Array, depth_m: Array) -> Array:
+    """The depth under each of (..., 2) pixels; NaN off the image."""
+    inside = ((pixels >= 0) & (pixels < depth_m.shape[::-1])).all(axis=-1)
+    columns, rows = np.moveaxis(np.where(inside[..., None], pixels, 0).astype(int), -1, 0)
+    return np.where(inside, depth_m[rows, columns], np.nan)
+
+
+def joint_depths(pixels: Array, depth_m: Array, lens: Lens, guess_m: float) -> Array | None:
+    """Each joint's depth, or None when the torso has none that suits a person of this apparent size."""
+    chest = centre(pixels, SHOULDERS) * 0.7 + np.nan_to_num(centre(pixels, TORSO)) * 0.3
+    spots = np.concatenate([pixels[TORSO] * 0.6 + centre(pixels, TORSO) * 0.4, [chest]])
+    torso = depths_at(spots[:, None] + DISC * 0.06 * lens.fx / guess_m, depth_m).ravel()
+    torso = torso[(torso > 0.45 * guess_m) & (torso < 1.35 * guess_m)]  # from a small child to a tall adult
+    if len(torso) < len(DISC) // 2:
+        return None
+    torso_m = float(np.median(torso))
+    samples = depths_at(pixels[:, None] + DISC * SEARCH_RADIUS_M * lens.fx / torso_m, depth_m)
+
+    def surface(joint: int, near_m: float, far_m: float, otherwise_m: float, quantile: float) -> float:
+        found = samples[joint][(samples[joint] > near_m) & (samples[joint] < far_m)][:NEAREST_SAMPLES]
+        return float(np.sort(found)[int(quantile * len(found))]) if len(found) else otherwise_m
+
+    skin_m = np.full(JOINT_COUNT, torso_m)
+    for joint in (0, *TORSO):
+        skin_m[joint] = surface(joint, torso_m - TORSO_REACH_M * 0.6, torso_m + TORSO_REACH_M, torso_m, 0.5)
+    for joint, parent, bone_m in LIMBS:
+        # A limb cannot leave its parent by more than a bone, so a hand never lands on the wall behind.
+        reach_m = bone_m * 1.3
+        skin_m[joint] = surface(joint, skin_m[parent] - reach_m, skin_m[parent] + reach_m, skin_m[parent], 0.3)
+    return skin_m + BEHIND_SKIN_M
+
+
+class Lifter:
+    """Also watches whether limbs in colour lie on the body in depth, as they do when depth is registered."""
+
+    MEMORY_BODIES = 20
+    DISTRUST_BELOW, TRUST_ABOVE = 0.6, 0.75
+
+    def __init__(self, min_joint_score: float, faults: Faults) -> None:
+        self._min_joint_score, self._faults = min_joint_score, faults
+        self._overlap = 0.8
+        self._registered = True
+
+    def lift(self, detections: Array, lens: Lens, depth_m: Array | None) -> list[Body]:
+        """`detections` is (people, 13, 3) of column, row and score, best person first."""
+        bodies = []
+        for detection in without_duplicates(detections, self._min_joint_score):
+            pixels = detection[:, :2].astype(float)
+            # The network presses joints that are out of view against the image's edge.
+            inside = ((pixels > 1) & (pixels < (lens.width - 1, lens.height - 1))).all(axis=1)
+            seen = inside & (detection[:, 2] >= self._min_joint_score)
+            pixels[~seen] = np.nan
+            rays = lens.rays(pixels)
+            guess_m = float(distance_from_proportions(rays))
+            if seen.sum() < MIN_JOINTS or not seen[SHOULDERS].any() or not 0.2 < guess_m < 100:
+                continue
+            depths = None if depth_m is None else self._measure(pixels, depth_m, lens, guess_m)
+            joints = np.where(seen[:, None], rays * (guess_m if depths is None else depths[:, None]), np.nan)
+            bodies.append(Body(joints, detection[:, 2] * seen, has_depth=depths is not None))
+        return bodies
+
+    def _measure(self, pixels: Array, depth_m: Array, lens: Lens, guess_m: float) -> Array | None:
+        depths = joint_depths(pixels, depth_m, lens, guess_m)
+        middles = depths_at(pixels[BONES[3:]].mean(axis=1), depth_m)
+        middles = middles[~np.isnan(middles)]
+        if len(middles) >= 3:
+            body_m = guess_m if depths is None else np.median(depths)
+            self._overlap += (np.mean(middles < body_m + 0.5) - self._overlap) / self.MEMORY_BODIES
+            self._registered = self._overlap > (self.DISTRUST_BELOW if self._registered else self.TRUST_ABOVE)
+        if not self._registered:
+            self._faults.note(
+                "depth: it is not registered to colour, so it is not used; turn on the driver's alignment"
+            )
+            return None
+        return depths
+
+
+def without_duplicates(detections: Array, min_joint_score: float) -> list[Array]:
+    """Drop a detection whose joints mostly lie on those of a better one."""
+    kept: list[Array] = []
+    for detection in detections:
+        size_px = np.ptp(detection[:, :2], axis=0).max()
+        seen = detection[:, 2] >= min_joint_score
+        gaps_px = (np.hypot(*(detection - other)[seen, :2].T) for other in kept)
+        if seen.any() and all(np.median(gaps) > 0.05 * size_px for gaps in gaps_px):
+            kept.append(detection)
+    return kept

@@ -1,0 +1,56 @@
+"""MoveNet MultiPose: from an image to up to six people's joints, in pixels."""
+
+import cv2
+import numpy as np
+
+from har_ros.errors import HarError
+from har_ros.settings import BodySettings
+from har_ros.skeleton import FROM_COCO, Array
+from har_ros.vision import pose_model
+
+STRIDE_PX = 32
+FACE = slice(0, 5)  # nose, eyes and ears
+
+
+class PoseNetwork:
+    def __init__(self, settings: BodySettings) -> None:
+        from ai_edge_litert.interpreter import Interpreter  # slow to load, and only the `body` stage on images needs it
+
+        self._settings = settings
+        path = pose_model.locate(settings.pose_model)
+        try:
+            self._network = Interpreter(str(path), num_threads=settings.pose_threads)
+        except ValueError as error:
+            raise HarError(f"the pose model {path} is not a LiteRT (.tflite) file") from error
+        if self._network.get_output_details()[0]["shape"][-1] != 56:
+            raise HarError(f"the pose model {path} is not MoveNet MultiPose")
+        self._shape: tuple[int, ...] = ()
+
+    def detect(self, colour: Array) -> Array:
+        """(H, W, 3) BGR to (people, 13, 3): each joint's column, row and score, best person first."""
+        height, width = colour.shape[:2]
+        factor = self._settings.pose_side_px / max(height, width)
+        rows, columns = max(1, round(height * factor)), max(1, round(width * factor))
+        padded = np.zeros((1, rows + -rows % STRIDE_PX, columns + -columns % STRIDE_PX, 3), np.uint8)
+        padded[0, :rows, :columns] = cv2.resize(colour, (columns, rows))[..., ::-1]
+
+        found = self._run(padded)
+        found = found[np.argsort(-found[:, 55])]
+        points = found[found[:, 55] >= self._settings.min_person_score, :51].reshape(-1, 17, 3)
+        points = points[..., [1, 0, 2]] * (padded.shape[2] / factor, padded.shape[1] / factor, 1)
+        joints = points[:, FROM_COCO]
+        # Body trackers put the head at its centre, and the nose is unseen from behind.
+        scores = points[:, FACE, 2:] + 1e-6
+        joints[:, 0, :2] = (points[:, FACE, :2] * scores).sum(axis=1) / scores.sum(axis=1)
+        joints[:, 0, 2] = scores.max(axis=(1, 2))
+        return joints
+
+    def _run(self, image: Array) -> Array:
+        slot = self._network.get_input_details()[0]["index"]
+        if image.shape != self._shape:
+            self._network.resize_tensor_input(slot, image.shape)
+            self._network.allocate_tensors()
+            self._shape = image.shape
+        self._network.set_tensor(slot, image)
+        self._network.invoke()
+        return self._network.get_tensor(self._network.get_output_details()[0]["index"])[0]

@@ -1,0 +1,3 @@
+# The wearables that the imu node listens to. Latched, for the player and the recorder.
+
+string[] topics  # as in its settings, without the robot's namespace
