@@ -68,6 +68,7 @@ class Body:
     confidence: Array  # (13,), 0 to 1
     has_depth: bool = True  # False: the body is flat, at a distance guessed from its proportions
     source_id: int | None = None  # the camera's own body tracker's id
+    clothing: Array | None = None  # (2, 3): the colour of the trunk and the thighs, 0 to 1, NaN where unseen
 
 
 @dataclass(frozen=True)
@@ -77,6 +78,7 @@ class Bodies:
     bodies: list[Body]
     lens: Lens | None = None  # of the image they were found in
     frame_id: str = ""
+    after_cut: bool = False  # the view changed at once, so nobody carries over from the frame before
 
 
 @dataclass(frozen=True)

@@ -31,7 +31,7 @@ class Section:
     def __post_init__(self) -> None:
         for declared in fields(self):
             name, value, rule = declared.name, getattr(self, declared.name), declared.metadata
-            kind = type(declared.default)
+            kind: type = type(declared.default)
             if (kind, type(value)) in ((float, int), (tuple, list)):
                 value = kind(value)
                 object.__setattr__(self, name, value)
@@ -130,7 +130,9 @@ class RecognizerSettings(Section):
     enabled_labels: tuple[str, ...] = setting((), "Only these labels become events. Empty: all of them.")
     start_belief: float = setting(0.7, "An event starts at this belief. Less is earlier, and wrong more often.", 0.4, 1)
     fight_belief: float = setting(0.85, "The same for kick, punch and push.", 0.4, 1)
-    belief_memory_s: float = setting(0.1, "How long beliefs linger in the EKF. More is calmer and later; 0 is no filter.", 0, 2)
+    belief_memory_s: float = setting(
+        0.1, "How long beliefs linger in the EKF. More is calmer and later; 0 is no filter.", 0, 2
+    )
     pair_distance_m: float = setting(2.5, "People this close are watched as a pair.", 0.5, 10)
     sensor_timeout_s: float = setting(1.0, "A sensor that is silent this long is no longer waited for.", 0.1, 10)
     worn_by: tuple[str, ...] = setting(

@@ -4,4 +4,5 @@ std_msgs/Header header            # the sensor's stamp and optical frame
 builtin_interfaces/Time received  # when the input reached har_ros
 
 Body[] bodies
-Lens lens  # of the image that they were found in
+Lens lens       # of the image that they were found in
+bool after_cut  # the view changed at once, so nobody carries over from the frame before

@@ -57,11 +57,16 @@ def _appearance(bench: Bench, variant: str) -> Figures:
     for parity in (0, 1):
         takes = [take for one in videos if int(one.clip.fold) % 2 != parity for take in takes_of(one)]
         model = train(takes, replace(bench.recipe, without=without), [SCENE])
-        right += [name_video(model, one).get(SCENE) == one.clip.label for one in videos if int(one.clip.fold) % 2 == parity]
+        right += [
+            name_video(model, one).get(SCENE) == one.clip.label for one in videos if int(one.clip.fold) % 2 == parity
+        ]
     return {"accuracy": float(np.mean(right)), "cpu_s": round(process_time() - began_s)}
 
 
 def _filtered(bench: Bench, fold: str) -> dict[str, Score]:
     model, stream = bench.model_without(sbu.NAME, [fold]), stream_of(sample(bench, sbu.NAME, fold), Staging())
     variants = {"with_ekf": Settings(), "without_ekf": Settings(recognizer=RecognizerSettings(belief_memory_s=0))}
-    return {name: score_events(events_in(stream.inputs, model, one), stream.truth, stream.duration_s) for name, one in variants.items()}
+    return {
+        name: score_events(events_in(stream.inputs, model, one), stream.truth, stream.duration_s)
+        for name, one in variants.items()
+    }

@@ -41,4 +41,8 @@ def _spoiled(depth_m: Array, rng: np.random.Generator) -> Array:
 def _summary(folds: list[list[Array]]) -> Figures:
     errors_m = np.concatenate([np.ravel(fold) for fold in folds])
     errors_m = errors_m[~np.isnan(errors_m)]  # joints outside the image
-    return {"median_error_m": float(np.median(errors_m)), "beyond_30_cm": float(np.mean(errors_m > 0.3)), "joints": len(errors_m)}
+    return {
+        "median_error_m": float(np.median(errors_m)),
+        "beyond_30_cm": float(np.mean(errors_m > 0.3)),
+        "joints": len(errors_m),
+    }

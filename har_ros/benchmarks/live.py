@@ -10,7 +10,7 @@ from rclpy.serialization import deserialize_message, serialize_message
 from sensor_msgs.msg import Image, Imu
 from visualization_msgs.msg import MarkerArray
 
-from har_ros import msg
+import har_ros.msg as msg
 from har_ros.benchmarks.bench import Figures
 from har_ros.drivers import Driver
 from har_ros.nodes import graph, starter
@@ -29,22 +29,33 @@ WEARABLE = "/wearable/imu"
 def live_markers() -> Figures:
     """The delay is from publishing a frame's markers to receiving its people."""
     camera = Driver("", "", "", "")
-    cues = [(s, topic, serialize_message(one)) for s, topic, one in MESSAGES.of_scene(scene_of(Model.load()), camera, WEARABLE, EPOCH_S, RATE_HZ)]
+    cues = [
+        (s, topic, serialize_message(one))
+        for s, topic, one in MESSAGES.of_scene(scene_of(Model.load()), camera, WEARABLE, EPOCH_S, RATE_HZ)
+    ]
     with _graph(camera) as probe:
         heard = probe.hear(msg.People, "/har/people", raw=True)
         probe.offer({camera.markers: MarkerArray, WEARABLE: Imu})
         sent_s = [time_s for time_s, topic in probe.play(cues) if topic == camera.markers]
         probe.wait(1)
-    frames = {round((seconds(deserialize_message(data, msg.People).header.stamp) - EPOCH_S) * RATE_HZ): s for s, data in heard}
+    frames = {
+        round((seconds(deserialize_message(data, msg.People).header.stamp) - EPOCH_S) * RATE_HZ): s for s, data in heard
+    }
     delays_s = np.array([time_s - sent_s[frame] for frame, time_s in frames.items() if frame < len(sent_s)])
-    return {"marker_frames_tracked": len(heard) / len(sent_s), "within_two_frame_periods": float(np.mean(delays_s < 2 / RATE_HZ))}
+    return {
+        "marker_frames_tracked": len(heard) / len(sent_s),
+        "within_two_frame_periods": float(np.mean(delays_s < 2 / RATE_HZ)),
+    }
 
 
 def live_images(images: list[tuple[Array, Array]]) -> float:
     """Frames tracked a second."""
     camera, cues = Driver("", "", "/colour", "", "/depth"), []
     for frame in range((WARM_UP_S + IMAGES_S) * RATE_HZ):
-        header, (colour, depth_mm) = MESSAGES.header(EPOCH_S + frame / RATE_HZ), (images + images[::-1])[frame % (2 * len(images))]
+        header, (colour, depth_mm) = (
+            MESSAGES.header(EPOCH_S + frame / RATE_HZ),
+            (images + images[::-1])[frame % (2 * len(images))],
+        )
         for topic, pixels, encoding in ((camera.colour, colour, "bgr8"), (camera.depth, depth_mm, "16UC1")):
             cues.append((frame / RATE_HZ, topic, serialize_message(MESSAGES.image(pixels, encoding, header))))
     with _graph(camera) as probe:
@@ -59,5 +70,8 @@ def _graph(camera: Driver) -> Iterator[Probe]:
     with tempfile.TemporaryDirectory() as home:
         environment = starter.private_environment(Path(home))
         with starter.running(graph.stages(camera, "", {}), environment), closing(Probe(environment)) as probe:
-            probe.until(lambda: all(probe.node.count_subscribers(f"/har/{topic}") for topic in graph.LINKS), "the nodes to start")
+            probe.until(
+                lambda: all(probe.node.count_subscribers(f"/har/{topic}") for topic in graph.LINKS),
+                "the nodes to start",
+            )
             yield probe

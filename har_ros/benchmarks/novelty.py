@@ -66,8 +66,7 @@ def _auroc(bench: Bench, trial: str) -> Figures:
 
 def _taught(bench: Bench, trial: str) -> Figures:
     dataset, folds, left_out = TRIALS[trial]
-    base, clips = _setting(bench, trial)
-    tested, rng = stream_of(clips, Staging(wearable=False)), np.random.default_rng(0)
+    (base, clips), rng = _setting(bench, trial), np.random.default_rng(0)
     scores, times_s = {}, []
     for label in left_out[:MAX_TAUGHT]:
         examples = [clip for clip in bench.clips(dataset) if clip.label == label and clip.fold not in folds]
@@ -78,6 +77,8 @@ def _taught(bench: Bench, trial: str) -> Figures:
         evidence = [one for sensed in shown.inputs for one in perception.update(sensed)]
         model = teach(base, [Lesson(label, shown.duration_s, shown.truth, evidence)], bench.recipe)
         times_s.append(perf_counter() - began_s)
+        own = [clip for clip in bench.clips(dataset) if clip.label == label and clip.fold in folds]
+        tested = stream_of(own + [clip for clip in clips[::3] if clip.label != label], Staging(wearable=False))
         events = [event for event in events_in(tested.inputs, model) if event.label == label]
         scores[label] = score_events(events, [span for span in tested.truth if span.label == label], tested.duration_s)
     by_class = {label: score.f1 for label, score in scores.items()}

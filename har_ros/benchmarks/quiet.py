@@ -78,7 +78,7 @@ def _count(bench: Bench, scene: str, split: str) -> Figures:
         meetings += 1
         people = _idling(standers, rng) if scene == "idle" else _passing(standers, walks, rng)
         turn = Rotation.from_euler("y", rng.uniform(0, 2 * np.pi)).as_matrix()
-        for joints in [*(people @ turn + (0, -0.3, 4)), *[[]] * RATE_HZ]:
+        for joints in [*(people @ turn + (0, -0.3, 4)), *np.empty((RATE_HZ, 0))]:
             bodies = [Body(one, np.ones(len(one)), source_id=n) for n, one in enumerate(joints, 2 * meetings)]
             frames.append(Bodies(len(frames) / RATE_HZ, len(frames) / RATE_HZ, bodies))
     events = [one for one in events_in(frames, model_of(bench, split)) if scene == "idle" or one.kind == "interaction"]
@@ -93,7 +93,8 @@ def _count(bench: Bench, scene: str, split: str) -> Figures:
 def _standing(clips: list[Clip], frames: int, rng: Rng) -> Array:
     """Real sway: one subject's one-armed gestures, with the busy arm replaced by the mirror of the other."""
     subject = clips[rng.integers(len(clips))].fold
-    own, parts = [clip for clip in clips if clip.fold == subject], []
+    own = [clip for clip in clips if clip.fold == subject]
+    parts: list[Array] = []
     while sum(map(len, parts)) < frames:
         clip = own[rng.integers(len(own))]
         joints = at_ticks(joints_of(clip)[:, 0], np.linspace(0, len(clip.frames) - 1, int(clip.duration_s * RATE_HZ)))

@@ -41,7 +41,13 @@ with rosbags.highlevel.AnyReader([pathlib.Path(sys.argv[1])]) as bag:
 
 def speed(bench: Bench) -> Figures:
     """With the shipped model. `--folds` picks parts; `live` needs ROS 2, and is left out without it."""
-    parts: dict[str, Callable[[Bench], Figures]] = {"bag": _bag, "crowd": _crowd, "camera": _camera, "live": _live, "memory": _memory}
+    parts: dict[str, Callable[[Bench], Figures]] = {
+        "bag": _bag,
+        "crowd": _crowd,
+        "camera": _camera,
+        "live": _live,
+        "memory": _memory,
+    }
     cv2.setNumThreads(1)
     return {name: parts[name](bench) for name in bench.chosen(list(parts))}
 
@@ -55,14 +61,29 @@ def _pairs(bench: Bench, seconds: float, rate_hz: float = RATE_HZ) -> Stream:
 
 def _bag(bench: Bench) -> Figures:
     cues = (
-        (one.stamp_s, "/body_tracking_data", MESSAGES.markers({n: body.joints for n, body in enumerate(one.bodies, 1)}, MESSAGES.header(EPOCH_S + one.stamp_s)))
+        (
+            one.stamp_s,
+            "/body_tracking_data",
+            MESSAGES.markers(
+                {n: body.joints for n, body in enumerate(one.bodies, 1)}, MESSAGES.header(EPOCH_S + one.stamp_s)
+            ),
+        )
         for one in _pairs(bench, BAG_S).inputs
         if isinstance(one, Bodies)
     )
     with tempfile.TemporaryDirectory() as folder:
         write_bag(Path(folder) / "bag", cues, EPOCH_S)
         programs = ([READ_WITH_ROSBAGS], ["from har_ros.cli.main import main; main()", "run"])
-        times_s = [_seconds(perf_counter, subprocess.run, [sys.executable, "-c", *one, f"{folder}/bag"], capture_output=True, check=True) for one in programs]
+        times_s = [
+            _seconds(
+                perf_counter,
+                subprocess.run,
+                [sys.executable, "-c", *one, f"{folder}/bag"],
+                capture_output=True,
+                check=True,
+            )
+            for one in programs
+        ]
     return {"har_run_against_reading": times_s[1] / times_s[0], "har_run_against_real_time": times_s[1] / BAG_S}
 
 
@@ -70,7 +91,9 @@ def _crowd(bench: Bench) -> Figures:
     pair = crowd = _pairs(bench, CROWD_S)
     for index in range(1, 10):
         crowd = beside(crowd, pair, 2.5 * index)
-    times_s = [_seconds(process_time, _run, stream.inputs, Recognizer(Settings().recognizer)) for stream in (pair, crowd)]
+    times_s = [
+        _seconds(process_time, _run, stream.inputs, Recognizer(Settings().recognizer)) for stream in (pair, crowd)
+    ]
     return {"20_people_against_2": times_s[1] / times_s[0]}
 
 
@@ -90,7 +113,8 @@ def bare_pose_s(images: list[tuple[Array, Array]]) -> float:
 def _camera(bench: Bench) -> Figures:
     images, settings = footage(bench), Settings()
     frames = [
-        Frame(n / RATE_HZ, n / RATE_HZ, colour, depth_mm * np.float32(0.001)) for n, (colour, depth_mm) in enumerate(images + images[::-1])
+        Frame(n / RATE_HZ, n / RATE_HZ, colour, depth_mm * np.float32(0.001))
+        for n, (colour, depth_mm) in enumerate(images + images[::-1])
     ]
     outputs = recognise(frames, Perception(settings), Recognizer(settings.recognizer))
     warm_up, before_s = len(list(islice(outputs, 10))), bare_pose_s(images)
@@ -117,7 +141,9 @@ def _memory(bench: Bench) -> Figures:
             if tick in (6000, SOAK_S * 10 - 1):
                 gc.collect()
                 resident.append(int(Path("/proc/self/statm").read_text(encoding="ascii").split()[1]))
-            yield Bodies(EPOCH_S + tick / 10, EPOCH_S + tick / 10, next(seen) if tick % (VISIT_EVERY_S * 10) < 100 else [])
+            yield Bodies(
+                EPOCH_S + tick / 10, EPOCH_S + tick / 10, next(seen) if tick % (VISIT_EVERY_S * 10) < 100 else []
+            )
 
     _run(day(), Recognizer(Settings().recognizer))
     return {"after_8_hours_against_10_minutes": resident[1] / resident[0]}

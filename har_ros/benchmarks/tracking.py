@@ -55,8 +55,14 @@ def tracking(bench: Bench) -> Figures:
             run = subprocess.run([python, "-I", script], input=boxes, capture_output=True, text=True, check=False)
             if run.returncode:
                 raise HarError(f"Norfair did not run under {python}: {run.stderr.strip().rpartition(chr(10))[2]}")
-            scored = [_metrics(truth, [{int(id_): box for id_, box in frame.items()} for frame in one]) for one in json.loads(run.stdout)]
-            figures[name]["norfair_at_its_best"] = max(scored, key=lambda one: one["idf1"])
+            scored = [
+                _metrics(truth, [{int(id_): box for id_, box in frame.items()} for frame in one])
+                for one in json.loads(run.stdout)
+            ]
+            figures[name] |= {
+                "norfair": scored[0],
+                "norfair_tuned_on_this_sequence": max(scored, key=lambda one: one["idf1"]),
+            }
     return figures
 
 
@@ -66,12 +72,18 @@ def hug_ids(bench: Bench) -> Figures:
     for clip in bench.clips(ut_interaction.NAME):
         if clip.label == "hug":
             hugs.setdefault(clip.fold, []).append(keeps_ids(clip))
-    return by_fold(ut_interaction.NAME, hugs, lambda folds: {"same_ids": float(np.concatenate(folds).mean()), "videos": sum(map(len, folds))})
+    return by_fold(
+        ut_interaction.NAME,
+        hugs,
+        lambda folds: {"same_ids": float(np.concatenate(folds).mean()), "videos": sum(map(len, folds))},
+    )
 
 
 def keeps_ids(clip: Clip) -> bool:
     def left_to_right(people: People) -> list[int]:
-        wholest = sorted((person for person in people.people if person.visible), key=lambda person: -person.confidence.sum())[:2]
+        wholest = sorted(
+            (person for person in people.people if person.visible), key=lambda person: -person.confidence.sum()
+        )[:2]
         return [person.id for person in sorted(wholest, key=lambda person: person.position[0] / person.position[2])]
 
     pairs = [ids for people in _tracked(clip.frames) if len(ids := left_to_right(people)) == 2]
@@ -90,7 +102,9 @@ def driving(frames: list[Input], transforms: Transforms) -> Iterator[Input]:
     def pose_at(time_s: float) -> tuple[Array, Rotation]:
         angle = SPEED_M_S / CIRCLE_M * time_s
         optical_axes = Rotation.from_matrix(level(np.eye(3)).T)
-        return CIRCLE_M * np.array([np.cos(angle) - 1, np.sin(angle), 0]), Rotation.from_euler("z", 0.4 * np.sin(1.3 * time_s)) * optical_axes
+        return CIRCLE_M * np.array([np.cos(angle) - 1, np.sin(angle), 0]), Rotation.from_euler(
+            "z", 0.4 * np.sin(1.3 * time_s)
+        ) * optical_axes
 
     sent = -TF_RATE_HZ
     for frame in frames:
@@ -122,7 +136,9 @@ def _tracked(frames: list[Bodies]) -> list[People]:
 def _from_pixels(images: list[Path], _: Boxes) -> list[Bodies]:
     settings = Settings()
     finder = BodyFinder(settings.body, Faults())
-    frames = (Frame(n / TUD_RATE_HZ, n / TUD_RATE_HZ, np.asarray(cv2.imread(str(path)))) for n, path in enumerate(images))
+    frames = (
+        Frame(n / TUD_RATE_HZ, n / TUD_RATE_HZ, np.asarray(cv2.imread(str(path)))) for n, path in enumerate(images)
+    )
     return [finder.update(prepare(frame, settings.camera)).bodies for frame in frames]
 
 
@@ -141,7 +157,9 @@ def _from_noisy_truth(_: list[Path], truth: Boxes) -> list[Bodies]:
                 shake = rng.normal(0, BOX_NOISE, 3) * (bottom - top)
                 pixels = figure * (bottom - top + shake[2]) + ((left + right) / 2, top) + shake[:2]
                 detections.append(np.column_stack([pixels, np.ones(13)]))
-        frames.append(Bodies(number / TUD_RATE_HZ, number / TUD_RATE_HZ, lifter.lift(np.array(detections), TUD_LENS, None)))
+        frames.append(
+            Bodies(number / TUD_RATE_HZ, number / TUD_RATE_HZ, lifter.lift(np.array(detections), TUD_LENS, None))
+        )
     return frames
 
 
@@ -161,7 +179,11 @@ def _metrics(truth: Boxes, found: Boxes) -> Figures:
     tally = motmetrics.MOTAccumulator(auto_id=True)
     for real, claimed in zip(truth, found, strict=True):
         first, second = np.reshape(list(real.values()), (-1, 1, 4)), np.reshape(list(claimed.values()), (1, -1, 4))
-        shared = (np.minimum(first[..., 2:], second[..., 2:]) - np.maximum(first[..., :2], second[..., :2])).clip(0).prod(axis=-1)
+        shared = (
+            (np.minimum(first[..., 2:], second[..., 2:]) - np.maximum(first[..., :2], second[..., :2]))
+            .clip(0)
+            .prod(axis=-1)
+        )
         overlap = shared / (sum((box[..., 2:] - box[..., :2]).prod(axis=-1) for box in (first, second)) - shared)
         tally.update(list(real), list(claimed), np.where(overlap >= 0.5, 1 - overlap, np.nan))
     scores = motmetrics.metrics.create().compute(tally, metrics=["idf1", "num_switches"]).iloc[0]

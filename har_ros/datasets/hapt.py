@@ -1,4 +1,4 @@
-"""HAPT (Reyes-Ortiz et al.): 61 continuous recordings of a phone at the waist. Not for commercial use, so never shipped."""
+"""HAPT (Reyes-Ortiz et al.): 61 recordings of a phone at the waist. Not for commercial use, so never shipped."""
 
 from pathlib import Path
 

@@ -21,7 +21,7 @@ def listed(data: Path, split: str, classes: Sequence[str] = ()) -> dict[str, tup
     lists = {path.name.partition("_test_split")[0]: path for path in find(data, NAME, f"*_test_split{split}.txt")}
     if strange := set(classes) - lists.keys():
         raise HarError(f"HMDB51 has no class {min(strange)!r}; it has {', '.join(lists)}")
-    entries = {}
+    entries: dict[str, tuple[str, str]] = {}
     for label in classes or lists:
         with reading(lists[label]):
             rows = (

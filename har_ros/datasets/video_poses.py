@@ -1,6 +1,7 @@
 """What the `camera` and `body` stages make of a video, cached because it is the slow part of training."""
 
 import hashlib
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
@@ -9,7 +10,7 @@ import joblib
 import numpy as np
 
 from har_ros.faults import Faults
-from har_ros.observations import Appearance, Bodies, Lens
+from har_ros.observations import Appearance, Bodies, Frame, Lens
 from har_ros.output import whole_file
 from har_ros.recordings.video import Video
 from har_ros.settings import BodySettings, CameraSettings, Settings
@@ -29,11 +30,11 @@ def video_bodies(path: Path, rate_hz: float) -> list[Bodies]:
     settings = Settings()
     lens, detections = _detections(path, settings)
     lifter = Lifter(settings.body.min_joint_score, Faults())
-    stamps_s = (np.arange(len(detections)) * EVERY_NTH_FRAME / rate_hz).tolist()
-    return [
-        Bodies(stamp_s, stamp_s, lifter.lift(found, lens, None), lens)
-        for stamp_s, found in zip(stamps_s, detections, strict=True)
-    ]
+    frames = []
+    for number, (frame, found) in enumerate(zip(_frames(path, settings.camera), detections, strict=True)):
+        stamp_s = number * EVERY_NTH_FRAME / rate_hz
+        frames.append(Bodies(stamp_s, stamp_s, lifter.lift(found, lens, None, frame.colour), lens))
+    return frames
 
 
 def video_appearances(path: Path, frames: list[Bodies], channel: str) -> tuple[Appearance, ...]:
@@ -52,10 +53,14 @@ def video_appearances(path: Path, frames: list[Bodies], channel: str) -> tuple[A
 def _appearances(key: str, path: Path, frames: list[Bodies], channel: str) -> tuple[Appearance, ...]:
     camera, found = CameraSettings(channel=channel), []
     posed, unposed = (BodyFinder(BodySettings(pose=pose), Faults()) for pose in ("markers", "none"))
-    for image, skeletons in zip(islice(Video(path), 0, None, EVERY_NTH_FRAME), frames, strict=False):
-        frame = prepare(replace(image, stamp_s=skeletons.stamp_s, received_s=skeletons.stamp_s), camera)
+    for image, skeletons in zip(_frames(path, camera), frames, strict=True):
+        frame = replace(image, stamp_s=skeletons.stamp_s, received_s=skeletons.stamp_s)
         found += [posed.update(frame, skeletons.bodies).appearance, unposed.update(frame).appearance]
     return tuple(filter(None, found))
+
+
+def _frames(path: Path, camera: CameraSettings) -> Iterator[Frame]:
+    return (prepare(frame, camera) for frame in islice(Video(path), 0, None, EVERY_NTH_FRAME))
 
 
 def _detections(path: Path, settings: Settings) -> tuple[Lens, list[Array]]:
@@ -65,7 +70,7 @@ def _detections(path: Path, settings: Settings) -> tuple[Lens, list[Array]]:
     cached = pose_model.cache_folder() / "poses" / f"{key.hexdigest()}.npz"
     if not cached.exists():
         network = PoseNetwork(settings.body)
-        frames = [prepare(frame, settings.camera) for frame in list(Video(path))[::EVERY_NTH_FRAME]]
+        frames = list(_frames(path, camera))
         found = [network.detect(frame.colour) for frame in frames]
         cached.parent.mkdir(parents=True, exist_ok=True)
         with whole_file(cached) as draft:

@@ -1,5 +1,6 @@
 """One self-contained HTML page: scores, timelines of truth against prediction, and a confusion matrix."""
 
+from collections.abc import Sequence
 from html import escape
 
 from har_ros.evaluation.recordings import Result
@@ -11,17 +12,20 @@ from har_ros.recordings.labels import Span
 ROW_S = 60  # a timeline wraps after this long; rows with nothing in them are left out
 WIDTH, MARGIN, LANE = 1040, 70, 22
 STYLE = """
-body { font: 15px/1.45 system-ui, sans-serif; color: #1d2530; background: #fff; max-width: 1120px; margin: 2em auto; padding: 0 1em }
+body { font: 15px/1.45 system-ui, sans-serif; color: #1d2530; background: #fff }
+body { max-width: 1120px; margin: 2em auto; padding: 0 1em }
 h2 { margin-top: 1.8em } h3 { overflow-wrap: anywhere }
 table { border-collapse: collapse } td, th { padding: 3px 12px; text-align: right; border-bottom: 1px solid #dde2e8 }
 tr > :first-child { text-align: left } .side { display: flex; flex-wrap: wrap; gap: 3em; align-items: start }
-.matrix { overflow-x: auto } .matrix td { text-align: center; padding: 2px 0; min-width: 26px; border: 1px solid #eef1f4 }
+.matrix { overflow-x: auto }
+.matrix td { text-align: center; padding: 2px 0; min-width: 26px; border: 1px solid #eef1f4 }
 .matrix th { font-weight: 400; padding: 2px 4px } .matrix th span { writing-mode: vertical-rl; rotate: 180deg }
 svg { width: 100%; display: block } svg text { font-size: 11px; fill: #1d2530 } svg line { stroke: #dde2e8 }
 .key span { padding: 2px 10px; margin-right: 6px; border-radius: 3px; white-space: nowrap }
 .right { fill: #a6d8f0; background: #a6d8f0 } .false { fill: #f4a582; background: #f4a582 }
 .missed { fill: #fbe08a; background: #fbe08a } .unscored { fill: #e3e6ea; background: #e3e6ea }
-.withdrawn { fill: #fff; stroke: #b2502a; stroke-dasharray: 3 2; outline: 1px dashed #b2502a } rect.withdrawn { outline: none }
+.withdrawn { fill: #fff; stroke: #b2502a; stroke-dasharray: 3 2; outline: 1px dashed #b2502a }
+rect.withdrawn { outline: none }
 """
 VERDICTS = ("right", "false", "missed", "withdrawn", "unscored")
 
@@ -66,7 +70,12 @@ def _matrix(score: Score) -> str:
 
 def _timeline(result: Result) -> str:
     score = result.score
-    groups = ([one for hit in score.hits for one in hit], score.false, score.missed, score.withdrawn)
+    groups: tuple[Sequence[Span | Event], ...] = (
+        [one for hit in score.hits for one in hit],
+        score.false,
+        score.missed,
+        score.withdrawn,
+    )
     verdicts = {one: verdict for verdict, group in zip(VERDICTS, groups, strict=False) for one in group}
     row_s = min(ROW_S, max(result.duration_s, 1))
     rows: dict[int, list[Span | Event]] = {}
@@ -112,6 +121,7 @@ def _bar(bar: Span | Event, verdict: str, left: float, right: float, top: int) -
     )
     details += f", confidence {bar.confidence:.2f}" if isinstance(bar, Event) else ""
     return (
-        f'<g><title>{escape(details)}</title><rect class="{verdict}" x="{left}" y="{top}" width="{max(right - left, 2):.1f}" '
+        f'<g><title>{escape(details)}</title><rect class="{verdict}" x="{left}" y="{top}" '
+        f'width="{max(right - left, 2):.1f}" '
         f'height="{LANE - 3}" rx="3"/><text x="{left + 2}" y="{top + 14}">{escape(bar.label)}</text></g>'
     )

@@ -1,4 +1,4 @@
-"""Fuad and Unel 2018: one small network on the resampled skeleton and one on IMU statistics, trained by conjugate gradient."""
+"""Fuad and Unel 2018: small networks on the resampled skeleton and on IMU statistics, trained by conjugate gradient."""
 
 from dataclasses import dataclass
 from pathlib import Path

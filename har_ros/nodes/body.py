@@ -7,7 +7,7 @@ import numpy as np
 from sensor_msgs.msg import Image
 from visualization_msgs.msg import MarkerArray
 
-from har_ros import msg
+import har_ros.msg as msg
 from har_ros.errors import HarError
 from har_ros.nodes import convert
 from har_ros.nodes.stage import StageNode

@@ -5,7 +5,7 @@ from typing import Any
 
 from sensor_msgs.msg import CameraInfo, Image
 
-from har_ros import msg
+import har_ros.msg as msg
 from har_ros.nodes import convert, installed
 from har_ros.nodes.stage import StageNode
 from har_ros.sensors.rgbd import RgbdDecoder

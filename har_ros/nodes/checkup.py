@@ -20,9 +20,7 @@ def check_graph(namespace: str, seconds: float) -> list[Finding]:
     findings = []
     if not own:
         findings.append(
-            Finding(
-                f"no node reports in {robot}/{NAMESPACE}; run `ros2 launch har_ros har.launch.py`, with the same ROS_DOMAIN_ID"
-            )
+            Finding(f"no node reports in {robot}/{NAMESPACE}; launch har.launch.py, with this ROS_DOMAIN_ID")
         )
     for name in STAGES if own else ():
         if name not in own:

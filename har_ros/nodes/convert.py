@@ -13,7 +13,7 @@ from scipy.spatial.transform import Rotation
 from sensor_msgs.msg import Image
 from std_msgs.msg import Header
 
-from har_ros import msg
+import har_ros.msg as msg
 from har_ros.observations import Activity, Appearance, Bodies, Body, Event, Frame, ImuWindow, Lens, People, Person
 from har_ros.sensors.images import unpack
 from har_ros.sensors.stamps import seconds
@@ -66,12 +66,18 @@ def frame_from(message: msg.Frame) -> Frame:
 
 def bodies_message(found: Bodies, head: Header) -> msg.Bodies:
     bodies = [_body_message(body) for body in found.bodies]
-    return msg.Bodies(header=head, received=time(found.received_s), bodies=bodies, lens=_lens_message(found.lens))
+    return msg.Bodies(
+        header=head,
+        received=time(found.received_s),
+        bodies=bodies,
+        lens=_lens_message(found.lens),
+        after_cut=found.after_cut,
+    )
 
 
 def bodies_from(message: msg.Bodies) -> Bodies:
     bodies = [_body_from(body) for body in message.bodies]
-    return Bodies(*_times(message), bodies, _lens_from(message.lens), message.header.frame_id)
+    return Bodies(*_times(message), bodies, _lens_from(message.lens), message.header.frame_id, message.after_cut)
 
 
 def appearance_message(looks: Appearance, head: Header) -> msg.Appearance:
@@ -192,14 +198,16 @@ def _body_message(body: Body) -> msg.Body:
         joints=[Point(x=x, y=y, z=z) for x, y, z in body.joints.tolist()],
         confidence=body.confidence.astype(np.float32),
         has_depth=body.has_depth,
+        clothing=[] if body.clothing is None else body.clothing.ravel().tolist(),
         source_id=msg.Body.NO_SOURCE_ID if body.source_id is None else body.source_id,
     )
 
 
 def _body_from(message: msg.Body) -> Body:
     joints = np.array([(joint.x, joint.y, joint.z) for joint in message.joints])
+    clothing = np.reshape(message.clothing, (2, 3)) if message.clothing else None
     source_id = None if message.source_id == msg.Body.NO_SOURCE_ID else message.source_id
-    return Body(joints, np.array(message.confidence, float), message.has_depth, source_id)
+    return Body(joints, np.array(message.confidence, float), message.has_depth, source_id, clothing)
 
 
 def _person_message(person: Person, people: People) -> msg.Person:

@@ -11,7 +11,7 @@ from sensor_msgs.msg import Image
 from std_msgs.msg import ColorRGBA, Header
 from visualization_msgs.msg import Marker, MarkerArray
 
-from har_ros import msg
+import har_ros.msg as msg
 from har_ros.nodes import convert
 from har_ros.observations import Event, People, Person
 from har_ros.sensors.images import unpack

@@ -4,7 +4,7 @@ from functools import partial
 
 from sensor_msgs.msg import Imu
 
-from har_ros import msg
+import har_ros.msg as msg
 from har_ros.inertial.windows import Wearables
 from har_ros.nodes import convert
 from har_ros.nodes.graph import in_robot

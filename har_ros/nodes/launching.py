@@ -70,11 +70,11 @@ def start(specs: list[NodeSpec], arguments: Arguments, local_only: bool = False)
 
 def in_namespace(camera: Driver, arguments: Arguments) -> Driver:
     """The preset with its topics in the namespace, or as the `*_topic` arguments name them."""
-    topics: dict[str, Any] = {
-        name: arguments[f"{name}_topic"] or arguments.within(getattr(camera, name))
-        for name in ("colour", "depth", "info", "markers")
-    }
-    return replace(camera, **{name: "" if topic == "none" else topic for name, topic in topics.items()})
+    topics: dict[str, Any] = {}
+    for name in ("colour", "depth", "info", "markers"):
+        topic = arguments[f"{name}_topic"] or arguments.within(getattr(camera, name))
+        topics[name] = "" if topic == "none" else topic
+    return replace(camera, **topics)
 
 
 def start_driver(camera: Driver, arguments: Arguments) -> Node:

@@ -10,7 +10,7 @@ from geometry_msgs.msg import Twist
 from rclpy.node import Node
 from std_msgs.msg import String
 
-from har_ros import msg
+import har_ros.msg as msg
 from har_ros.nodes.graph import NAMESPACE
 from har_ros.recordings.events_file import event_line
 from har_ros.recordings.recorded_events import event_from

@@ -7,7 +7,7 @@ from time import monotonic, sleep
 import rclpy
 from rclpy.node import Node
 
-from har_ros import msg
+import har_ros.msg as msg
 from har_ros.errors import HarError
 from har_ros.nodes.graph import LINKS, NAMESPACE, in_robot
 from har_ros.nodes.inputs import ALL_LATCHED, LATCHED
@@ -17,7 +17,7 @@ from har_ros.settings import ImuSettings, Settings
 
 START_TIMEOUT_S = 120.0
 SETTLE_S = 1.0  # for subscribers to match our reliability
-DRAIN_S = 2.5  # for the recognizer to notice the silence and end its events
+DRAIN_S = 1.8  # for the recognizer to notice the silence and end its events
 
 
 class PlayerNode(Node):  # type: ignore[misc]

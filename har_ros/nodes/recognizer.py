@@ -4,7 +4,7 @@ from time import monotonic
 
 from rclpy.duration import Duration
 
-from har_ros import msg
+import har_ros.msg as msg
 from har_ros.nodes import convert
 from har_ros.nodes.display import Display
 from har_ros.nodes.ids import lasting_ids

@@ -16,7 +16,7 @@ from rosbags.typesys import Stores, get_typestore
 from sensor_msgs.msg import CompressedImage, Imu
 from visualization_msgs.msg import MarkerArray
 
-from har_ros import msg
+import har_ros.msg as msg
 from har_ros.errors import HarError
 from har_ros.nodes import convert, installed
 from har_ros.nodes.graph import NAMESPACE, in_robot
@@ -49,12 +49,16 @@ class RecorderNode(Node):  # type: ignore[misc]
             self._keep(tf.TFMessage, "/tf", "/tf")
             self.create_subscription(tf.TFMessage, "/tf_static", partial(self._write, "/tf_static"), ALL_LATCHED)
         self.create_subscription(msg.Wearables, "wearables", self._on_wearables, LATCHED)
-        self.create_timer(0.25, lambda: [one.follow() for one in self._inputs.values()])
+        self.create_timer(0.25, self._follow)
         self.get_logger().info(f"recording to {self._path}")
 
     def destroy_node(self) -> None:
         self._bag.close()
         super().destroy_node()
+
+    def _follow(self) -> None:
+        for one in self._inputs.values():
+            one.follow()
 
     def _keep(self, kind: Any, topic: str, stored_as: str) -> None:
         if topic not in self._inputs:

@@ -22,6 +22,7 @@ from har_ros.settings import S
 FOLLOW_PERIOD_S = 0.25
 REPORT_PERIOD_S = 1.0
 LOG_AGAIN_S = 60.0
+START_UP_S = 10.0  # the other nodes and the driver may take this long, which is not worth a line in the log
 
 
 class StageNode(LifecycleNode, Generic[S]):  # type: ignore[misc]
@@ -39,7 +40,7 @@ class StageNode(LifecycleNode, Generic[S]):  # type: ignore[misc]
         self._counts: dict[str, int] = {}
         self._delay_s: float | None = None
         self._logged_s: dict[str, float] = {}
-        self._reported_s = monotonic()
+        self._reported_s = self._born_s = monotonic()
         self.settings: S = defaults.changed({one.name: self._declare(one) for one in fields(defaults)})
         self.declare_parameter("autostart", True, ParameterDescriptor(description="Configure and activate at once."))
         self.add_on_set_parameters_callback(self._change)
@@ -159,7 +160,7 @@ class StageNode(LifecycleNode, Generic[S]):  # type: ignore[misc]
         causes = list(dict.fromkeys([*errors, *filter(None, optional), *self.faults.take_recent()]))
         now_s = monotonic()
         self._logged_s = {cause: then_s for cause, then_s in self._logged_s.items() if now_s - then_s < LOG_AGAIN_S}
-        for cause in causes:
+        for cause in causes if now_s - self._born_s > START_UP_S else ():
             if self._logged_s.setdefault(cause, now_s) == now_s:
                 self.get_logger().warning(cause)
 

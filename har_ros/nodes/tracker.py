@@ -6,7 +6,7 @@ from typing import Any
 from nav_msgs.msg import Odometry
 from std_msgs.msg import Header
 
-from har_ros import msg
+import har_ros.msg as msg
 from har_ros.nodes import convert, installed
 from har_ros.nodes.ids import lasting_ids
 from har_ros.nodes.inputs import ALL_LATCHED

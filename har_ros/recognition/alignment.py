@@ -118,7 +118,7 @@ class Aligner:
         if self._is_live(self._camera, now_s):
             leader = self._camera.reach
         else:
-            leader = max((stream.reach for stream in bands or [self._camera, *self._bands.values()]))
+            leader = max(stream.reach for stream in bands or [self._camera, *self._bands.values()])
         end = min([leader, *(max(stream.reach, leader - WEARABLE_WAIT_TICKS) for stream in bands)])
 
         streams = [self._camera, *self._bands.values()]

@@ -72,7 +72,7 @@ def person_channels(windows: Array) -> list[Array]:
 
 
 def pair_channels(windows: Array) -> list[Array]:
-    flat = (windows[FLAT] > 0.5).any(axis=2)
+    flat = windows[FLAT].max(axis=2) > 0.5
     first, second = same_distance(windows[:, :, 0], windows[:, :, 1])
     necks = [centre(joints, SHOULDERS) for joints in (first, second)]
     size = (_size(first, flat) + _size(second, flat))[..., None] / 2

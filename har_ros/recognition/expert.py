@@ -61,7 +61,7 @@ class Expert(ABC):
         probabilities = self.predict(windows_at(rows, ticks, self.context_ticks))
         named = ~np.isin(self.labels, [IDLE, UNKNOWN])
         # Later ticks have seen more of the activity.
-        weights = probabilities[:, named].sum(axis=1) * (ticks + 1) ** 3
+        weights = probabilities[:, named].sum(axis=1) * (ticks + 1) ** 2
         scores = np.exp(weights @ np.log(probabilities + 1e-9) / weights.sum()) * named
         return scores / scores.sum()
 

@@ -8,7 +8,7 @@ import numpy as np
 from har_ros.recognition.alignment import Band, Tick
 from har_ros.recognition.channels import GROUND, same_distance
 from har_ros.recognition.glimpse import GLIMPSE_S, Look
-from har_ros.recognition.motion import last_ticks
+from har_ros.recognition.motion import TICK_HZ, last_ticks
 from har_ros.skeleton import SHOULDERS, Array, centre, length
 
 Pair = tuple[int, int]  # ids, the lower first
@@ -41,6 +41,10 @@ class Histories:
         """(count, 2, 15, 3), going back no further than both were in view."""
         shared = min(len(self.people[person]) for person in pair)
         return last_ticks(np.stack([self.people[person][-shared:] for person in pair], axis=1), count)
+
+    def shows(self, pair: Pair, joints: list[int]) -> bool:
+        """Whether any of those joints of either was seen in the last second."""
+        return any(not np.isnan(self.people[person][-TICK_HZ:, joints]).all() for person in pair)
 
     def near_pairs(self, distance_m: float, busy: set[Pair]) -> list[Pair]:
         """Those within `distance_m`, and those in `busy` for as long as both are there."""

@@ -72,9 +72,9 @@ class Model:
 
     @classmethod
     def _read(cls, folder: Path, manifest: dict[str, Any]) -> "Model":
-        if manifest["format"] != FORMAT or manifest["features"] != FEATURES:
+        if (manifest["format"], manifest.get("features")) != (FORMAT, FEATURES):
             raise HarError(
-                f"the model in {folder} has format {manifest['format']} with features {manifest['features']}, "
+                f"the model in {folder} has format {manifest['format']} with features {manifest.get('features')}, "
                 f"newer than this har_ros reads (format {FORMAT}, {FEATURES}); update har_ros"
             )
         for name, digest in manifest["sha256"].items():

@@ -19,10 +19,11 @@ from har_ros.recognition.motion import TICK_HZ
 from har_ros.recognition.panel import Panel, Scene
 from har_ros.recognition.wearers import WearerMatcher
 from har_ros.settings import RecognizerSettings
-from har_ros.skeleton import Array
+from har_ros.skeleton import ANKLES, KNEES, WRISTS, Array
 
 Subject = int | Pair | Scene | str  # a person, a pair, whatever moves, or a wearer who is out of view
 ON_FOOT = ("approach", "depart")
+STRIKES_WITH = {"kick": KNEES + ANKLES, "punch": WRISTS, "push": WRISTS}
 ENGAGED_BELIEF = 0.5
 AFTERMATH_S = 1.0  # lowering an arm or regaining balance still belongs to the interaction
 RECOIL_S = 1.5
@@ -94,6 +95,9 @@ class Recognizer:
         for pair, (opinion, sensors) in opinions.items():
             if any(person in self._fought_s for person in pair):
                 opinion = _without(opinion, np.isin(labels, ON_FOOT))  # being thrown back is not departing
+            if pair:  # a fight is never guessed from limbs that are out of view
+                unseen = [label for label, limbs in STRIKES_WITH.items() if not self._histories.shows(pair, limbs)]
+                opinion = _without(opinion, np.isin(labels, unseen)) if unseen else opinion
             watch = self._watch(pair, "interaction")
             watch.describe = partial(self._describe_pair, pair, sensors)
             events += watch.update(opinion, now_s)

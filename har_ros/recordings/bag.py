@@ -18,7 +18,7 @@ from har_ros.sensors.markers import MarkerDecoder
 from har_ros.sensors.rgbd import RgbdDecoder, Shot
 from har_ros.sensors.transforms import Transforms
 from har_ros.sensors.wearable import WearableDecoder
-from har_ros.settings import Settings
+from har_ros.settings import ImuSettings, Settings
 
 SAMPLED_MESSAGES = 300
 
@@ -41,6 +41,8 @@ class Bag:
             raise HarError(
                 f"{self.path} has no colour images, body markers or {' or '.join(settings.imu.topics)}{hint}"
             )
+        for topic in set(settings.imu.topics) - {*self.wearables(settings), *ImuSettings().topics}:
+            self._faults.note(f"it has no sensor_msgs/Imu on {topic}")
         return found
 
     def wearables(self, settings: Settings) -> list[str]:

@@ -75,9 +75,5 @@ def _on_people(people: list[Person]) -> list[Finding]:
         return [Finding("nobody was found; people should fill a third of the image's height, or raise pose_side_px")]
     measured = np.mean([person.has_depth for person in people])
     legs = np.mean([not np.isnan(person.joints[KNEES]).all() for person in people])
-    return [
-        Finding(
-            f"{len({person.id for person in people})} people tracked; {measured:.0%} of poses have depth, {legs:.0%} show legs",
-            False,
-        )
-    ]
+    count = len({person.id for person in people})
+    return [Finding(f"{count} people tracked; {measured:.0%} of poses have depth, {legs:.0%} show legs", False)]

@@ -54,8 +54,9 @@ class Clock:
             self.origin_s = origin_s
 
     def relative(self, event: Event) -> Event:
-        times = ("start_s", "end_s", "first_seen_s", "stamp_s")
-        return replace(event, **{name: max(round(getattr(event, name) - self.origin_s, 3), 0.0) for name in times})
+        times_s = (event.start_s, event.end_s, event.first_seen_s, event.stamp_s)
+        start_s, end_s, seen_s, stamp_s = (max(round(time_s - self.origin_s, 3), 0.0) for time_s in times_s)
+        return replace(event, start_s=start_s, end_s=end_s, first_seen_s=seen_s, stamp_s=stamp_s)
 
 
 @dataclass

@@ -65,7 +65,7 @@ class RgbdDecoder:
         self._stamps = StampFiller(faults)
         self._lens: Lens | None = None
         self._waiting: deque[Shot] = deque(maxlen=MAX_WAITING)
-        self._paired_s: float | None = None
+        self._expects_depth = True
         self._newest: dict[bool, Shot] = {}
 
     def add_info(self, message: Any) -> None:
@@ -82,17 +82,18 @@ class RgbdDecoder:
         self._newest[is_depth] = shot
         if not is_depth:
             self._waiting.append(shot)
-        if self._paired_s is None or received_s < self._paired_s:
-            self._paired_s = received_s
 
         if pair := self._matcher.add(shot, is_depth):
-            colour, colour.depth = pair
+            colour, depth = pair
+            # Depth that is back must also be prompt enough to be worth waiting for.
+            self._expects_depth |= received_s - colour.received_s < self._settings.depth_timeout_s / 2
             if colour in self._waiting:
-                self._paired_s = received_s
+                colour.depth = depth
                 return [self._waiting.popleft() for _ in range(self._waiting.index(colour) + 1)]
-            if received_s - colour.received_s < self._settings.depth_timeout_s / 2:
-                self._paired_s = received_s  # depth is back, and soon enough to be worth waiting for
-        if received_s - self._paired_s < self._settings.depth_timeout_s:
+        if not self._waiting:
+            return []
+        self._expects_depth &= 0 <= received_s - self._waiting[0].received_s < self._settings.depth_timeout_s
+        if self._expects_depth:
             return []
         self._explain_lone_colour(received_s)
         return self.flush()
@@ -113,6 +114,6 @@ class RgbdDecoder:
 
     def _explain_lone_colour(self, now_s: float) -> None:
         colour, depth = self._newest.get(False), self._newest.get(True)
-        if colour and depth and self._waiting and now_s - depth.received_s < self._settings.depth_timeout_s:
+        if colour and depth and now_s - depth.received_s < self._settings.depth_timeout_s:
             offset_s = (depth.stamp_s - depth.received_s) - (colour.stamp_s - colour.received_s)
             self._faults.note(f"depth: it is {abs(offset_s):.1f} s out of step with colour, so colour is used alone")

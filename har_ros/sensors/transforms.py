@@ -1,6 +1,7 @@
 """Where the camera is in a fixed frame, from TF or odometry, live or from a bag."""
 
 import bisect
+import re
 from collections import deque
 from typing import Any
 
@@ -14,6 +15,7 @@ from har_ros.skeleton import Array
 MEMORY_S = 10.0
 MAX_EXTRAPOLATION_S = 0.5
 MAX_FRAMES = 1000
+PERSON_FRAME = re.compile(r"body_(\w+_)?p\d+")  # our own, which would only pile up here
 
 
 class Link:
@@ -67,6 +69,8 @@ class Transforms:
         """`pose` is the child's x, y, z and quaternion (x, y, z, w) in the parent."""
         if not (np.isfinite(pose).all() and pose[3:].any()):
             raise HarError(f"a transform of {child} is not a pose, and was dropped")
+        if PERSON_FRAME.fullmatch(child):
+            return
         if child not in self._links and len(self._links) >= MAX_FRAMES:
             del self._links[
                 min(self._links, key=lambda name: (self._links[name].static, self._links[name].stamps_s[-1]))

@@ -16,8 +16,10 @@ START_SPEED_M_S = 1.0
 SIDEWAYS_NOISE_M = 0.04
 DEPTH_NOISE_M = 0.05
 GUESSED_DEPTH_NOISE = 0.25  # as a share of the distance
-COAST_S = 0.25  # an unseen person is expected to stop within about this time
+# An unseen person is expected to walk on for about this long, but to stop at once in someone's arms.
+COAST_S, EMBRACE_COAST_S = 2.0, 0.2
 JOINT_MEMORY_S = 0.4
+CLOTHING_GAIN = 0.15
 MIN_DEPTH_M = 0.1
 
 
@@ -61,8 +63,10 @@ class Track:
         self.state = State.TENTATIVE
         self.born_s = self.seen_s = self._stamp_s = stamp_s
         self.body = sighting.body
+        self.touching = False  # whether someone else is within reach
         self.pose = np.full((JOINT_COUNT, 3), np.nan)
         self._joint_seen_s = np.full(JOINT_COUNT, -np.inf)
+        self.clothing = np.full((2, 3), np.nan)
         self._settings = settings
         self._filter = ExtendedKalmanFilter(dim_x=6, dim_z=3)
         self._place(sighting, camera)
@@ -75,7 +79,9 @@ class Track:
     def predict(self, stamp_s: float, camera: Array) -> None:
         step_s, self._stamp_s = stamp_s - self._stamp_s, stamp_s
         ekf = self._filter
-        kept = math.exp(-step_s / COAST_S) if self.state is State.OCCLUDED else 1.0
+        kept = (
+            math.exp(-step_s / (EMBRACE_COAST_S if self.touching else COAST_S)) if self.state is State.OCCLUDED else 1
+        )
         ekf.F = np.eye(6)
         ekf.F[[0, 1, 2, 3, 4, 5], [3, 4, 5, 3, 4, 5]] = [step_s] * 3 + [kept] * 3
         # Distance from proportions is so rough that it is only allowed to change slowly.
@@ -86,10 +92,14 @@ class Track:
         ekf.Q = (spread[:, None, :, None] * density[None, :, None, :]).reshape(6, 6)
         ekf.predict()
 
+    def in_view(self, camera: Array) -> Array:
+        """Where the camera should see this person, as in `Sighting.seen`."""
+        return self._observe(self._filter.x, camera)
+
     def expect(self, camera: Array) -> tuple[Array, Array]:
         """What the camera should see of this person, and the (3, 3) covariance of that."""
         jacobian = self._jacobian(self._filter.x, camera)
-        return self._observe(self._filter.x, camera), jacobian @ self._filter.P @ jacobian.T
+        return self.in_view(camera), jacobian @ self._filter.P @ jacobian.T
 
     def correct(self, sighting: Sighting, camera: Array) -> None:
         if sighting.body.has_depth and not self.body.has_depth:
@@ -100,6 +110,12 @@ class Track:
         self.body = sighting.body
         self._follow_pose(sighting, camera)
         self.seen_s = self._stamp_s
+
+    def remember_clothing(self) -> None:
+        """To be called only while nobody overlaps this person in the image."""
+        if (seen := self.body.clothing) is not None:
+            both = self.clothing + CLOTHING_GAIN * (seen - self.clothing)
+            self.clothing = np.where(np.isnan(both), np.fmax(seen, self.clothing), both)
 
     def person(self) -> Person:
         assert self.id is not None

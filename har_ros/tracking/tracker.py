@@ -16,6 +16,8 @@ from har_ros.tracking.track import Sighting, State, Track
 TENTATIVE_GRACE_S = 0.15
 HIDING_WIDTH_M = 0.6  # someone this close to another in the image may be behind them, or in their arms
 POSE_NOISE_M = 0.08
+SAME_DEPTH = 0.25  # as a share of the distance, which may be a guess
+CLOTHING_NOISE = 0.06
 MAX_STEP_M = 1.5  # however unsure a track has become, it does not claim a body further to the side than this
 FORBIDDEN = 1e6
 
@@ -41,7 +43,7 @@ class Tracker:
         if step is Step.STRAY:
             self._faults.note("bodies: a frame with a stray stamp was dropped")
             return None
-        if step is Step.JUMP or self._fixed != (camera is not None):
+        if step is Step.JUMP or (found.after_cut and camera is None) or self._fixed != (camera is not None):
             self.reset()
         self._fixed = camera is not None
         pose = np.eye(4) if camera is None else camera
@@ -51,7 +53,7 @@ class Tracker:
         for track in self._tracks:
             track.predict(now_s, pose)
         sightings = [sighting for body in found.bodies if (sighting := Sighting.of(body))]
-        matches = self._assign(sightings, pose)
+        matches = self._match(sightings, pose)
         for track, index in matches.items():
             track.correct(sightings[index], pose)
         newcomers = [sighting for index, sighting in enumerate(sightings) if index not in matches.values()]
@@ -63,39 +65,54 @@ class Tracker:
     def _patience_s(self, track: Track) -> float:
         return self._settings.hidden_s if track.state is State.OCCLUDED else self._settings.lost_s
 
-    def _assign(self, sightings: list[Sighting], camera: Array) -> dict[Track, int]:
-        if not sightings or not self._tracks:
-            return {}
+    def _match(self, sightings: list[Sighting], camera: Array) -> dict[Track, int]:
+        """A body tracker's own ids come first: they are from the depth image, which knows more than we do."""
+        by_source = {one.body.source_id: index for index, one in enumerate(sightings) if one.body.source_id is not None}
+        matches = {
+            track: by_source.pop(source) for track in self._tracks if (source := track.body.source_id) in by_source
+        }
+        tracks = [track for track in self._tracks if track not in matches]
+        free = [index for index in range(len(sightings)) if index not in matches.values()]
+        if tracks and free:
+            matches |= {
+                tracks[row]: free[column] for row, column in self._assign(tracks, [sightings[n] for n in free], camera)
+            }
+        return matches
+
+    def _assign(self, tracks: list[Track], sightings: list[Sighting], camera: Array) -> list[tuple[int, int]]:
         seen = np.array([one.seen for one in sightings])
         noise = np.array([np.diag(one.variance) for one in sightings])
-        expected, spread = (np.array(part) for part in zip(*(t.expect(camera) for t in self._tracks), strict=True))
+        expected, spread = (np.array(part) for part in zip(*(t.expect(camera) for t in tracks), strict=True))
         misses = seen - expected[:, None]
         covariances = spread[:, None] + noise
         distances = np.einsum("tsi,tsi->ts", misses, np.linalg.solve(covariances, misses[..., None])[..., 0])
 
         # Two people in one place still differ in pose, above all in which way they lean.
-        poses = np.array([track.pose for track in self._tracks]) @ camera[:3, :3]
+        poses = np.array([track.pose for track in tracks]) @ camera[:3, :3]
         gaps_m = length((poses[:, None] - np.array([one.pose for one in sightings]))[..., :2])
         mean_gap_m = np.nansum(gaps_m, axis=-1) / np.maximum((~np.isnan(gaps_m)).sum(axis=-1), 1)
         costs = distances + np.linalg.slogdet(covariances)[1] + (mean_gap_m / POSE_NOISE_M) ** 2
-        costs += np.array([[10.0 * (track.state is State.TENTATIVE)] for track in self._tracks])
+        worn = np.array(
+            [np.full((2, 3), np.nan) if one.body.clothing is None else one.body.clothing for one in sightings]
+        )
+        mismatch = length(np.array([track.clothing for track in tracks])[:, None] - worn) / CLOTHING_NOISE
+        costs += np.nan_to_num(np.minimum(mismatch, 4) ** 2, nan=2).sum(axis=-1)
+        costs += np.array([[10.0 * (track.state is State.TENTATIVE)] for track in tracks])
 
         allowed = (distances < self._settings.gate**2) & (length(misses[..., :2]) * seen[:, 2] < MAX_STEP_M)
-        # A body tracker's own ids come from the depth image, which knows more than we do.
-        sources = [one.body.source_id for one in sightings]
-        for row, track in enumerate(self._tracks):
-            if track.body.source_id is not None and track.body.source_id in sources:
-                column = sources.index(track.body.source_id)
-                allowed[row, column], costs[row, column] = True, -FORBIDDEN
         rows, columns = linear_sum_assignment(np.where(allowed, costs, FORBIDDEN))
-        return {
-            self._tracks[row]: int(column) for row, column in zip(rows, columns, strict=True) if allowed[row, column]
-        }
+        return [(row, column) for row, column in zip(rows, columns, strict=True) if allowed[row, column]]
 
     def _advance_states(self, now_s: float, camera: Array) -> None:
-        in_view = [track for track in self._tracks if track.seen_s == now_s]
-        for track in self._tracks:
-            unseen_s = now_s - track.seen_s
+        places = np.array([track.in_view(camera) for track in self._tracks]).reshape(-1, 3)
+        apart_m = np.abs(places[:, None, 0] - places[:, 0]) * np.minimum(places[:, None, 2], places[:, 2])
+        overlaps = (apart_m < HIDING_WIDTH_M) & ~np.eye(len(places), dtype=bool)
+        same_depth = np.abs(np.log(places[:, None, 2] / places[:, 2])) < SAME_DEPTH
+        seen_now = np.array([track.seen_s == now_s for track in self._tracks], bool)
+        for track, others, level in zip(self._tracks, overlaps, same_depth, strict=True):
+            unseen_s, track.touching = now_s - track.seen_s, bool((others & level).any())
+            if not unseen_s and (not others.any() or np.isnan(track.clothing).all()):
+                track.remember_clothing()
             if track.id is None:
                 if unseen_s > TENTATIVE_GRACE_S:
                     track.state = State.LOST
@@ -103,14 +120,8 @@ class Tracker:
                     track.id, track.state = next(self._ids), State.CONFIRMED
             elif not unseen_s:
                 track.state = State.CONFIRMED
-            elif unseen_s <= self._settings.lost_s or self._is_hidden(track, in_view, camera):
+            elif unseen_s <= self._settings.lost_s or (others & seen_now).any():
                 track.state = State.OCCLUDED
             else:
                 track.state = State.LOST
         self._tracks = [track for track in self._tracks if track.state is not State.LOST]
-
-    @staticmethod
-    def _is_hidden(track: Track, in_view: list[Track], camera: Array) -> bool:
-        own = track.expect(camera)[0]
-        others = (other.expect(camera)[0] for other in in_view)
-        return any(abs(other[0] - own[0]) * min(own[2], other[2]) < HIDING_WIDTH_M for other in others)

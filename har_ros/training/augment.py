@@ -6,16 +6,19 @@ import numpy as np
 from scipy.ndimage import uniform_filter1d
 from scipy.spatial.transform import Rotation
 
+from har_ros.observations import IDLE, UNKNOWN
 from har_ros.recognition.channels import PAIR, PERSON
 from har_ros.recognition.motion import EYE, FLAT, HIDDEN, JOINTS, SAMPLES_PER_TICK, at_ticks
 from har_ros.skeleton import ANKLES, ELBOWS, HIPS, KNEES, SHOULDERS, WRISTS, Array, centre, length, level, unlevel
-from har_ros.training.placing import anchor, mirrored, transformed, yaw
+from har_ros.training import synthetic
+from har_ros.training.placing import anchor, mirrored, on_floor, transformed, yaw
 from har_ros.training.synthetic import Rng, wander
 from har_ros.training.take import LASTING, Take
 from har_ros.vision.lifting import distance_from_proportions
 
 OPPOSITES = {"swipe_left": "swipe_right", "draw_circle_cw": "draw_circle_ccw"}
 OPPOSITES |= {right: left for left, right in OPPOSITES.items()}
+DONE_SEATED = ("wave", "clap", "point", "knock", "swipe_left", "swipe_right", "cross_arms", UNKNOWN)
 ARMS, LEGS = ELBOWS + WRISTS, KNEES + ANKLES
 # How much each joint's distance from the neck differs between people and between pose estimators.
 BUILD_SPREAD = np.array([0.2, 0.12, 0.06, 0.05, 0.12, 0.06, 0.05])[(np.arange(13) + 1) // 2]
@@ -25,7 +28,7 @@ def performed_anew(take: Take, rng: Rng, may_mirror: bool) -> Take:
     """The take at another pace and size, perhaps drawn out, perhaps with the other hand."""
     start, end = take.span
     take = take.cut(start - int(rng.integers(0, 25)), end + int(rng.integers(1, 25)))
-    speed = float(np.exp(rng.normal(0.05, 0.2)))
+    speed = float(np.exp(rng.normal(*((0.08, 0.22) if take.source == PERSON else (0.05, 0.2)))))
     ticks = _timing(take, speed, rng)
     marks = take.marks[np.rint(ticks).astype(int)]
     if take.source not in (PERSON, PAIR):
@@ -34,6 +37,14 @@ def performed_anew(take: Take, rng: Rng, may_mirror: bool) -> Take:
     rows = at_ticks(take.rows, ticks)
     arms = rows[..., ARMS, :] - centre(rows[JOINTS], SHOULDERS)[..., None, :]
     rows[..., ARMS, :] += np.nan_to_num(arms - arms[0]) * rng.normal(0, 0.1 if take.source == PERSON else 0.05, 3)
+    if take.source == PERSON and not rows[FLAT].any():
+        if (take.label in DONE_SEATED or set(marks) == {IDLE}) and rng.random() < 0.12:
+            rows = synthetic.seated(on_floor(rows, 0, 0, 0), rng)
+        elif rng.random() < 0.3:  # few people keep their feet as still as they do for a data set
+            rows = on_floor(rows, 0, 0, 0)
+            rows = synthetic.carried(
+                rows, 0.08 * wander(rng, len(rows), (2,), 1.5), 0.15 * wander(rng, len(rows), (), 2.0)
+            )
     if may_mirror and rng.random() < (0.5 if take.source == PAIR else 0.2):
         rows = mirrored(rows)
         if take.label in OPPOSITES:
@@ -63,6 +74,12 @@ def seen_anew(rows: Array, rng: Rng) -> tuple[Array, bool]:
     joints = rows[JOINTS]
     noise_m = rng.choice([0.002, 0.005, 0.012]) * (2 if rows[FLAT].any() else 1)
     joints += noise_m * rng.standard_normal(joints.shape, np.float32)
+    if people == 1 and rng.random() < 0.15:  # side on or from behind, a body tracker guesses limbs badly
+        spells = (
+            np.maximum(wander(rng, ticks, (1, 13, 1), 1.5), 0)
+            * np.where(np.isin(range(13), ARMS + LEGS), 1, 0.4)[:, None]
+        )
+        joints += rng.uniform(0.03, 0.08) * spells * wander(rng, ticks, (1, 13, 3), 0.15)
     for _ in range(rng.choice([0, 0, 3, 12])):  # a joint that jumps, or goes missing for a while
         start, who, joint = rng.integers(ticks), rng.integers(people), rng.choice([0, *ARMS, *LEGS])
         joints[start : start + rng.integers(1, 4), who, joint] += rng.normal(0, 0.08, 3)
@@ -150,8 +167,8 @@ def _filmed_without_depth(rows: Array, rng: Rng) -> Array:
             ]
     if people == 2 and rng.random() < 0.6:  # and it loses one of two who overlap
         across_m = np.abs(np.diff(centre(rays, SHOULDERS)[..., 0], axis=1))[:, 0] * guess_m.min(axis=1)
-        who = rng.integers(2)
+        lost = int(rng.integers(2))
         for tick in np.flatnonzero((across_m < 0.3) & (wander(rng, len(rows), (), 0.4) > -0.3)):
-            rows[tick, who] = rows[max(tick - 1, 0), who]
-            rows[HIDDEN][tick, who] = 1
+            rows[tick, lost] = rows[max(int(tick) - 1, 0), lost]
+            rows[HIDDEN][tick, lost] = 1
     return rows

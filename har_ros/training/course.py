@@ -18,13 +18,14 @@ from har_ros.training.synthetic import Rng
 from har_ros.training.take import LASTING, Take, allowed_of, either
 
 EPISODE_TICKS = 90
-BASE_EPISODES, EPISODES_PER_CLASS, WEARABLE_EPISODES_PER_CLASS = 600, {PERSON: 120, PAIR: 260}, 90
+BASE_EPISODES, EPISODES_PER_CLASS, WEARABLE_EPISODES_PER_CLASS = 600, {PERSON: 135, PAIR: 260}, 90
 STEADY_EPISODES_PER_CLASS = 500
 CHUNK = 100
 NEEDS_LEGS = ("walk", "jog", "lunge", "kick")
 # For each kind of source, the share of takes that show nothing, and that show no known class.
 NEGATIVE_SHARES = {PERSON: (0.16, 0.08), PAIR: (0.4, 0.0)}
 WEARABLE_NEGATIVE_SHARES = (0.12, 0.05)
+WALK_SHARE = 0.1  # the commonest action in life, and the most varied
 MAX_POSE_JUMP_M = 0.22
 
 
@@ -80,7 +81,7 @@ class Course:
         return shares
 
     def _drawer(self, rng: Rng) -> Callable[[], Take]:
-        """Draws each class equally often, whatever its number of takes."""
+        """Draws classes about equally often, whatever their number of takes."""
         invent = self.base is None  # a user's `walk` is theirs to define
         if self.source == PERSON:
             composed = negatives.for_people(self.takes, self.labels, rng, invent)
@@ -97,7 +98,9 @@ class Course:
         idle, unknown = (0.6, 0.0) if self.base else NEGATIVE_SHARES.get(self.source, WEARABLE_NEGATIVE_SHARES)
         each = (1 - idle - unknown) / len(groups.keys() - {IDLE, UNKNOWN})
         names = sorted(groups)
-        odds = np.cumsum([{IDLE: idle, UNKNOWN: unknown}.get(name, each) for name in names])
+        odds = np.cumsum(
+            [{IDLE: idle, UNKNOWN: unknown, "walk": max(each, WALK_SHARE)}.get(name, each) for name in names]
+        )
 
         def draw() -> Take:
             group = groups[names[np.searchsorted(odds, rng.random() * odds[-1])]]
@@ -115,7 +118,7 @@ class Course:
         first = draw()
         rows, marks = first.rows, first.marks
         if rng.random() < 0.15:  # they come into view in the middle of it
-            skipped = int(rng.integers(len(rows) * 0.6 + 1))
+            skipped = int(rng.integers(len(rows) * 3 // 5 + 1))
             unclear = 8 if first.label in LASTING else len(rows)
             rows, marks = rows[skipped:], marks[skipped:].copy()
             marks[:unclear] += f"|{either(IDLE, UNKNOWN)}" if first.label != IDLE else ""

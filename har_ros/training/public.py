@@ -50,7 +50,7 @@ def build(
 
 
 def weigh_appearance(model: Model, clips: list[Tracked], recipe: Recipe, jobs: int) -> None:
-    """Learn the weight on videos that trial experts never saw: the later sequences, which with both sets is a new scene."""
+    """Learn the weight on videos that trial experts never saw: the later half, which is the other set's scene."""
     sequences = sorted({int(tracked.clip.fold) for tracked in clips if tracked.clip.dataset == ut_interaction.NAME})
     held = {str(number) for number in sequences[(len(sequences) + 1) // 2 :]}
     rest = [one for one in clips if one.clip.dataset != ut_interaction.NAME or one.clip.fold not in held]

@@ -42,7 +42,7 @@ def fidget(pose: Array, ticks: int, rng: Rng) -> Array:
             times_s = np.cumsum(rng.uniform([0.7, 0.8] * 5, [1.6, 3.0] * 5)) - 2  # a move, then a stay
             path = _through(np.repeat(stops, 2, axis=0), times_s, ticks)
             _reach(rows, side, path + 0.02 * wander(rng, ticks, (3,), 0.4))
-    return _carried(
+    return carried(
         rows, rng.uniform(0, 0.07) * wander(rng, ticks, (2,), 1.5), rng.uniform(0, 0.4) * wander(rng, ticks, (), 2.5)
     )
 
@@ -87,18 +87,34 @@ def stroll(pose: Array, distance_m: float, speed_m_s: float, rng: Rng, turning: 
     cadence_hz = (0.55 + 0.3 * speed_m_s) * rng.uniform(0.85, 1.15)
     phase = 2 * np.pi * cadence_hz * np.arange(len(rows)) * TICK_S + rng.uniform(0, 2 * np.pi)
     stride, swing = min(0.18 + 0.2 * speed_m_s, 0.5) * rng.uniform(0.6, 1.2), rng.uniform(0, 0.4)
-    carrying = rng.random() < 0.2
+    carrying = rng.uniform(0.8, 1.9) * (rng.random(2) < rng.choice([0, 0, 0.5, 1]))  # each elbow's bend
     for side in (0, 1):
         angle, lift = np.sin(phase + np.pi * side), np.maximum(np.cos(phase + np.pi * side), 0)
         thigh = effort * (stride * angle + 0.15 * lift)
         _swing(rows, [HIPS[side], KNEES[side], ANKLES[side]], thigh, thigh - effort * lift * (1.4 if jogging else 0.7))
         upper = -effort * swing * angle
-        bend = effort * 1.5 if jogging else 1.3 * carrying + 0.3 * np.maximum(upper, 0)
-        _swing(rows, [SHOULDERS[side], ELBOWS[side], WRISTS[side]], upper * (not carrying), upper + bend)
+        bend = effort * 1.5 if jogging else carrying[side] + 0.3 * np.maximum(upper, 0)
+        _swing(rows, [SHOULDERS[side], ELBOWS[side], WRISTS[side]], upper * (not carrying[side]), upper + bend)
     rows[JOINTS][..., 2] += (effort * np.cos(2 * phase) * (0.04 if jogging else 0.015))[:, None, None]
     heading = np.cumsum(turning * wander(rng, len(rows), (), 2.0) * effort) * TICK_S
     path = np.cumsum(speeds[:, None] * np.stack([np.cos(heading), np.sin(heading)], axis=1), axis=0) * TICK_S
-    return _carried(rows, path, heading)
+    return carried(rows, path, heading)
+
+
+def turn_about(pose: Array, rng: Rng) -> Array:
+    """Turn on the spot, by up to half a circle, in a few short steps."""
+    rows = stroll(pose, rng.uniform(0.1, 0.4), 0.25, rng)
+    share = (1 - np.cos(np.linspace(0, np.pi, len(rows)))) / 2
+    return carried(rows, np.zeros((len(rows), 2)), share * rng.uniform(-np.pi, np.pi))
+
+
+def seated(rows: Array, rng: Rng) -> Array:
+    """The same upper body on a chair, for rows that face along x."""
+    rows = rows.copy()
+    for side in (0, 1):
+        thigh, shin = (np.full(len(rows), rng.uniform(*angles)) for angles in ((1.2, 1.6), (-0.3, 0.5)))
+        _swing(rows, [HIPS[side], KNEES[side], ANKLES[side]], thigh, shin)
+    return rows
 
 
 def _through(points: Array, times_s: Array, ticks: int) -> Array:
@@ -127,7 +143,7 @@ def _swing(rows: Array, chain: list[int], upper: Array, lower: Array) -> None:
         rows[:, 0, chain[index + 1]] = rows[:, 0, chain[index]] + swung
 
 
-def _carried(rows: Array, path: Array, heading: Array) -> Array:
+def carried(rows: Array, path: Array, heading: Array) -> Array:
     """The body turned to a (T,) heading and moved along a (T, 2) path."""
     flat = (rows[JOINTS][..., 0] + 1j * rows[JOINTS][..., 1]) * np.exp(1j * heading)[:, None, None]
     flat += (path[:, 0] + 1j * path[:, 1])[:, None, None]

@@ -142,7 +142,8 @@ def _pieces(lessons: list[Lesson], counts: Counter[str]) -> list[list[tuple[Span
     seen: Counter[str] = Counter()
     pieces = []
     for lesson in lessons:
-        cuts_s, folds, reached_s = [], [], -1.0
+        cuts_s: list[float] = []
+        folds, reached_s = [], -1.0
         for span in sorted(
             (span for span in lesson.spans if span.label not in NOT_CLASSES), key=lambda span: span.start_s
         ):
@@ -216,9 +217,8 @@ def _who(tracked: Tracked, span: Span) -> tuple[int, ...]:
         if set(span.people) <= set(ids) and (one := tracked.together(ids))
     }
     if not candidates:
-        raise HarError(
-            f"{where}: {span.label} needs {'two people' if count == 2 else 'a person'} in view, and {len(present)} can be seen then"
-        )
+        needed = "two people" if count == 2 else "a person"
+        raise HarError(f"{where}: {span.label} needs {needed} in view, and {len(present)} can be seen then")
 
     def likelihood(ids: tuple[int, ...]) -> float:
         stretch = candidates[ids]

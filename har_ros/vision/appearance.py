@@ -15,6 +15,7 @@ MAP_SIDE_PX = 80
 CROP_SIDE_PX = 128  # people are scaled to this, which bounds the cost and evens out distance
 MAX_KEYPOINTS = 60
 FLOW_STEP_S = 0.06
+PANNING = 0.15  # image heights a second
 
 
 @cache
@@ -30,6 +31,9 @@ class Describer:
         self._earlier: deque[tuple[float, Array]] = deque(maxlen=6)
         self._flow = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_FAST)
         self._flow.setFinestScale(1)
+
+    def reset(self) -> None:
+        self._earlier.clear()
 
     def update(self, frame: Frame, silhouettes: Array, bodies: list[Body] | None) -> Appearance | None:
         assert frame.channel is not None
@@ -54,6 +58,8 @@ class Describer:
         )
         backward = cv2.resize(self._flow.calc(now, before, None), size, interpolation=cv2.INTER_AREA)  # type: ignore[call-overload]
         camera_motion = np.median(backward[::4, ::4], axis=(0, 1))
+        if bodies is None and np.hypot(*camera_motion) / len(now) > PANNING * (frame.stamp_s - then_s):
+            return None  # without skeletons, what moves is only people while the camera is still
         flow = (camera_motion - backward) * (small[..., None] > 0) / np.float32(len(now) * (frame.stamp_s - then_s))
         brisk, sift = _descriptors(frame.channel, mask)
         return Appearance(frame.stamp_s, frame.received_s, small, flow, *brisk, *sift, has_skeletons=bodies is not None)
@@ -65,9 +71,8 @@ def _descriptors(channel: Array, mask: Array) -> list[tuple[Array, Array]]:
     region = np.s_[top : top + height, left : left + width]
     factor, border = min(CROP_SIDE_PX / max(width, height), 2), 10
     size = (max(round(width * factor), 1), max(round(height * factor), 1))
-    crop, inside = (
-        np.pad(cv2.resize(image[region], size), border, mode) for image, mode in ((channel, "edge"), (mask, "constant"))
-    )  # type: ignore[call-overload]
+    crop = np.pad(cv2.resize(channel[region], size), border, "edge")
+    inside = np.pad(cv2.resize(mask[region], size), border)
     found = []
     for detector in _detectors():
         points, descriptors = detector.detectAndCompute(crop, inside)

@@ -8,6 +8,7 @@ from har_ros.observations import Appearance, Bodies, Body, Frame
 from har_ros.settings import BodySettings
 from har_ros.skeleton import Array
 from har_ros.vision.appearance import Describer
+from har_ros.vision.cuts import Cuts
 from har_ros.vision.lifting import Lifter
 from har_ros.vision.pose import PoseNetwork
 from har_ros.vision.silhouettes import Silhouettes
@@ -25,6 +26,7 @@ class BodyFinder:
         self._settings = settings
         self._lifter = Lifter(settings.min_joint_score, faults)
         self._silhouettes = Silhouettes(settings.background_memory_s)
+        self._cuts = Cuts()
         self._describer = Describer(settings.appearance_rate_hz)
 
     @cached_property
@@ -33,14 +35,16 @@ class BodyFinder:
 
     def reset(self) -> None:
         self._silhouettes.reset()
+        self._describer.reset()
 
     def update(self, frame: Frame, bodies: list[Body] | None = None) -> Found:
         """`bodies` are the frame's skeletons, when something other than the pose network has found them."""
         assert frame.lens is not None
         if bodies is None and self._settings.pose != "none":
-            bodies = self._lifter.lift(self._network.detect(frame.colour), frame.lens, frame.depth_m)
+            bodies = self._lifter.lift(self._network.detect(frame.colour), frame.lens, frame.depth_m, frame.colour)
+        if cut := self._cuts.update(frame):
+            self.reset()
         silhouettes = self._silhouettes.update(frame, bodies)
         appearance = self._describer.update(frame, silhouettes, bodies)
-        return Found(
-            Bodies(frame.stamp_s, frame.received_s, bodies or [], frame.lens, frame.frame_id), silhouettes, appearance
-        )
+        found = Bodies(frame.stamp_s, frame.received_s, bodies or [], frame.lens, frame.frame_id, cut)
+        return Found(found, silhouettes, appearance)

@@ -4,7 +4,18 @@ import numpy as np
 
 from har_ros.faults import Faults
 from har_ros.observations import Body, Lens
-from har_ros.skeleton import BONE_LENGTHS_M, BONES, JOINT_COUNT, SHOULDERS, TORSO, Array, bone_lengths, centre
+from har_ros.skeleton import (
+    BONE_LENGTHS_M,
+    BONES,
+    HIPS,
+    JOINT_COUNT,
+    KNEES,
+    SHOULDERS,
+    TORSO,
+    Array,
+    bone_lengths,
+    centre,
+)
 
 MIN_JOINTS = 5
 # Depth sees the skin, and a joint lies this far behind it.
@@ -31,7 +42,7 @@ def distance_from_proportions(rays: Array) -> Array:
 
 def depths_at(pixels: Array, depth_m: Array) -> Array:
     """The depth under each of (..., 2) pixels; NaN off the image."""
-    inside = ((pixels >= 0) & (pixels < depth_m.shape[::-1])).all(axis=-1)
+    inside = np.asarray(((pixels >= 0) & (pixels < depth_m.shape[::-1])).all(axis=-1))
     columns, rows = np.moveaxis(np.where(inside[..., None], pixels, 0).astype(int), -1, 0)
     return np.where(inside, depth_m[rows, columns], np.nan)
 
@@ -72,7 +83,7 @@ class Lifter:
         self._overlap = 0.8
         self._registered = True
 
-    def lift(self, detections: Array, lens: Lens, depth_m: Array | None) -> list[Body]:
+    def lift(self, detections: Array, lens: Lens, depth_m: Array | None, colour: Array | None = None) -> list[Body]:
         """`detections` is (people, 13, 3) of column, row and score, best person first."""
         bodies = []
         for detection in without_duplicates(detections, self._min_joint_score):
@@ -87,7 +98,8 @@ class Lifter:
                 continue
             depths = None if depth_m is None else self._measure(pixels, depth_m, lens, guess_m)
             joints = np.where(seen[:, None], rays * (guess_m if depths is None else depths[:, None]), np.nan)
-            bodies.append(Body(joints, detection[:, 2] * seen, has_depth=depths is not None))
+            clothing = None if colour is None else clothing_of(pixels, colour)
+            bodies.append(Body(joints, detection[:, 2] * seen, depths is not None, clothing=clothing))
         return bodies
 
     def _measure(self, pixels: Array, depth_m: Array, lens: Lens, guess_m: float) -> Array | None:
@@ -104,6 +116,17 @@ class Lifter:
             )
             return None
         return depths
+
+
+def clothing_of(pixels: Array, colour: Array) -> Array:
+    """The median colour along the trunk's diagonals and along the thighs, for joints that are in the image or NaN."""
+    clothing = np.full((2, 3), np.nan)
+    for part, (tops, bottoms) in enumerate([(SHOULDERS, HIPS[::-1]), (HIPS, KNEES)]):
+        spots = np.linspace(pixels[tops], pixels[bottoms], 9)[2:-1].reshape(-1, 2)
+        columns, rows = spots[~np.isnan(spots[:, 0])].astype(int).T
+        if len(rows):
+            clothing[part] = np.median(colour[rows, columns], axis=0) / 255
+    return clothing
 
 
 def without_duplicates(detections: Array, min_joint_score: float) -> list[Array]:

@@ -97,4 +97,4 @@ def _without_specks(changed: Array) -> Array:
     _, blobs, statistics, _ = cv2.connectedComponentsWithStats(opened)
     large = statistics[:, cv2.CC_STAT_AREA] >= MIN_BLOB_SHARE * changed.size
     large[0] = False
-    return large[blobs].astype(np.uint8)
+    return large[blobs.astype(int)].astype(np.uint8)

@@ -1,6 +1,7 @@
 """A small causal convolutional network over time, in numpy, so that a robot can learn a gesture without PyTorch."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 from scipy.special import softmax
@@ -13,9 +14,9 @@ TAPS = 3
 REACH_TICKS = (TAPS - 1) * sum(DILATIONS) + 1
 WIDTH = 72
 BATCH = 16
-DROPOUT = 0.1
-LEARNING_RATE = 5e-3
-WEIGHT_DECAY = 0.1
+DROPOUT = 0.05
+LEARNING_RATE = 7e-3
+WEIGHT_DECAY = 0.05
 SMOOTHING = 0.02
 
 
@@ -30,7 +31,7 @@ class Network:
         """`channels` is a sample of inputs, to standardise by."""
         sample = np.nan_to_num(channels).reshape(-1, channels.shape[-1])
         weights = {"mean": sample.mean(axis=0), "scale": 1 / (sample.std(axis=0) + 0.05)}
-        shapes = {"in": (sample.shape[1], WIDTH), "out": (WIDTH, classes)}
+        shapes: dict[str, tuple[int, ...]] = {"in": (sample.shape[1], WIDTH), "out": (WIDTH, classes)}
         shapes |= {f"block{index}": (TAPS, WIDTH, WIDTH) for index in range(len(DILATIONS))}
         for name, shape in shapes.items():
             gain = 1.0 if name == "in" else 0.5
@@ -44,8 +45,17 @@ class Network:
         return Network({name: values.copy() for name, values in self.weights.items()} | blank)
 
     def predict(self, channels: Array) -> Array:
-        """(N, T, channels) to (N, classes) probabilities at the last tick."""
-        return softmax(self._forward(self._standardised(channels), None)[0][-1], axis=-1)
+        """(N, T, channels) to (N, classes) probabilities at the last tick, computing only the ticks that lead to it."""
+        weights = self.weights
+        hidden = np.maximum(
+            _times(self._standardised(channels[:, -REACH_TICKS:]), weights["in"]) + weights["in_bias"], 0
+        )
+        for index, (dilation, next_dilation) in enumerate(pairwise((*DILATIONS, DILATIONS[-1]))):
+            step = next_dilation // dilation
+            taps = [hidden[TAPS - 1 - delay : len(hidden) - delay : step] for delay in range(TAPS)]
+            total = _times(np.concatenate(taps, axis=-1), weights[f"block{index}"].reshape(-1, WIDTH))
+            hidden = taps[0] + np.maximum(total + weights[f"block{index}_bias"], 0)
+        return softmax(hidden[-1] @ weights["out"] + weights["out_bias"], axis=-1)
 
     def train(self, channels: Array, allowed: Array, steps: int, rng: np.random.Generator, progress: Progress) -> None:
         """`allowed` is (N, T, classes): where it marks several classes, any of them is right."""
@@ -66,7 +76,7 @@ class Network:
 
     def gradients(self, inputs: Array, allowed: Array, rng: np.random.Generator | None) -> dict[str, Array]:
         """Of the mean cross-entropy, for time-major (T, N, ...) arrays."""
-        logits, layers = self._forward(inputs, rng)
+        logits, layers = self.forward(inputs, rng)
         probabilities = softmax(logits, axis=-1)
         target = (probabilities + 1e-6) * allowed
         target /= target.sum(axis=-1, keepdims=True)
@@ -95,7 +105,7 @@ class Network:
         scaled[np.isnan(scaled)] = 0
         return scaled.clip(-6, 6, out=scaled).swapaxes(0, 1)
 
-    def _forward(self, inputs: Array, rng: np.random.Generator | None) -> tuple[Array, list[tuple[Array, Array]]]:
+    def forward(self, inputs: Array, rng: np.random.Generator | None) -> tuple[Array, list[tuple[Array, Array]]]:
         """The logits, and each layer's input with its gate: ReLU's slope times the dropout mask, if `rng` is given."""
 
         def kept(width: int) -> Array:
@@ -105,7 +115,7 @@ class Network:
 
         inputs = inputs * kept(inputs.shape[-1])
         hidden = _times(inputs, self.weights["in"]) + self.weights["in_bias"]
-        gate = (hidden > 0).astype(np.float32)
+        gate: Array = (hidden > 0).astype(np.float32)
         layers, hidden = [(inputs, gate)], hidden * gate
         for index, dilation in enumerate(DILATIONS):
             now, before, earliest = (_times(hidden, kernel) for kernel in self.weights[f"block{index}"])

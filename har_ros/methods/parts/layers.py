@@ -54,7 +54,9 @@ class Layers:
         mean, variance = self.constant(np.zeros(width)), self.constant(np.ones(width))
         gain, bias = self.weight("gain", lambda: np.ones(width)), self.weight("bias", lambda: np.zeros(width))
         if self._create:  # by the batch's own statistics, which also updates the running ones
-            flat = self.xp.nn.functional.batch_norm(x.reshape(-1, width), mean, variance, gain, bias, True, eps=NORM_EPSILON)
+            flat = self.xp.nn.functional.batch_norm(
+                x.reshape(-1, width), mean, variance, gain, bias, True, eps=NORM_EPSILON
+            )
             return flat.reshape(x.shape)
         return (x - mean) * (gain * (variance + NORM_EPSILON) ** -0.5) + bias
 

@@ -1,0 +1,82 @@
+import numpy as np
+import pytest
+from scipy.constants import g
+
+from har_ros.errors import HarError
+from har_ros.faults import Faults
+from har_ros.inertial.windows import Wearables
+from har_ros.observations import ImuSample
+from har_ros.recordings.recording import Reading, open_recording
+from har_ros.sensors.wearable import WearableDecoder
+from har_ros.settings import ImuSettings, Settings
+from har_ros.simulation.bags import MESSAGES
+
+
+def motion(time_s):
+    return np.array([3 * np.sin(6 * time_s), 0, g, np.cos(6 * time_s), 0, 0])
+
+
+def windows(times_s, stamp=lambda time_s: time_s, reading=motion):
+    faults = Faults()
+    stage = Wearables(faults)
+    found = (stage.update(ImuSample(stamp(t), stamp(t), "ann", "right_wrist", reading(t))) for t in times_s)
+    return list(filter(None, found)), " ".join(faults.counts)
+
+
+@pytest.mark.parametrize("rate_hz", [25, 50, 104, 1000])
+def test_any_rate_is_resampled_to_50_hz_without_gaps(rate_hz):
+    found, causes = windows(np.arange(0, 2, 1 / rate_hz))
+    samples = np.concatenate([window.samples for window in found])
+    expected = [motion(step / 50) for step in range(1, len(samples) + 1)]
+    np.testing.assert_allclose(samples, expected, atol=0.03)
+    assert len(samples) > 90 and not causes
+
+
+def test_ten_samples_with_one_stamp_are_spread_out_again():
+    found, causes = windows(np.arange(1, 200) / 50, stamp=lambda time_s: np.ceil(round(time_s * 5, 6)) / 5)
+    for window in found[1:]:
+        expected = [motion(window.stamp_s - back / 50) for back in range(len(window.samples))]
+        np.testing.assert_allclose(window.samples[::-1], expected, atol=0.01)
+    assert len(found) > 15 and "bursts" in causes
+
+
+@pytest.mark.parametrize(
+    ("scale", "cause"),
+    [
+        ([1 / g] * 3 + [1] * 3, "acceleration_unit"),
+        ([1] * 3 + [57.3] * 3, "rotation_unit"),
+        ([1] * 3 + [0] * 3, "no gyroscope"),
+    ],
+)
+def test_wrong_units_are_withheld_and_named(scale, cause):
+    found, causes = windows(np.arange(0, 3, 0.02), reading=lambda time_s: motion(time_s) * scale)
+    assert len(found) <= 1 and cause in causes
+
+
+def test_no_real_recording_is_doubted(clips, data):
+    from har_ros.datasets import utd_mhad
+
+    for clip in clips(utd_mhad)[::7]:
+        assert windows(np.arange(len(clip.imu)) / 50, reading=lambda t, imu=clip.imu: imu[round(t * 50)])[1] == ""
+
+
+def test_a_real_drivers_bag_gives_windows_only_when_it_is_named(data):
+    path = data / "rosbags" / "imu_tools" / "sparkfun_razor.bag"
+    with pytest.raises(HarError, match="--imu-topic"), open_recording(path, Reading()):
+        pass
+    with open_recording(path, Reading(Settings(imu=ImuSettings(("/imu/data_raw",))))) as recording:
+        found = [window for sample in recording.inputs() for window in recording.perception.update(sample)]
+    assert np.median([np.linalg.norm(window.samples[0, :3]) for window in found]) == pytest.approx(g, rel=0.1)
+
+
+def test_placement_units_and_mounting_are_applied_at_the_edge():
+    def decoded(frame_id="", **settings):
+        message = MESSAGES.imu(np.array([1.0, 0, 0, 0, 0, 90]), MESSAGES.header(5, frame_id))
+        return WearableDecoder(ImuSettings(**settings), 0, Faults()).decode(message, 5)
+
+    assert decoded("imu_link").placement == "right_wrist"
+    assert decoded("ann_left_thigh_link").placement == "left_thigh"
+    assert decoded("left_thigh", placements=("waist",)).placement == "waist"
+    assert decoded(topics=("/ann/imu",)).wearer == "ann"
+    turned = decoded(acceleration_unit="g", rotation_unit="deg/s", mountings=("0 0 90",))
+    np.testing.assert_allclose(turned.reading, [0, g, 0, 0, 0, np.pi / 2], atol=1e-9)

@@ -1,0 +1,169 @@
+"""Starting, stopping, crashing and recording, over real DDS."""
+
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import live
+import numpy as np
+import pytest
+from geometry_msgs.msg import Twist
+from lifecycle_msgs.msg import Transition
+from lifecycle_msgs.srv import ChangeState
+from live import CAMERA, SENSORS, messages
+from rclpy.serialization import serialize_message
+from rosbags.rosbag2 import StoragePlugin, Writer
+from rosbags.typesys import Stores, get_types_from_msg, get_typestore
+from rosgraph_msgs.msg import Clock
+from sensor_msgs.msg import CameraInfo, Image
+from staging import EPOCH_S, WEARABLE, cues_of
+from std_msgs.msg import String
+from visualization_msgs.msg import MarkerArray
+
+from har_ros import msg
+from har_ros.evaluation.recordings import evaluate_recording
+from har_ros.evaluation.streams import Staging, stream_of
+from har_ros.nodes import convert, graph, starter
+from har_ros.nodes.convert import MESSAGES
+from har_ros.observations import Event, Frame
+from har_ros.recordings.recording import Reading, open_recording
+from har_ros.recordings.topics import EVENT_TYPE, Topics
+from har_ros.sensors.stamps import seconds
+from har_ros.simulation.scene import SCRIPT, scene_of
+
+ROOT = Path(__file__).parents[2]
+
+
+def test_the_demo_prints_its_scenes_events_and_exits_cleanly(tmp_path):
+    bare = {name: value for name, value in os.environ.items() if not name.startswith("HAR_")} | {
+        "XDG_CACHE_HOME": str(tmp_path)
+    }
+    run = subprocess.run(
+        [sys.executable, "-m", "har_ros.nodes.starter"],
+        env=bare,
+        capture_output=True,
+        text=True,
+        timeout=120,
+        check=True,
+    )
+    lines = run.stdout.splitlines()
+    assert "synthetic" in lines[0] and "Traceback" not in run.stderr and not list(tmp_path.iterdir())
+    assert [line.split()[2] for line in lines if line.startswith("ended")] == list(SCRIPT)
+
+
+def test_a_killed_node_respawns_with_new_ids_and_shutting_down_ends_open_events(environment, probe, utd):
+    specs = {spec.name: spec for spec in graph.stages(CAMERA, "", {})}
+    with starter.running(list(specs.values()), environment) as nodes:
+        people, events = probe.hear(msg.People, "/har/people"), probe.hear(msg.ActivityEvent, "/har/events")
+        live.wait_for_nodes(probe)
+        probe.offer(SENSORS)
+        live.play(probe, live.standing(1))
+        before = messages(people)[-1].people[0].id
+        nodes["tracker"].kill()
+        nodes["tracker"].wait()
+        nodes["tracker"] = starter.start(specs["tracker"], environment)
+        people.clear()
+        probe.until(lambda: live.play(probe, live.standing(1)) or (people and messages(people)[-1].people), "recovery")
+        assert messages(people)[-1].people[0].id > before
+        live.play(probe, [one for one in stream_of([utd("jog")], Staging(wearable=False)).inputs if one.stamp_s < 4.5])
+        assert [event.phase for event in messages(events)] == ["started"]
+    probe.until(lambda: live.ended(events), "the end", 5)
+
+
+def test_two_instances_in_one_process_each_keep_to_their_namespace_lifecycle_and_clock(environment, probe, utd):
+    def instance(name, *arguments):
+        command = [
+            sys.executable,
+            starter.PREFIX / "lib" / "har_ros" / "stages",
+            "--ros-args",
+            "-r",
+            f"__ns:=/{name}/har",
+        ]
+        return subprocess.Popen(
+            [*command, "-r", f"body_markers:=/{name}/markers", *arguments], env=os.environ | environment
+        )
+
+    processes = [instance("left", "-p", "use_sim_time:=true"), instance("right", "-p", "autostart:=false")]
+    try:
+        left, right = (probe.hear(msg.ActivityEvent, f"/{name}/har/events") for name in ("left", "right"))
+        live.wait_for_nodes(probe, "/left")
+        for stage in graph.STAGES:
+            for step in (Transition.TRANSITION_CONFIGURE, Transition.TRANSITION_ACTIVATE):
+                assert live.call(
+                    probe, ChangeState, f"/right/har/{stage}/change_state", transition=Transition(id=step)
+                ).success
+        probe.offer({"/left/markers": MarkerArray, "/right/markers": MarkerArray, "/clock": Clock})
+        cues = []
+        for name, label in (("left", "clap"), ("right", "squat")):
+            inputs = stream_of([utd(label)], Staging(wearable=False)).inputs
+            cues += [(time_s, f"/{name}/markers", message) for time_s, _, message in cues_of(inputs, MESSAGES)]
+        cues += [(time_s, "/clock", Clock(clock=convert.time(EPOCH_S + time_s))) for time_s in np.arange(0, 9, 0.05)]
+        probe.play(sorted(cues, key=lambda cue: cue[0]))
+        assert [[event.label for event in live.ended(heard)] for heard in (left, right)] == [["clap"], ["squat"]]
+        assert seconds(live.ended(left)[0].start) == pytest.approx(EPOCH_S + 2.5, abs=1)
+    finally:
+        for process in processes:
+            process.terminate()
+        assert [process.wait(20) for process in processes] == [0, 0]
+
+
+def test_the_recorder_writes_a_bag_that_reads_back(environment, probe, model, tmp_path):
+    specs = [spec for spec in graph.stages(CAMERA, "", {}) if spec.name in ("camera", "imu")]
+    with starter.running([*specs, graph.recorder(str(tmp_path), CAMERA, "")], environment):
+        probe.offer(SENSORS | {CAMERA.colour: Image, CAMERA.depth: Image, CAMERA.info: CameraInfo})
+        probe.until(lambda: probe.node.count_subscribers(WEARABLE) == 2, "the recorder")
+        probe.wait(1)
+        probe.play(cue for cue in MESSAGES.of_scene(scene_of(model, ("wave",)), CAMERA, WEARABLE, time.time(), 10))
+    [bag] = tmp_path.iterdir()
+    (tmp_path / "truth.csv").write_text("start,end,label\n2.2,5.5,wave\n")
+    result = evaluate_recording(bag, tmp_path / "truth.csv", Reading(), recorded=False)
+    assert result.score.f1 == 1 and result.events[0].sensors == ("camera", "right_wrist")
+    with open_recording(bag, Reading(topics=Topics(markers="none"))) as recording:
+        frames = [one for one in recording.inputs() if isinstance(one, Frame)]
+    assert len(frames) > 60 and np.nanmax(frames[20].depth_m) == pytest.approx(5) and frames[20].lens.fx == 250
+    assert sum(path.stat().st_size for path in bag.iterdir()) < 2e6
+
+
+def event(number, phase, label, start_s=2.0):
+    return convert.event_message(
+        Event(
+            number,
+            phase,
+            "action",
+            label,
+            0.9,
+            EPOCH_S + start_s,
+            EPOCH_S + start_s + 2,
+            EPOCH_S + start_s + 1,
+            EPOCH_S + start_s + 2,
+        ),
+        "",
+    )
+
+
+def test_the_planner_greets_a_wave_and_backs_away_until_a_fight_is_withdrawn(environment, probe):
+    with starter.running([graph.NodeSpec("planner")], environment):
+        said, driven = probe.hear(String, "/har/say"), probe.hear(Twist, "/har/cmd_vel")
+        probe.offer({"/har/events": msg.ActivityEvent})
+        script = [
+            (0, event(1, "started", "wave")),
+            (0, event(2, "started", "punch")),
+            (0.6, event(2, "withdrawn", "punch")),
+        ]
+        probe.play((time_s, "/har/events", message) for time_s, message in script)
+        probe.until(lambda: driven and messages(driven)[-1].linear.x == 0, "a stop", 2)
+    assert [one.data for one in messages(said)] == ["Hello!"] and messages(driven)[0].linear.x < 0
+
+
+def test_the_events_that_a_robot_recorded_are_scored(tmp_path):
+    store = get_typestore(Stores.ROS2_JAZZY)
+    store.register(get_types_from_msg((ROOT / "msg" / "ActivityEvent.msg").read_text(), EVENT_TYPE))
+    with Writer(tmp_path / "bag", version=8, storage_plugin=StoragePlugin.MCAP) as bag:
+        connection = bag.add_connection("/har/events", EVENT_TYPE, typestore=store)
+        for message in [event(1, "started", "wave", -2), event(2, "ended", "wave"), event(3, "withdrawn", "clap", 9)]:
+            bag.write(connection, round(seconds(message.header.stamp) * 1e9), serialize_message(message))
+    (tmp_path / "bag.csv").write_text("start,end,label\n2,4,wave\n20,22,clap\n")
+    summary = evaluate_recording(tmp_path / "bag", tmp_path / "bag.csv", Reading(), recorded=True).score.summary()
+    assert (summary["right"], summary["missed"], summary["false_starts"], summary["delay_s"]) == (1, 1, 1, 1)

@@ -1,0 +1,132 @@
+"""Behaviour of the whole pipeline with the shipped model. It has seen these people, so accuracy is tested elsewhere."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from staging import changed, ended, frame, labels, later, person
+
+from har_ros.benchmarks.wearers import FAULTS, beside
+from har_ros.datasets import sbu, utkinect
+from har_ros.errors import HarError
+from har_ros.evaluation.streams import Staging, joints_of, legless, stream_of, swapped, tilted, turned
+from har_ros.observations import Bodies, ImuSample
+from har_ros.pipeline import events_in
+from har_ros.settings import Settings
+from har_ros.simulation.scene import SCRIPT, scene_of
+
+
+@pytest.fixture(scope="module")
+def interaction(clips):
+    return lambda label: next(clip for clip in clips(sbu) if clip.label == label and clip.name.startswith("s02s03"))
+
+
+def test_the_demo_scene_gives_its_script(model):
+    scene = scene_of(model)
+    frames = [frame(time_s, *scene.people_at(time_s).values()) for time_s in np.arange(0, scene.duration_s, 1 / 15)]
+    assert labels(ended(frames, model)) == list(SCRIPT)
+
+
+@pytest.mark.parametrize("label", ["kick", "push", "punch", "hug", "handshake", "exchange"])
+def test_an_interaction_is_all_that_is_reported_from_any_view(model, interaction, label):
+    stream = stream_of([interaction(label)], Staging(rates_hz=(10, 30), views=(turned, tilted, swapped)))
+    assert labels(ended(stream.inputs, model)) == [label]
+
+
+@pytest.mark.parametrize("views", [(), (swapped,)])
+def test_the_actor_is_the_one_who_kicks(model, interaction, views):
+    clip = interaction("kick")
+    ankles_up = -joints_of(clip)[:, :, 11:, 1]
+    kicker = np.ptp(ankles_up, axis=0).max(axis=1).argmax()
+    [event] = ended(stream_of([clip], Staging(views=views)).inputs, model)
+    assert (event.people, event.actor) == ((1, 2), 2 - kicker if views else 1 + kicker)
+
+
+def test_motionless_pairs_cause_nothing_whatever_their_pose(model, interaction):
+    for label in sbu.LABELS:
+        joints = joints_of(interaction(label))
+        assert events_in([frame(n / 10, *joints[len(joints) // 2]) for n in range(30)], model) == []
+
+
+def test_real_walking_is_walk(model, clips):
+    clip = clips(utkinect)[0]
+    assert labels(ended([one for one in clip.frames if one.stamp_s < 3.5], model)) == ["walk"]
+
+
+def test_arm_gestures_need_no_legs(model, utd):
+    stream = stream_of([utd("wave"), utd("clap")], Staging(wearable=False, views=(legless,)))
+    assert labels(ended(stream.inputs, model)) == ["wave", "clap"]
+
+
+def test_each_label_and_the_wearable_go_to_the_right_person(model, utd):
+    waving, sitting = stream_of([utd("wave")], Staging()), stream_of([utd("sit_down", 2)], Staging(wearable=False))
+    found = {
+        event.label: (event.people, event.wearers, event.sensors)
+        for event in ended(beside(waving, sitting).inputs, model)
+    }
+    assert found == {"wave": ((1,), ("wearer",), ("camera", "right_wrist")), "sit_down": ((2,), (), ("camera",))}
+
+
+def test_a_wearer_out_of_view_does_not_colour_a_stranger(model, utd):
+    stranger = [frame(number / 15, person()) for number in range(120)]
+    inputs = sorted(stranger + stream_of([utd("boxing")], Staging(camera=False)).inputs, key=lambda one: one.received_s)
+    [event] = ended(inputs, model)
+    assert (event.label, event.people, event.wearers, event.sensors) == ("boxing", (), ("wearer",), ("right_wrist",))
+
+
+def test_worn_by_fixes_the_wearer(model, utd):
+    both = beside(stream_of([utd("wave")], Staging()), stream_of([utd("wave")], Staging(wearable=False)))
+    events = ended(both.inputs, model, Settings().changed("recognizer", {"worn_by": ["wearer=2"]}))
+    assert {event.people: event.wearers for event in events} == {(1,): (), (2,): ("wearer",)}
+
+
+@pytest.mark.parametrize(
+    ("label", "placement"), [("walk", "right_wrist"), ("wave", "left_wrist"), ("wave", "right_wrist")]
+)
+def test_a_still_band_vetoes_nothing(model, utd, label, placement):
+    still = np.array([-9.8, 0, 0, 0, 0, 0.001])
+    inputs = changed(
+        stream_of([utd(label)], Staging()).inputs,
+        ImuSample,
+        lambda one: replace(one, reading=still, placement=placement),
+    )
+    assert labels(ended(inputs, model, Settings().changed("recognizer", {"worn_by": ["wearer=nearest"]}))) == [label]
+
+
+@pytest.mark.parametrize("fault", FAULTS)
+def test_a_band_still_speaks_when_turned_round_or_on_its_own_clock(model, utd, fault):
+    inputs = changed(stream_of([utd("basketball_shoot")], Staging()).inputs, ImuSample, FAULTS[fault])
+    assert [(event.label, event.sensors) for event in ended(inputs, model)] == [
+        ("basketball_shoot", ("camera", "right_wrist"))
+    ]
+
+
+@pytest.mark.parametrize("lost", [ImuSample, Bodies])
+def test_an_event_carries_on_when_one_sensor_stops(model, utd, lost):
+    stream = stream_of([utd("boxing")], Staging())
+    [event] = events_in(changed(stream.inputs, lost, lambda one: one if one.stamp_s < 4 else None), model)
+    assert (event.phase, event.label, event.people) == ("ended", "boxing", (1,)) and event.end_s > 4.4
+
+
+def test_an_event_ends_when_its_person_vanishes(model, utd):
+    inputs = changed(
+        stream_of([utd("jog")], Staging(wearable=False)).inputs,
+        Bodies,
+        lambda one: one if one.stamp_s < 4.3 else replace(one, bodies=[]),
+    )
+    [event] = ended(inputs, model)
+    assert event.label == "jog" and event.stamp_s < 5.3
+
+
+def test_a_looping_bag_gives_the_same_events_with_new_ids(model, utd):
+    stream = stream_of([utd("clap")], Staging())
+    once = later(stream.inputs, 100)
+    again = [replace(one, received_s=one.received_s + stream.duration_s) for one in once]
+    first, second = ended(once + again, model)
+    assert (first.label, first.start_s, first.sensors) == (second.label, pytest.approx(second.start_s), second.sensors)
+    assert first.id != second.id and first.people != second.people
+
+
+def test_an_enabled_label_that_the_model_lacks_is_refused(model):
+    with pytest.raises(HarError, match="wavee"):
+        events_in([], model, Settings().changed("recognizer", {"enabled_labels": ["wavee"]}))

@@ -1,0 +1,103 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from scipy.spatial.transform import Rotation
+from staging import frame, person
+
+from har_ros.benchmarks.tracking import driving, keeps_ids
+from har_ros.datasets import ut_interaction
+from har_ros.datasets.clip import Clip
+from har_ros.datasets.video_poses import video_bodies
+from har_ros.observations import People
+from har_ros.pipeline import Perception
+from har_ros.sensors.transforms import Transforms
+from har_ros.settings import Settings, TrackerSettings
+from har_ros.skeleton import ANKLES, KNEES, length
+from har_ros.tracking.cues import cues_of
+from har_ros.tracking.tracker import Tracker
+
+
+def tracked(frames):
+    return list(map(Tracker(TrackerSettings()).update, frames))
+
+
+def ids(people):
+    return [one.id for one in sorted(people.people, key=lambda one: one.position[0])]
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_people_who_cross_keep_their_ids(seed):
+    rng = np.random.default_rng(seed)
+    speed, rate_hz, frames = rng.uniform(0.6, 1.4), rng.choice([10, 15, 30]), []
+    for time_s in np.arange(0, 3 / speed, 1 / rate_hz):
+        x = speed * time_s - 1.5
+        people = [person(x, 3), *[person(-x, 4)] * int(abs(x) > 0.2)]  # the further one is hidden as they pass
+        frames.append(
+            frame(
+                time_s,
+                *(people[n] + rng.normal(0, 0.01, (13, 3)) for n in rng.permutation(len(people))),
+                has_depth=bool(seed % 2),
+            )
+        )
+    people = tracked(frames)
+    assert ids(people[-1]) == ids(people[5])[::-1] and set(ids(people[-1])) == {1, 2}
+
+
+def test_a_flicker_is_nobody_and_a_lost_id_is_not_used_again():
+    shown = [1, 0, 0, 0] + [1] * 5 + [0] * 10 + [1] * 5
+    people = tracked(frame(number / 10, *[person()] * there) for number, there in enumerate(shown))
+    assert [ids(people[number]) for number in (0, 3, 8, 12, 18, 23)] == [[], [], [1], [1], [], [2]]
+    assert not people[12].people[0].visible
+
+
+def test_without_depth_it_carries_on_less_certain():
+    people = tracked(frame(number / 15, person(), has_depth=number < 15) for number in range(60))
+    before, after = people[14].people[0], people[-1].people[0]
+    assert before.id == after.id and after.covariance[2, 2] > 5 * before.covariance[2, 2]
+
+
+def test_a_robot_that_drives_and_turns_makes_nobody_move():
+    transforms = Transforms()
+    perception = Perception(Settings(), transforms)
+    frames = driving([frame(number / 15, person()) for number in range(90)], transforms)
+    people = [one for sensed in frames for one in perception.update(sensed)]
+    assert len(people) > 85 and max(length(one.people[0].velocity) for one in people[5:]) < 0.05
+
+
+def test_real_hugs_end_with_the_ids_they_began_with(data, pose_model):
+    paths = [path for path in ut_interaction.videos(data) if path.stem in ("2_1_1", "9_12_1")]
+    assert [keeps_ids(Clip("", "", "", 0, [], video_bodies(path, 30))) for path in paths] == [True, True]
+
+
+def cues(joints, velocity=(0, 0, 0)):
+    [one] = tracked(frame(number / 10, joints) for number in range(4))[-1].people
+    return cues_of(replace(one, velocity=np.array(velocity)), People(0, 0, []))
+
+
+def test_cues_of_someone_who_stands_and_approaches():
+    near = cues(person(z=1.0), velocity=(0, 0, -0.6))
+    assert (near.zone, near.posture, near.facing_robot, near.approaching_robot) == ("personal", "standing", True, True)
+    assert not (near.hand_raised or near.reaching_to_robot or near.pointing)
+    away = cues(person(z=-4) * (-1, 1, -1))
+    assert (away.zone, away.facing_robot, away.distance_m) == ("public", False, pytest.approx(4))
+
+
+def test_cues_of_arms():
+    def with_arm(direction):
+        joints = person()
+        joints[[4, 6]] = joints[2] + np.outer([0.28, 0.53], direction)
+        return cues(joints)
+
+    assert with_arm((0, -1, 0)).hand_raised and with_arm((0, 0, -1)).reaching_to_robot
+    sideways = with_arm((-1, 0, 0))
+    np.testing.assert_allclose(sideways.pointing[1], (-1, 0, 0), atol=1e-6)
+    assert not sideways.reaching_to_robot
+
+
+def test_postures(utd):
+    sitting_down, legless = utd("sit_down").frames, person()
+    legless[KNEES + ANKLES] = np.nan
+    lying = (person(z=0) @ Rotation.from_euler("z", 90, degrees=True).as_matrix()) + (0, 0, 3)
+    poses = [sitting_down[0].bodies[0].joints, sitting_down[-1].bodies[0].joints, lying, legless]
+    assert [cues(joints).posture for joints in poses] == ["standing", "sitting", "lying", "unknown"]

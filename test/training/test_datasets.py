@@ -1,0 +1,41 @@
+import shutil
+from collections import Counter
+
+import pytest
+
+from har_ros.datasets import files, hapt, hmdb51, sbu, ut_interaction, utd_mhad, utkinect
+from har_ros.errors import HarError
+
+
+def test_each_set_is_read_whole(clips, data):
+    assert (len(clips(sbu)), len(clips(utd_mhad)), len(ut_interaction.videos(data))) == (282, 861, 218)
+    assert sum(len(clip.spans) for clip in clips(utkinect)) == 199
+    assert len({clip.fold for clip in clips(sbu)}) == 5
+
+
+def test_published_archives_read_like_folders(data, tmp_path, monkeypatch):
+    monkeypatch.setattr(files, "cache_folder", lambda: tmp_path / "cache")
+    shutil.make_archive(tmp_path / "sbu" / "s01s02", "zip", data / "sbu", "s01s02")
+    assert [clip.name for clip in sbu.load(tmp_path)] == [clip.name for clip in sbu.load(data) if "s01s02" in clip.name]
+
+
+def test_hapt_is_read_from_its_zip(data):
+    recordings = hapt.load(data)
+    assert (len(recordings), len({clip.fold for clip in recordings})) == (61, 30)
+    assert {span.label for span in recordings[0].spans} == set(hapt.BASIC_LABELS)
+
+
+def test_hmdb51s_official_splits_and_a_choice_of_classes(data, pose_model):
+    assert Counter(role for _, role in hmdb51.listed(data, "1").values()) == {"train": 3570, "test": 1530}
+    [(path, label, role)] = hmdb51.videos(data, "1", ["punch"])
+    clip = hmdb51.clip(path, label, role)
+    assert clip.label == "punch" and any(frame.bodies for frame in clip.frames)
+
+
+def test_a_missing_or_damaged_set_is_named(tmp_path):
+    with pytest.raises(HarError, match=r"no skeleton_pos\.txt"):
+        sbu.load(tmp_path)
+    (tmp_path / "sbu").mkdir()
+    (tmp_path / "sbu" / "skeleton_pos.txt").write_text("1,2,x")
+    with pytest.raises(HarError, match="damaged"):
+        sbu.load(tmp_path)
