@@ -47,7 +47,7 @@ class Finding:
 
 
 def rate_finding(what: str, rate_hz: float, least_hz: float, remedy: str) -> Finding:
-    slow = rate_hz < least_hz
+    slow = bool(rate_hz < least_hz)
     return Finding(
         f"{what}: {rate_hz:.0f} a second" + f", where {least_hz:.0f} or more are needed; {remedy}" * slow, slow
     )

@@ -11,15 +11,10 @@ from visualization_msgs.msg import MarkerArray
 
 from har_ros import msg
 from har_ros.drivers import Driver
-from har_ros.nodes import graph
 from har_ros.nodes.convert import MESSAGES
 
 CAMERA = Driver("", "", "/colour", "/info", "/depth")
 SENSORS = {CAMERA.markers: MarkerArray, WEARABLE: Imu}
-
-
-def wait_for_nodes(probe, root=""):
-    probe.until(lambda: all(probe.node.count_subscribers(f"{root}/har/{topic}") for topic in graph.LINKS), "the nodes")
 
 
 def play(probe, inputs, start_s=None, rate=1.0):

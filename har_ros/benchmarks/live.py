@@ -70,8 +70,5 @@ def _graph(camera: Driver) -> Iterator[Probe]:
     with tempfile.TemporaryDirectory() as home:
         environment = starter.private_environment(Path(home))
         with starter.running(graph.stages(camera, "", {}), environment), closing(Probe(environment)) as probe:
-            probe.until(
-                lambda: all(probe.node.count_subscribers(f"/har/{topic}") for topic in graph.LINKS),
-                "the nodes to start",
-            )
+            probe.wait_for_links()
             yield probe

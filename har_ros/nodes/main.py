@@ -61,3 +61,4 @@ def _spin(nodes: list[Any], stop: Event) -> None:
         executor.add_node(node)
     while not stop.is_set():
         executor.spin_once(timeout_sec=0.2)
+    executor.shutdown()

@@ -10,6 +10,7 @@ from rclpy.executors import SingleThreadedExecutor
 from rclpy.qos import QoSProfile
 
 from har_ros.errors import HarError
+from har_ros.nodes.graph import LINKS, NAMESPACE, STAGES
 from har_ros.simulation.messages import Cue
 
 
@@ -33,6 +34,15 @@ class Probe:
         heard: list[tuple[float, Any]] = []
         self.node.create_subscription(kind, topic, lambda message: heard.append((monotonic(), message)), qos, raw=raw)
         return heard
+
+    def wait_for_links(self, namespace: str = f"/{NAMESPACE}") -> None:
+        """Until each of the five nodes listens to the one before it."""
+
+        def linked(topic: str) -> bool:
+            listeners = self.node.get_subscriptions_info_by_topic(f"{namespace}/{topic}")
+            return any(listener.node_name in STAGES for listener in listeners)
+
+        self.until(lambda: all(map(linked, LINKS)), "the nodes to start")
 
     def offer(self, types: dict[str, Any], qos: QoSProfile | int = 50) -> None:
         """Create publishers, and wait until the nodes have subscribed to them and matched their reliability."""

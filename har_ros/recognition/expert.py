@@ -13,6 +13,7 @@ import numpy as np
 import har_ros.methods
 from har_ros.errors import HarError
 from har_ros.observations import IDLE, UNKNOWN
+from har_ros.recognition.channels import PAIR
 from har_ros.recognition.motion import windows_at
 from har_ros.skeleton import Array
 
@@ -60,8 +61,8 @@ class Expert(ABC):
         ticks = np.arange(len(rows))
         probabilities = self.predict(windows_at(rows, ticks, self.context_ticks))
         named = ~np.isin(self.labels, [IDLE, UNKNOWN])
-        # Later ticks have seen more of the activity.
-        weights = probabilities[:, named].sum(axis=1) * (ticks + 1) ** 2
+        # Later ticks have seen more of the activity, and interactions show what they are only near their end.
+        weights = probabilities[:, named].sum(axis=1) * (ticks + 1) ** (3 if self.source == PAIR else 2)
         scores = np.exp(weights @ np.log(probabilities + 1e-9) / weights.sum()) * named
         return scores / scores.sum()
 

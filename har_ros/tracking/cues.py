@@ -10,7 +10,7 @@ from har_ros.skeleton import ELBOWS, HIPS, KNEES, SHOULDERS, WRISTS, Array, Join
 ZONES_M = {"intimate": 0.45, "personal": 1.2, "social": 3.6, "public": np.inf}  # Hall's proxemics
 APPROACH_M_S = 0.25
 FACING_COS, REACHING_COS = np.cos(np.radians(40)), np.cos(np.radians(35))
-LYING_SLOPE, SITTING_SLOPE = 0.5, 0.75  # the trunk's and the thighs' height, over their length
+LYING_SLOPE, SITTING_SLOPE = 0.5, 0.85  # the trunk's and the thighs' height, over their length
 STRAIGHT_ARM = 0.9
 HANGING_SLOPE = -0.7
 FLAT_SHOULDERS_M = 0.25  # without depth, shoulders that look this wide are square to the camera

@@ -13,7 +13,7 @@ from har_ros.skeleton import ANKLES, ELBOWS, HIPS, KNEES, SHOULDERS, WRISTS, Arr
 from har_ros.training import synthetic
 from har_ros.training.placing import anchor, mirrored, on_floor, transformed, yaw
 from har_ros.training.synthetic import Rng, wander
-from har_ros.training.take import LASTING, Take
+from har_ros.training.take import HELD, LASTING, Take
 from har_ros.vision.lifting import distance_from_proportions
 
 OPPOSITES = {"swipe_left": "swipe_right", "draw_circle_cw": "draw_circle_ccw"}
@@ -123,6 +123,10 @@ def _timing(take: Take, speed: float, rng: Rng) -> Array:
         ticks + 0.8 * wander(rng, count, (), 1.0) * np.sin(np.linspace(0, np.pi, count)), 0, len(take.rows) - 1
     )
     start, end = take.span
+    if take.label in HELD and rng.random() < 0.35:
+        moment = start + (end - start) * rng.uniform(0.4, 0.65)
+        pause = moment + rng.uniform(0, 0.7) * wander(rng, int(rng.integers(5, 30)), (), 0.6)
+        return np.concatenate([ticks[ticks < moment], pause.clip(0, ticks[-1]), ticks[ticks >= moment]])
     if take.label in LASTING and end - start > 10 and rng.random() < 0.3:
         # Go back to the most similar earlier moment, as often as wanted.
         middle = np.arange(start + (end - start) * 3 // 10, start + (end - start) * 3 // 4)

@@ -15,11 +15,12 @@ from har_ros.skeleton import Array, length
 from har_ros.training import augment, negatives
 from har_ros.training.placing import anchor, placed
 from har_ros.training.synthetic import Rng
-from har_ros.training.take import LASTING, Take, allowed_of, either
+from har_ros.training.take import HELD, LASTING, Take, allowed_of, either
 
 EPISODE_TICKS = 90
 BASE_EPISODES, EPISODES_PER_CLASS, WEARABLE_EPISODES_PER_CLASS = 600, {PERSON: 135, PAIR: 260}, 90
 STEADY_EPISODES_PER_CLASS = 500
+HELD_TICKS = 30
 CHUNK = 100
 NEEDS_LEGS = ("walk", "jog", "lunge", "kick")
 # For each kind of source, the share of takes that show nothing, and that show no known class.
@@ -137,6 +138,10 @@ class Course:
         rows, marks = _joined([(rows, marks), _rest(rows[-1], rows[-1], max(EPISODE_TICKS - len(rows), 0), seen)])
 
         rows, allowed = rows[:EPISODE_TICKS], allowed_of(marks[:EPISODE_TICKS], self.labels)
+        for held in (self.labels.index(label) for label in HELD if label in self.labels):
+            # A clip that ends in an embrace is followed by that same pose, which may well still be one.
+            for end in np.flatnonzero(allowed[:-1, held] & ~allowed[:-1, 0] & ~allowed[1:, held]):
+                allowed[end : end + HELD_TICKS, held] = True
         if not seen:
             return augment.worn_anew(rows, rng), allowed
         rows, legless = augment.seen_anew(rows, rng)

@@ -9,6 +9,7 @@ from har_ros.datasets import sbu, ut_interaction, utd_mhad, utkinect
 from har_ros.observations import IDLE, UNKNOWN
 from har_ros.recognition.actors import actor_of
 from har_ros.recognition.channels import GROUND, PAIR, PERSON, same_distance
+from har_ros.recognition.events import FIGHTS
 from har_ros.recognition.glimpse import APPEARANCE, SCENE
 from har_ros.recognition.motion import JOINTS, TICK_HZ
 from har_ros.skeleton import ANKLES, HIPS, SHOULDERS, WRISTS, Array, centre, length
@@ -43,7 +44,10 @@ def _sbu(tracked: Tracked) -> Iterator[Take]:
     label, pair = tracked.clip.label, tracked.main(2)
     if pair is None:
         return
-    yield Take.marked(PAIR, label, pair.rows, (0, len(pair.rows)))
+    take = Take.marked(PAIR, label, pair.rows, (0, len(pair.rows)))
+    if label in FIGHTS:  # a step towards someone is not yet a blow
+        take.marks[: max(_contact(pair.rows, label)[0] - 1, 0)] = either(IDLE, label)
+    yield take
     actor = actor_of(label, pair.rows)
     for side in (0, 1):
         rows = pair.rows[:, [side]]

@@ -10,6 +10,7 @@ from har_ros.skeleton import Array
 MARGIN_TICKS = 2  # nobody can say to the tick when an activity begins or ends
 # These go on for as long as someone likes, so their takes may be drawn out.
 LASTING = ("walk", "jog", "wave", "clap", "knock", "boxing", "arm_curl", "point", "handshake", "hug", "carry")
+HELD = ("handshake", "hug")  # once begun, these go on even when both people keep still
 
 
 @dataclass(frozen=True)

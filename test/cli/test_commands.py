@@ -13,7 +13,18 @@ from har_ros.recognition.model import Model
 from har_ros.recordings.labels import Span, write_labels
 
 # With these blocked, the commands are shown to need neither ROS nor PyTorch.
-HAR = "import sys; sys.modules.update(rclpy=None, torch=None); from har_ros.cli.main import main; main()"
+HAR = """
+import sys
+
+class Blocker:
+    def find_spec(self, name, *_):
+        if name in ("rclpy", "torch"):
+            raise ModuleNotFoundError(name)
+
+sys.meta_path.insert(0, Blocker())
+from har_ros.cli.main import main
+main()
+"""
 
 
 def har(*arguments, ok=True):

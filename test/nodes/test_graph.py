@@ -45,7 +45,7 @@ def nodes(environment, pose_model):
 
 @pytest.fixture(autouse=True)
 def alive(nodes, probe):
-    live.wait_for_nodes(probe)
+    probe.wait_for_links()
     yield
     assert all(process.poll() is None for process in nodes.values())
 

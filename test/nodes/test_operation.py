@@ -57,7 +57,7 @@ def test_a_killed_node_respawns_with_new_ids_and_shutting_down_ends_open_events(
     specs = {spec.name: spec for spec in graph.stages(CAMERA, "", {})}
     with starter.running(list(specs.values()), environment) as nodes:
         people, events = probe.hear(msg.People, "/har/people"), probe.hear(msg.ActivityEvent, "/har/events")
-        live.wait_for_nodes(probe)
+        probe.wait_for_links()
         probe.offer(SENSORS)
         live.play(probe, live.standing(1))
         before = messages(people)[-1].people[0].id
@@ -88,7 +88,7 @@ def test_two_instances_in_one_process_each_keep_to_their_namespace_lifecycle_and
     processes = [instance("left", "-p", "use_sim_time:=true"), instance("right", "-p", "autostart:=false")]
     try:
         left, right = (probe.hear(msg.ActivityEvent, f"/{name}/har/events") for name in ("left", "right"))
-        live.wait_for_nodes(probe, "/left")
+        probe.wait_for_links("/left/har")
         for stage in graph.STAGES:
             for step in (Transition.TRANSITION_CONFIGURE, Transition.TRANSITION_ACTIVATE):
                 assert live.call(

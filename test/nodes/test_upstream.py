@@ -144,7 +144,7 @@ def test_har_launch_in_a_namespace_hears_its_preset_and_records(environment, pro
     ]
     with launched(environment, tmp_path, "har.launch.py", *arguments):
         events = probe.hear(msg.ActivityEvent, "/robot/har/events")
-        live.wait_for_nodes(probe, "/robot")
+        probe.wait_for_links("/robot/har")
         markers = f"/robot{DRIVERS['azure_kinect_body'].markers}"
         probe.offer({markers: MarkerArray, "/robot/ann/imu": Imu})
         cues = cues_of(stream_of([utd("wave")], Staging()).inputs, MESSAGES)

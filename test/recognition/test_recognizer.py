@@ -18,7 +18,7 @@ from har_ros.simulation.scene import SCRIPT, scene_of
 
 @pytest.fixture(scope="module")
 def interaction(clips):
-    return lambda label: next(clip for clip in clips(sbu) if clip.label == label and clip.name.startswith("s02s03"))
+    return lambda label: next(clip for clip in clips(sbu) if clip.label == label and clip.fold == "2")
 
 
 def test_the_demo_scene_gives_its_script(model):
