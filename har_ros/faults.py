@@ -32,6 +32,9 @@ class Faults:
         except HarError as error:
             self.note(f"{source}: {error}")
 
+    def warnings(self, source: object) -> list[str]:
+        return [f"warning: {source}: {cause}" + f" ({n} times)" * (n > 1) for cause, n in self.counts.items()]
+
     def take_recent(self) -> list[str]:
         """The causes noted since the last call."""
         recent, self._recent = self._recent, {}

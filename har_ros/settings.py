@@ -95,7 +95,7 @@ class ImuSettings(Section):
         like="|".join(("", *PLACEMENTS)),
     )
     wearers: tuple[str, ...] = setting(
-        (), "For each topic, its wearer's name. Empty: the topic's first part, `ann` for /ann/imu.", like=r"[^=]*"
+        (), "For each topic, its wearer's name. Empty: from the topic, `ann` for /ann/imu or /imu/ann.", like=r"[^=]*"
     )
     mountings: tuple[str, ...] = setting(
         (),
@@ -110,6 +110,13 @@ class ImuSettings(Section):
         for name in ("placements", "wearers", "mountings"):
             if len(getattr(self, name)) not in (0, len(self.topics)):
                 raise HarError(f"{name} needs one entry for each of the {len(self.topics)} topics, or none")
+        bands = [(self.wearer(index), self.placements[index : index + 1]) for index in range(len(self.topics))]
+        if len(set(bands)) < len(bands):
+            raise HarError("two topics have the same wearer, so they need different wearers or placements")
+
+    def wearer(self, index: int) -> str:
+        telling = [part for part in self.topics[index].split("/") if part not in ("", "imu", "data", "data_raw")]
+        return "".join(self.wearers[index : index + 1]) or "_".join(telling) or "wearable"
 
 
 @dataclass(frozen=True)
@@ -128,7 +135,9 @@ class TrackerSettings(Section):
 class RecognizerSettings(Section):
     model: str = setting("", "A model folder from `har train`. Empty: the shipped model.")
     enabled_labels: tuple[str, ...] = setting((), "Only these labels become events. Empty: all of them.")
-    start_belief: float = setting(0.7, "An event starts at this belief. Less is earlier, and wrong more often.", 0.4, 1)
+    start_belief: float = setting(
+        0.7, "Starts an event; once it is over, 0.2 less will do. Less is earlier, and more often wrong.", 0.4, 1
+    )
     fight_belief: float = setting(0.85, "The same for kick, punch and push.", 0.4, 1)
     belief_memory_s: float = setting(
         0.1, "How long beliefs linger in the EKF. More is calmer and later; 0 is no filter.", 0, 2
@@ -168,7 +177,7 @@ class Settings:
                 values = section.get("ros__parameters") if isinstance(section, dict) else None
                 if not isinstance(values, dict):
                     raise HarError(f"{node} needs its settings under `ros__parameters:`")
-                values.pop("use_sim_time", None)
+                values = {name: value for name, value in values.items() if name not in ("use_sim_time", "autostart")}
                 if values:
                     settings = settings.changed(str(node).rpartition("/")[2], values)
         except (yaml.YAMLError, HarError) as error:

@@ -11,6 +11,7 @@ ARGUMENTS: launching.Declared = {
     "loop": ("false", "Start again at the end."),
     "colour_topic": ("", "The bag's colour images, if it has several kinds."),
     "depth_topic": ("", "Likewise its depth, or none."),
+    "info_topic": ("", "Likewise its camera info, or none."),
     "markers_topic": ("", "Likewise its body markers, or none."),
 }
 

@@ -1,6 +1,6 @@
 """Score one recording against its labels file."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from har_ros.evaluation.scoring import Score, score_events
@@ -28,11 +28,14 @@ def evaluate_recording(path: Path, labels: Path, reading: Reading, recorded: boo
     model = Model.load(reading.settings.recognizer.model)
     kinds: dict[str, Kind] = {name: label.kind for name, label in model.labels.items()}
     if recorded:
-        with open_bag(path, Faults()) as bag:
-            duration_s, events, warnings = bag.duration_s, recorded_events(bag), []
+        with open_bag(path, faults := Faults()) as bag:
+            duration_s, events = bag.duration_s, recorded_events(bag)
         # A bag of events alone ends with its last event, so its length says nothing about the labels.
         truth = read_labels(labels, float("inf"), kinds | {event.label: event.kind for event in events})
         duration_s = max([duration_s, *(span.end_s for span in truth)])
+        if any(span.people for span in truth):
+            faults.note("live ids differ from those of `har run`, so the labels' people are not compared")
+        truth, warnings = [replace(span, people=()) for span in truth], faults.warnings(path)
     else:
         with open_recording(path, reading) as recording:
             duration_s = recording.duration_s

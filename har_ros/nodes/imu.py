@@ -26,11 +26,14 @@ class ImuNode(StageNode[ImuSettings]):
     def build(self, settings: ImuSettings) -> None:
         self._decoders = [WearableDecoder(settings, index, self.faults) for index in range(len(settings.topics))]
         self._wearables = Wearables(self.faults)
-        self._topics.publish(msg.Wearables(topics=list(settings.topics)))
+        self._topics.publish(msg.Wearables(topics=list(settings.topics), placements=list(settings.placements)))
 
     def connect(self) -> None:
         for index, topic in enumerate(self.settings.topics):
             self.listen(Imu, in_robot(self.get_namespace(), topic), partial(self._on_sample, index), depth=200)
+
+    def finish(self) -> None:
+        self._wearables.reset()
 
     def facts(self) -> dict[str, str]:
         return {"wearables that send": str(sum(one.alive for one in self.inputs.values()))}

@@ -4,14 +4,15 @@ import contextlib
 import importlib
 import io
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from types import ModuleType
 from typing import Any
 
+import numpy as np
 from sensor_msgs.msg import Image
 from std_msgs.msg import Header
 
-from har_ros.nodes.convert import header
+from har_ros.nodes.convert import header, image
 from har_ros.sensors import images
 from har_ros.sensors.rgbd import QUEUE_SIZE, Matcher, Shot, StampMatcher
 from har_ros.skeleton import Array
@@ -52,18 +53,18 @@ def matcher() -> tuple[str, type[Matcher]]:
 
 def unpacker() -> tuple[str, images.Unpacker]:
     bridge: Any = optional("cv_bridge")
-    with contextlib.suppress(Exception):  # it may be absent, or import and still not work
-        converter = bridge.CvBridge()
-        converter.imgmsg_to_cv2(Image(height=1, width=1, step=1, encoding="mono8", data=[0]))
-
-        def unpack(message: Any) -> Array:
-            element, channels, _ = images.ENCODINGS[message.encoding]
-            if message.step != message.width * channels * int(element[1]) or message.is_bigendian:
-                return images.unpack(message)  # cv_bridge misreads some padded rows and byte orders
-            generic = f"{8 * int(element[1])}{element[0].upper()}C{channels}"  # it knows fewer names than we do
-            size = {"height": message.height, "width": message.width, "step": message.step}
-            pixels: Array = converter.imgmsg_to_cv2(Image(encoding=generic, data=message.data, **size))
-            return pixels
-
-        return "cv_bridge", unpack
+    with contextlib.suppress(Exception):  # it may be absent, or import and yet be built for another OpenCV
+        unpack = partial(_through_bridge, bridge.CvBridge())
+        trials = {"bgr8": np.arange(24, dtype="u1").reshape(2, 4, 3), "32FC1": np.eye(2, dtype="f4")}
+        if all(np.array_equal(unpack(image(pixels, name, header(0))), pixels) for name, pixels in trials.items()):
+            return "cv_bridge", unpack
     return "the built-in decoder", images.unpack
+
+
+def _through_bridge(bridge: Any, message: Any) -> Array:
+    element, channels, _ = images.ENCODINGS[message.encoding]
+    if message.step != message.width * channels * int(element[1]) or message.is_bigendian:
+        return images.unpack(message)  # releases of cv_bridge differ on padded rows and byte order
+    generic = f"{8 * int(element[1])}{element[0].upper()}C{channels}"  # it knows fewer names than we do
+    size = {"height": message.height, "width": message.width, "step": message.step}
+    return bridge.imgmsg_to_cv2(Image(encoding=generic, data=message.data, **size))

@@ -2,13 +2,16 @@
 
 from collections.abc import Callable
 from contextlib import ExitStack
-from time import monotonic, sleep
+from itertools import takewhile
+from time import monotonic, sleep, time
 
 import rclpy
 from rclpy.node import Node
+from rosgraph_msgs.msg import Clock
 
 import har_ros.msg as msg
 from har_ros.errors import HarError
+from har_ros.nodes import convert
 from har_ros.nodes.graph import LINKS, NAMESPACE, in_robot
 from har_ros.nodes.inputs import ALL_LATCHED, LATCHED
 from har_ros.nodes.playlists import playlist_of
@@ -33,45 +36,41 @@ class PlayerNode(Node):  # type: ignore[misc]
         self.create_subscription(msg.Wearables, "wearables", self._on_wearables, LATCHED)
 
     def play(self, stopped: Callable[[], bool]) -> None:
-        def wait(ready: Callable[[], bool]) -> None:
-            deadline_s = monotonic() + START_TIMEOUT_S
-            while not ready() and not stopped():
-                rclpy.spin_once(self, timeout_sec=0.1)
-                if monotonic() > deadline_s:
-                    raise HarError(f"the nodes did not become active within {START_TIMEOUT_S:.0f} s")
-
-        def pause(until_s: float) -> None:
-            while (left_s := until_s - monotonic()) > 0 and not stopped():
-                sleep(min(left_s, 0.1))
-
-        wait(lambda: self._wearables is not None)
+        self._stopped = stopped
+        self._wait(lambda: self._wearables is not None)
         with ExitStack() as stack:
             playlist = playlist_of(self._source, Settings(imu=ImuSettings(self._wearables or ())), self._chosen, stack)
             publishers = {
                 topic: self.create_publisher(kind, self._named(topic), ALL_LATCHED if topic == "/tf_static" else 50)
                 for topic, kind in playlist.types.items()
             }
+            clock = self.create_publisher(Clock, "/clock", 10) if self.get_parameter("use_sim_time").value else None
             needed = [publisher for topic, publisher in publishers.items() if not topic.startswith("/tf")]
-            wait(
-                lambda: (
-                    all(one.get_subscription_count() for one in needed)
-                    and all(map(self.count_subscribers, self._downstream()))
-                )
-            )
-            pause(monotonic() + SETTLE_S)
-            self.get_logger().info(
-                f"playing {self._source or 'a synthetic scene, animated from class-average motions'}"
-            )
+            self._wait(lambda: all(one.get_subscription_count() for one in needed))
+            self._wait(lambda: all(map(self.count_subscribers, self._downstream())))
+            self._pause(monotonic() + SETTLE_S)
+            self.get_logger().info(f"playing {self._source or 'a synthetic scene of class-average motions'}")
             while not stopped():
-                began_s = monotonic()
-                for time_s, topic, message in playlist.cues(self.get_clock().now().nanoseconds * 1e-9):
-                    pause(began_s + time_s / self._rate)
-                    if stopped():
-                        return
+                began_s, start_s = monotonic(), playlist.start_s or time()
+                for time_s, topic, message in takewhile(lambda _: not stopped(), playlist.cues(start_s)):
+                    self._pause(began_s + time_s / self._rate)
+                    if clock:
+                        clock.publish(Clock(clock=convert.time(start_s + time_s)))
                     publishers[topic].publish(message)
                 if not self._loop:
-                    pause(monotonic() + DRAIN_S)
+                    self._pause(monotonic() + DRAIN_S)
                     return
+
+    def _wait(self, ready: Callable[[], bool]) -> None:
+        deadline_s = monotonic() + START_TIMEOUT_S
+        while not ready() and not self._stopped():
+            rclpy.spin_once(self, timeout_sec=0.1)
+            if monotonic() > deadline_s:
+                raise HarError(f"the nodes did not become active within {START_TIMEOUT_S:.0f} s")
+
+    def _pause(self, until_s: float) -> None:
+        while (left_s := until_s - monotonic()) > 0 and not self._stopped():
+            sleep(min(left_s, 0.1))
 
     def _on_wearables(self, message: msg.Wearables) -> None:
         self._wearables = tuple(message.topics)

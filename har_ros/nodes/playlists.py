@@ -1,5 +1,6 @@
 """What the player plays: the driver messages of a bag, a video or the simulated rig."""
 
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -29,6 +30,7 @@ class Playlist:
 
     types: dict[str, Any]
     cues: Callable[[float], Iterator[Cue]]  # takes the stamp to start at, where the source has none
+    start_s: float | None = None  # the source's own
 
 
 def playlist_of(source: str, settings: Settings, chosen: Topics, stack: ExitStack) -> Playlist:
@@ -50,7 +52,8 @@ def playlist_of(source: str, settings: Settings, chosen: Topics, stack: ExitStac
 
 
 def _bag(path: Path, settings: Settings, chosen: Topics, stack: ExitStack) -> Playlist:
-    bag = stack.enter_context(open_bag(path, Faults()))
+    bag = stack.enter_context(open_bag(path, faults := Faults()))
+    stack.callback(lambda: sys.stderr.writelines(f"{warning}\n" for warning in faults.warnings(path)))
     routes = {topic: topic for topic in bag.wearables(settings)}
     for role, topic in vars(bag.topics(settings, chosen)).items():
         if topic:
@@ -65,7 +68,9 @@ def _bag(path: Path, settings: Settings, chosen: Topics, stack: ExitStack) -> Pl
         for topic, logged_s, data in bag.serialised(list(routes)):
             yield logged_s - bag.start_s, routes[topic], data
 
-    return Playlist({played: convert.message_class(bag.types[topic]) for topic, played in routes.items()}, cues)
+    return Playlist(
+        {played: convert.message_class(bag.types[topic]) for topic, played in routes.items()}, cues, bag.start_s
+    )
 
 
 def _scene(wearable: str) -> Playlist:

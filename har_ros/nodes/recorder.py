@@ -1,8 +1,10 @@
 """The `recorder` node: writes the inputs to a compact bag of standard messages, for `har run` and `har train`."""
 
 import array
+from collections.abc import Callable
 from datetime import datetime
 from functools import partial
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -43,10 +45,10 @@ class RecorderNode(Node):  # type: ignore[misc]
         self._store = get_typestore(Stores.ROS2_JAZZY)
         self._connections: dict[str, Any] = {}
         self._inputs = {"frame": Input(self, msg.Frame, "frame", self._on_frame, 30)}
-        self._keep(MarkerArray, "body_markers", "/body_tracking_data")
-        self._keep(Odometry, "odometry", "/odom")
+        self._keep(MarkerArray, "body_markers", partial(self._write, "/body_tracking_data"))
+        self._keep(Odometry, "odometry", partial(self._write, "/odom"))
         if tf := installed.optional("tf2_msgs.msg"):
-            self._keep(tf.TFMessage, "/tf", "/tf")
+            self._keep(tf.TFMessage, "/tf", partial(self._write, "/tf"))
             self.create_subscription(tf.TFMessage, "/tf_static", partial(self._write, "/tf_static"), ALL_LATCHED)
         self.create_subscription(msg.Wearables, "wearables", self._on_wearables, LATCHED)
         self.create_timer(0.25, self._follow)
@@ -60,13 +62,17 @@ class RecorderNode(Node):  # type: ignore[misc]
         for one in self._inputs.values():
             one.follow()
 
-    def _keep(self, kind: Any, topic: str, stored_as: str) -> None:
+    def _keep(self, kind: Any, topic: str, callback: Callable[[Any], None]) -> None:
         if topic not in self._inputs:
-            self._inputs[topic] = Input(self, kind, topic, partial(self._write, stored_as), 200)
+            self._inputs[topic] = Input(self, kind, topic, callback, 200)
 
     def _on_wearables(self, message: msg.Wearables) -> None:
-        for topic in message.topics:
-            self._keep(Imu, in_robot(self.get_namespace(), topic), topic)
+        for topic, placement in zip_longest(message.topics, message.placements, fillvalue=""):
+            self._keep(Imu, in_robot(self.get_namespace(), topic), partial(self._on_sample, topic, placement))
+
+    def _on_sample(self, topic: str, placement: str, message: Imu) -> None:
+        message.header.frame_id = placement or message.header.frame_id  # so that the bag knows it too
+        self._write(topic, message)
 
     def _on_frame(self, message: msg.Frame) -> None:
         frame = convert.frame_from(message)

@@ -143,7 +143,7 @@ class StageNode(LifecycleNode, Generic[S]):  # type: ignore[misc]
         values = {one.name: one.value for one in parameters if hasattr(self.settings, one.name)}
         try:
             settings = self.settings.changed(values)
-            if self._built and settings != self.settings:
+            if self._built and values:  # also when nothing differs: a model may have been trained anew
                 self.build(settings)
         except HarError as error:
             return SetParametersResult(successful=False, reason=str(error))

@@ -1,6 +1,7 @@
 """Read a rosbag as the pipeline's inputs, without ROS."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -13,7 +14,7 @@ from har_ros.errors import HarError
 from har_ros.faults import Faults
 from har_ros.pipeline import Input
 from har_ros.recordings.storage import CUT_OFF
-from har_ros.recordings.topics import IMU_TYPE, MARKERS_TYPE, ODOMETRY_TYPE, TF_TYPE, Topics, find_topics
+from har_ros.recordings.topics import IMU_TYPE, MARKERS_TYPE, NONE, ODOMETRY_TYPE, TF_TYPE, Topics, find_topics
 from har_ros.sensors.markers import MarkerDecoder
 from har_ros.sensors.rgbd import RgbdDecoder, Shot
 from har_ros.sensors.transforms import Transforms
@@ -31,10 +32,14 @@ class Bag:
 
     def topics(self, settings: Settings, chosen: Topics) -> Topics:
         """The camera's topics. A bag with neither a camera nor a wearable is refused."""
+        if settings.body.pose in ("movenet", "none"):
+            chosen = replace(chosen, markers=NONE)
         try:
             found = find_topics(self.types, self._sample, chosen)
         except HarError as error:
             raise HarError(f"{self.path}: {error}") from error
+        if settings.body.pose == "markers" and not found.markers:
+            raise HarError(f"pose is set to markers, but {self.path} has no body markers")
         if found == Topics() and not self.wearables(settings):
             imus = [topic for topic, kind in self.types.items() if kind == IMU_TYPE]
             hint = f"; if {imus[0]} is worn, name it with --imu-topic" if imus else ""

@@ -35,6 +35,7 @@ class Clock:
 
     def __init__(self, start_s: float) -> None:
         self.origin_s = self._start_s = start_s
+        self._last: tuple[float, float] | None = None
         self._has_camera = False
         self._wearer: str | None = None
 
@@ -44,13 +45,16 @@ class Clock:
             self._wearer = self._wearer or evidence.wearer
             if self._has_camera or evidence.wearer != self._wearer:
                 return
-        else:
-            self._has_camera = True
+        elif not self._has_camera:
+            self._has_camera, self._last = True, None
         self.set(evidence.stamp_s, evidence.received_s)
 
     def set(self, stamp_s: float, received_s: float) -> None:
+        """The origin moves only when the stamps themselves jump, not when a recorder stalls."""
+        last, self._last = self._last, (stamp_s, received_s)
+        steady = last is not None and 0 <= stamp_s - last[0] <= max(received_s - last[1], 0) + self.OWN_CLOCK_S
         origin_s = self._start_s + stamp_s - received_s
-        if abs(origin_s - self.origin_s) > self.OWN_CLOCK_S:
+        if not steady and abs(origin_s - self.origin_s) > self.OWN_CLOCK_S:
             self.origin_s = origin_s
 
     def relative(self, event: Event) -> Event:
@@ -89,8 +93,7 @@ class Recording:
             yield output, closed
 
     def warnings(self) -> list[str]:
-        counts = self.perception.faults.counts.items()
-        return [f"warning: {self.path}: {cause}" + f" ({count} times)" * (count > 1) for cause, count in counts]
+        return self.perception.faults.warnings(self.path)
 
 
 @contextmanager
@@ -103,6 +106,8 @@ def open_recording(path: Path, reading: Reading) -> Iterator[Recording]:
             inputs = _thinned(bag.inputs(reading.settings, topics, transforms), reading.max_rate_hz)
             yield Recording(path, bag.start_s, bag.duration_s, bool(topics.colour), perception, inputs)
     else:
+        if reading.settings.body.pose == "markers":
+            raise HarError(f"pose is set to markers, but {path} is not a bag")
         video = Video(path)
         yield Recording(path, 0.0, video.duration_s, True, perception, _thinned(video, reading.max_rate_hz))
 

@@ -89,7 +89,8 @@ class RgbdDecoder:
             self._expects_depth |= received_s - colour.received_s < self._settings.depth_timeout_s / 2
             if colour in self._waiting:
                 colour.depth = depth
-                return [self._waiting.popleft() for _ in range(self._waiting.index(colour) + 1)]
+                # Older colour that found no depth is dropped: frames that flip between 3D and flat track badly.
+                return [self._waiting.popleft() for _ in range(self._waiting.index(colour) + 1)][-1:]
         if not self._waiting:
             return []
         self._expects_depth &= 0 <= received_s - self._waiting[0].received_s < self._settings.depth_timeout_s

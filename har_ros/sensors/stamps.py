@@ -6,6 +6,7 @@ from typing import Any
 from har_ros.faults import Faults
 
 STEP_S = 1.0  # stamps this close belong to one run of the clock
+EARLY_S = 0.5  # a stamp that gains this much on the arrival time is doubted
 
 
 def seconds(time: Any) -> float:
@@ -49,10 +50,10 @@ class StampGuard:
             passed_s, waited_s = stamp_s - self._last[0], received_s - self._last[1]
             if -STEP_S < passed_s < 0:
                 return Step.STRAY
-            if not 0 <= passed_s < STEP_S + max(waited_s, 0):
+            if not 0 <= passed_s < EARLY_S + max(waited_s, 0):
                 suspect_s, self._suspect_s = self._suspect_s, stamp_s
                 if suspect_s is None or not 0 < stamp_s - suspect_s < STEP_S:
                     return Step.STRAY
-                step = Step.JUMP
+                step = Step.ONWARD if 0 <= passed_s < 2 * STEP_S + waited_s else Step.JUMP
         self._last, self._suspect_s = (stamp_s, received_s), None
         return step

@@ -57,13 +57,21 @@ class Link:
 class Transforms:
     def __init__(self) -> None:
         self._links: dict[str, Link] = {}
+        self._by_odometry: set[str] = set()
 
     def add_tf(self, message: Any, static: bool) -> None:
         for one in message.transforms:
+            if (child := one.child_frame_id.lstrip("/")) in self._by_odometry:
+                self._by_odometry.remove(child)
+                self._links.pop(child, None)
             self._add_message(one, one.transform.translation, one.transform.rotation, static)
 
     def add_odometry(self, message: Any) -> None:
-        self._add_message(message, message.pose.pose.position, message.pose.pose.orientation, static=False)
+        """Only for a frame that TF does not place: the two may well disagree."""
+        child = message.child_frame_id.lstrip("/")
+        if child in self._by_odometry or child not in self._links:
+            self._by_odometry.add(child)
+            self._add_message(message, message.pose.pose.position, message.pose.pose.orientation, static=False)
 
     def add(self, parent: str, child: str, stamp_s: float, pose: Array, static: bool = False) -> None:
         """`pose` is the child's x, y, z and quaternion (x, y, z, w) in the parent."""

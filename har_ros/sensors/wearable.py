@@ -20,12 +20,11 @@ class WearableDecoder:
     """For the topic at `index` of the settings."""
 
     def __init__(self, settings: ImuSettings, index: int, faults: Faults) -> None:
-        placement, wearer, mounting = (
-            entries[index] if entries else "" for entries in (settings.placements, settings.wearers, settings.mountings)
+        placement, mounting = (
+            entries[index] if entries else "" for entries in (settings.placements, settings.mountings)
         )
         self.topic = settings.topics[index]
-        self._placement = placement
-        self._wearer = wearer or self.topic.strip("/").split("/")[0]
+        self._placement, self._wearer = placement, settings.wearer(index)
         angles = [float(angle) for angle in mounting.split()] or [0, 0, 0]
         units = [g if settings.acceleration_unit == "g" else 1, degree if settings.rotation_unit == "deg/s" else 1]
         self._to_standard = np.kron(np.diag(units), Rotation.from_euler("xyz", angles, degrees=True).as_matrix())

@@ -2,15 +2,18 @@
 
 from collections import deque
 
+import numpy as np
+
 from har_ros.errors import HarError
 from har_ros.faults import Faults
 from har_ros.observations import Bodies
 from har_ros.sensors.transforms import Transforms
-from har_ros.skeleton import Array
+from har_ros.skeleton import Array, level
 
 MAX_WAIT_S = 0.3
 STALE_S = 1.0
 MAX_WAITING = 30
+UPWARD = 0.7
 # With no fixed frame named, this one is used when TF leads to it: it is smooth, where `map` jumps.
 AUTO_FRAME, NO_FRAME = "odom", "none"
 
@@ -42,8 +45,12 @@ class Anchor:
         if self.fixed_frame == NO_FRAME:
             return None, 0
         try:
-            return self._transforms.lookup(self.fixed_frame, found.frame_id, found.stamp_s)
+            camera, late_s = self._transforms.lookup(self.fixed_frame, found.frame_id, found.stamp_s)
         except HarError as error:
             if self._required and found.bodies:
                 self._faults.note(f"tf: {error}, so people are tracked in the camera's frame")
             return None, 0
+        if camera[2, 2] > UPWARD:  # no camera that watches people looks straight up
+            self._faults.note(f"tf: {found.frame_id} has z up, so it is taken as a body frame, not an optical one")
+            camera[:3, :3] = camera[:3, :3] @ level(np.eye(3)).T
+        return camera, late_s

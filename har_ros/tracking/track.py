@@ -63,6 +63,7 @@ class Track:
         self.state = State.TENTATIVE
         self.born_s = self.seen_s = self._stamp_s = stamp_s
         self.body = sighting.body
+        self._measured_s = stamp_s if sighting.body.has_depth else -math.inf
         self.touching = False  # whether someone else is within reach
         self.pose = np.full((JOINT_COUNT, 3), np.nan)
         self._joint_seen_s = np.full(JOINT_COUNT, -np.inf)
@@ -102,7 +103,7 @@ class Track:
         return self.in_view(camera), jacobian @ self._filter.P @ jacobian.T
 
     def correct(self, sighting: Sighting, camera: Array) -> None:
-        if sighting.body.has_depth and not self.body.has_depth:
+        if sighting.body.has_depth and self._stamp_s - self._measured_s > JOINT_MEMORY_S and not self.body.has_depth:
             self._place(sighting, camera)  # the guess was biased, and correcting it is not a step
         else:
             noise = np.diag(sighting.variance)
@@ -110,6 +111,7 @@ class Track:
         self.body = sighting.body
         self._follow_pose(sighting, camera)
         self.seen_s = self._stamp_s
+        self._measured_s = self._stamp_s if sighting.body.has_depth else self._measured_s
 
     def remember_clothing(self) -> None:
         """To be called only while nobody overlaps this person in the image."""

@@ -49,7 +49,12 @@ class Tracker:
         pose = np.eye(4) if camera is None else camera
 
         now_s = found.stamp_s
-        self._tracks = [track for track in self._tracks if now_s - track.seen_s <= self._patience_s(track)]
+        patience_s = max(self._settings.hidden_s, self._settings.lost_s)
+        self._tracks = [
+            track
+            for track in self._tracks
+            if now_s - track.seen_s <= (patience_s if track.state is State.OCCLUDED else self._settings.lost_s)
+        ]
         for track in self._tracks:
             track.predict(now_s, pose)
         sightings = [sighting for body in found.bodies if (sighting := Sighting.of(body))]
@@ -61,9 +66,6 @@ class Tracker:
         self._advance_states(now_s, pose)
         people = [track.person() for track in self._tracks if track.state in (State.CONFIRMED, State.OCCLUDED)]
         return People(now_s, found.received_s, people, camera, found.lens)
-
-    def _patience_s(self, track: Track) -> float:
-        return self._settings.hidden_s if track.state is State.OCCLUDED else self._settings.lost_s
 
     def _match(self, sightings: list[Sighting], camera: Array) -> dict[Track, int]:
         """A body tracker's own ids come first: they are from the depth image, which knows more than we do."""

@@ -52,8 +52,8 @@ def performed_anew(take: Take, rng: Rng, may_mirror: bool) -> Take:
     return replace(take, rows=rows[:, rng.permutation(rows.shape[1])], marks=marks)
 
 
-def seen_anew(rows: Array, rng: Rng) -> tuple[Array, bool]:
-    """(T, people, 15, 3) rows through another camera, and whether that cuts off the legs."""
+def seen_anew(rows: Array, rng: Rng, idle: bool) -> tuple[Array, bool]:
+    """(T, people, 15, 3) rows by another camera, and whether that cuts off the legs. `idle`: nothing happens."""
     ticks, people = rows.shape[:2]
     neck = centre(rows[JOINTS], SHOULDERS)[..., None, :]
     pose = rows[JOINTS] - neck
@@ -67,7 +67,7 @@ def seen_anew(rows: Array, rng: Rng) -> tuple[Array, bool]:
 
     if not rows[FLAT].any():
         if rng.random() < (0.4 if people == 2 else 0.2):
-            rows = _filmed_without_depth(rows, rng)
+            rows = _filmed_without_depth(rows, rng, idle)
         elif rng.random() < 0.7:
             tilt = yaw(rng.uniform(0, 2 * np.pi)) @ (rng.uniform(0, 0.42), 0, 0)
             rows = transformed(rows, Rotation.from_rotvec(tilt).as_matrix())
@@ -150,12 +150,14 @@ def _replayed_imu(rows: Array, ticks: Array, speed: float, rng: Rng) -> Array:
     return samples.reshape(-1, SAMPLES_PER_TICK, 6)
 
 
-def _filmed_without_depth(rows: Array, rng: Rng) -> Array:
+def _filmed_without_depth(rows: Array, rng: Rng, idle: bool) -> Array:
     """Project onto a camera somewhere, and lift again from proportions as the `body` stage would."""
     people = rows.shape[1]
     middle, heading = anchor(rows[len(rows) // 2])
     side_on = rng.choice([-1, 1]) * np.pi / 2
     bearing = rng.normal(side_on, 0.45) if people == 2 else rng.normal(np.pi, 0.6 if rng.random() < 0.8 else 2)
+    if people == 2 and idle and rng.random() < 0.7:  # one behind the other, they look as close as in a hug
+        bearing = rng.normal(rng.choice([0, np.pi]), 0.5)
     view = Rotation.from_euler("ZY", [heading + bearing, rng.uniform(-0.15, 0.5)]).as_matrix()
     optical = unlevel((rows[JOINTS] - middle) @ view)
     optical[..., 2] += rng.uniform(2, 5) - np.nanmin(optical[..., 2])

@@ -144,7 +144,7 @@ class Course:
                 allowed[end : end + HELD_TICKS, held] = True
         if not seen:
             return augment.worn_anew(rows, rng), allowed
-        rows, legless = augment.seen_anew(rows, rng)
+        rows, legless = augment.seen_anew(rows, rng, bool(allowed[:, 0].all()))
         if legless:
             allowed[:, 0] |= allowed[:, np.isin(self.labels, NEEDS_LEGS)].any(axis=1)
         return rows, allowed

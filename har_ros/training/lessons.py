@@ -5,6 +5,7 @@ from pathlib import Path
 
 from har_ros.errors import HarError
 from har_ros.observations import Evidence, ImuSample, Kind, People
+from har_ros.progress import say
 from har_ros.recordings.labels import read_labels
 from har_ros.recordings.recording import Clock, Reading, open_recording
 from har_ros.skeleton import Array
@@ -22,6 +23,8 @@ def read_lesson(path: Path, labels: Path, reading: Reading, kinds: dict[str, Kin
                 evidence.append(
                     replace(one, stamp_s=one.stamp_s - clock.origin_s, received_s=one.received_s - recording.start_s)
                 )
+    for warning in recording.warnings():
+        say(warning)
     return Lesson(str(labels), recording.duration_s, spans, evidence)
 
 

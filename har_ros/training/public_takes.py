@@ -17,7 +17,7 @@ from har_ros.training.take import Take, either, mark
 from har_ros.training.tracked import Tracked
 
 CONTEXT_TICKS = 25
-WALKING_M_S, STANDING_M_S = 0.45, 0.15
+WALKING_M_S, STANDING_M_S = 0.55, 0.15
 
 
 def takes_of(tracked: Tracked, shared_labels: bool = True) -> list[Take]:
@@ -138,9 +138,8 @@ def _unlabelled(rows: Array) -> Array:
     speed = length(uniform_filter1d(np.gradient(neck * GROUND, axis=0), 9, axis=0)) * TICK_HZ
     hands = np.nan_to_num(length(np.gradient(joints[:, WRISTS] - neck[:, None], axis=0))).max(axis=1) * TICK_HZ
     calm = (speed < STANDING_M_S) & (uniform_filter1d(hands, 15) < 0.35)
-    return np.where(
-        speed > WALKING_M_S, either("walk", IDLE), np.where(calm, IDLE, either(IDLE, UNKNOWN, "walk"))
-    ).astype(object)
+    marks = [either(IDLE, UNKNOWN, "walk"), "walk", IDLE]
+    return np.array(marks, object)[(speed > WALKING_M_S) + 2 * calm]
 
 
 def _busy(speed: Array) -> tuple[int, int]:

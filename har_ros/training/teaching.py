@@ -152,6 +152,8 @@ def _pieces(lessons: list[Lesson], counts: Counter[str]) -> list[list[tuple[Span
                 folds.append(seen[span.label] * FOLDS // counts[span.label])
             seen[span.label] += 1
             reached_s = max(reached_s, span.end_s)
+        if not cuts_s:  # only ordinary movement, in which false events count too
+            cuts_s, folds = [lesson.duration_s * fold / FOLDS for fold in range(FOLDS)], list(range(FOLDS))
         ends_s = [*cuts_s[1:], lesson.duration_s]
         pieces.append(
             [(Span(start_s, end_s, IGNORE), fold) for start_s, end_s, fold in zip(cuts_s, ends_s, folds, strict=False)]
@@ -165,7 +167,7 @@ def _takes(tracked: Tracked) -> Iterator[Take]:
     for span in tracked.clip.spans:
         if span.label not in NOT_CLASSES:
             spans[_who(tracked, span)].append(span)
-    for ids in [*spans, *((person,) for person in tracked.people if (person,) not in spans)]:
+    for ids in [*combinations(tracked.people, 1), *combinations(tracked.people, 2)]:
         if (stretch := tracked.together(ids)) is None:
             continue
         source, marks = PAIR if len(ids) == 2 else PERSON, np.full(len(stretch.rows), IDLE, object)
@@ -173,7 +175,7 @@ def _takes(tracked: Tracked) -> Iterator[Take]:
         unsure = [
             span
             for span in tracked.clip.spans
-            if span.label == IGNORE or (not span.people and span.label not in NOT_CLASSES)
+            if (span.label == IGNORE and set(span.people) <= set(ids)) or not (span.people or span.label in NOT_CLASSES)
         ]
         for span in unsure:
             marks[stretch.tick_of(span.start_s) : stretch.tick_of(span.end_s)] = (

@@ -38,7 +38,7 @@ def draw(canvas: Array, people: People | None, open_events: Iterable[Event], clo
             optical = people.in_camera(person.joints)
             pixels = lens.project(np.where(optical[:, 2:] > 0.05, optical, np.nan))
             _skeleton(canvas, pixels, colour_of(person.id), 3 if person.visible else 1)
-            if not np.isnan(pixels).all():
+            if ((pixels >= 0) & (pixels < (width, height))).all(axis=1).any():
                 own = [event.label for event in events if event.people == (person.id,)]
                 left, top = np.nanmean(pixels[:, 0]) - 12, np.nanmin(pixels[:, 1]) - LINE_PX
                 _text(canvas, " ".join([f"#{person.id}", *own]), left, top, colour_of(person.id))

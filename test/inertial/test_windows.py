@@ -77,6 +77,6 @@ def test_placement_units_and_mounting_are_applied_at_the_edge():
     assert decoded("imu_link").placement == "right_wrist"
     assert decoded("ann_left_thigh_link").placement == "left_thigh"
     assert decoded("left_thigh", placements=("waist",)).placement == "waist"
-    assert decoded(topics=("/ann/imu",)).wearer == "ann"
+    assert decoded(topics=("/ann/imu",)).wearer == decoded(topics=("/imu/ann", "/imu/bo")).wearer == "ann"
     turned = decoded(acceleration_unit="g", rotation_unit="deg/s", mountings=("0 0 90",))
     np.testing.assert_allclose(turned.reading, [0, g, 0, 0, 0, np.pi / 2], atol=1e-9)

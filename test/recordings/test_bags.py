@@ -77,6 +77,11 @@ def test_times_count_from_the_first_message_whatever_the_sensors_clock(run, cues
     assert run(next(tmp_path.glob("bag/*.mcap"))) == expected
 
 
+def test_a_recorder_that_stalls_shifts_no_times(run, cues, expected, tmp_path):
+    write_bag(tmp_path / "bag", [(2.9 if 1 < time_s < 2.9 else time_s, *rest) for time_s, *rest in cues], EPOCH_S)
+    assert run(tmp_path / "bag")[0][-1] == expected[0][-1]
+
+
 def test_a_bag_cut_off_by_power_loss_is_read_as_far_as_it_is_whole(run, bag, expected, tmp_path):
     whole = next(bag.glob("*.mcap")).read_bytes()
     (tmp_path / "cut.mcap").write_bytes(whole[: len(whole) * 7 // 10])

@@ -9,7 +9,7 @@ from har_ros.settings import CameraSettings
 from har_ros.simulation.bags import MESSAGES
 
 
-def paired(depth_at, late_s=0.0, frames=60):
+def paired(depth_at, late_s=0.0, frames=60, kept=range(60)):
     """Whether each colour frame came out with depth. `depth_at` gives a frame's depth stamp, or None."""
     faults, arrivals = Faults(), []
     for number in range(frames):
@@ -20,7 +20,7 @@ def paired(depth_at, late_s=0.0, frames=60):
     for received_s, stamp_s, is_depth in sorted(arrivals):
         shots += decoder.add(MESSAGES.make("sensor_msgs/Image", header=MESSAGES.header(stamp_s)), received_s, is_depth)
     shots += decoder.flush()
-    assert [round((shot.stamp_s - 10) * 30) for shot in shots] == list(range(frames))  # none lost, none twice
+    assert [round((shot.stamp_s - 10) * 30) for shot in shots] == list(kept)
     return [shot.depth is not None for shot in shots], " ".join(faults.counts)
 
 
@@ -34,12 +34,16 @@ def test_depth_that_comes_500_ms_late_is_not_waited_for_and_the_offset_is_named(
     assert "0.5 s out of step" in causes
 
 
+def test_slower_depth_sets_the_pace():
+    assert all(paired(lambda stamp_s: None if round(stamp_s * 30) % 2 else stamp_s, frames=59, kept=range(0, 59, 2))[0])
+
+
 def test_depth_may_stop_and_return():
     with_depth, _ = paired(lambda stamp_s: None if 10.5 < stamp_s < 11.3 else stamp_s)
     assert all(with_depth[:15]) and not any(with_depth[16:38]) and all(with_depth[42:])
 
 
-@pytest.mark.parametrize("stray_s", [0.5, 99.5, 1e9])
+@pytest.mark.parametrize("stray_s", [0.5, 99.5, 100.95, 1e9])
 def test_one_stray_stamp_is_dropped_without_a_reset(stray_s):
     guard = StampGuard()
     steps = [guard.check(stamp_s, number / 10) for number, stamp_s in enumerate([100, 100.1, stray_s, 100.3, 100.4])]

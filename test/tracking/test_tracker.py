@@ -13,6 +13,7 @@ from har_ros.observations import People
 from har_ros.pipeline import Perception
 from har_ros.sensors.transforms import Transforms
 from har_ros.settings import Settings, TrackerSettings
+from har_ros.simulation.bags import MESSAGES
 from har_ros.skeleton import ANKLES, KNEES, length
 from har_ros.tracking.cues import cues_of
 from har_ros.tracking.tracker import Tracker
@@ -63,6 +64,26 @@ def test_a_robot_that_drives_and_turns_makes_nobody_move():
     frames = driving([frame(number / 15, person()) for number in range(90)], transforms)
     people = [one for sensed in frames for one in perception.update(sensed)]
     assert len(people) > 85 and max(length(one.people[0].velocity) for one in people[5:]) < 0.05
+
+
+def test_tf_wins_over_odometry_and_a_body_frame_is_turned_optical():
+    transforms, make = Transforms(), MESSAGES.make
+    upright = make("geometry_msgs/Quaternion", w=1)
+    placed = {"header": MESSAGES.header(1, "odom"), "child_frame_id": "camera_link"}
+    far = make("geometry_msgs/Pose", position=MESSAGES.xyz((9, 0, 0), "Point"), orientation=upright)
+    odometry = make("nav_msgs/Odometry", pose=make("geometry_msgs/PoseWithCovariance", pose=far), **placed)
+    link = make("geometry_msgs/TransformStamped", transform=make("geometry_msgs/Transform", rotation=upright), **placed)
+    transforms.add_odometry(odometry)
+    transforms.add_tf(make("tf2_msgs/TFMessage", transforms=[link]), static=True)
+    transforms.add_odometry(odometry)
+    perception = Perception(Settings(), transforms)
+    people = [perception.update(replace(frame(n / 10, person()), frame_id="camera_link"))[0] for n in range(4)][-1]
+    np.testing.assert_allclose(people.people[0].position, (3, 0, 0.4), atol=0.01)
+
+
+def test_depth_that_flickers_does_not_stop_people():
+    people = tracked(frame(n / 30, person(z=4 - n / 30), has_depth=n % 2 == 0) for n in range(45))
+    assert people[-1].people[0].velocity[2] == pytest.approx(-1, abs=0.1)
 
 
 def test_real_hugs_end_with_the_ids_they_began_with(data, pose_model):
