@@ -37,7 +37,7 @@ class Perception:
             return [sensed]
         if isinstance(sensed, Bodies):
             return self._track(sensed, sensed.received_s)
-        found = self._body.update(prepare(sensed, self._settings.camera))
+        found = self._body.update(prepare(sensed, self._settings.camera), with_silhouettes=False)
         return [*filter(None, [found.appearance]), *self._track(found.bodies, sensed.received_s)]
 
     def finish(self) -> list[Evidence]:

@@ -67,7 +67,7 @@ class BodyNode(StageNode[BodySettings]):
         if not watched if marked else monotonic() < self._retry_s:
             return
         try:
-            found = self._finder.update(convert.frame_from(message), self._marked if marked else None)
+            found = self._finder.update(convert.frame_from(message), self._marked if marked else None, watched)
         except HarError as error:
             self._model_trouble, self._retry_s = str(error), monotonic() + RETRY_MODEL_S
             return
@@ -76,5 +76,5 @@ class BodyNode(StageNode[BodySettings]):
             if found.appearance:  # first, so that it is there when the recognizer reaches this frame
                 self._appearance.publish(convert.appearance_message(found.appearance, message.header))
             self.send(self._bodies, convert.bodies_message(found.bodies, message.header))
-        if watched:
+        if watched and found.silhouettes is not None:
             self._silhouettes.publish(convert.image(found.silhouettes, "mono8", message.header))

@@ -8,7 +8,7 @@ import numpy as np
 from har_ros.recognition.alignment import Band, Tick
 from har_ros.recognition.channels import GROUND, same_distance
 from har_ros.recognition.glimpse import GLIMPSE_S, Look
-from har_ros.recognition.motion import TICK_HZ, last_ticks
+from har_ros.recognition.motion import HIDDEN, TICK_HZ, last_ticks
 from har_ros.skeleton import SHOULDERS, Array, centre, length
 
 Pair = tuple[int, int]  # ids, the lower first
@@ -16,6 +16,7 @@ Key = TypeVar("Key")
 KEPT_TICKS = 64
 MAX_PARTNERS = 2  # in a crowd, only each person's nearest are watched, so that cost grows with people, not pairs
 BAND_GRACE_TICKS = 3
+TOGETHER_TICKS = 4
 
 
 @dataclass
@@ -57,7 +58,13 @@ class Histories:
             for own, distances_m in enumerate(apart_m):
                 near = (other for other in np.argsort(distances_m)[:MAX_PARTNERS] if distances_m[other] < distance_m)
                 pairs |= {(ids[min(own, other)], ids[max(own, other)]) for other in near}
-        return sorted(pairs)
+        return sorted(pair for pair in pairs if pair in busy or self._seen_together(pair))
+
+    def _seen_together(self, pair: Pair) -> bool:
+        """A newcomer beside the last known place of someone hidden is not in their arms."""
+        shared = min(len(self.people[person]) for person in pair)
+        hidden = np.maximum(*(self.people[person][-shared:][HIDDEN] for person in pair))
+        return bool((hidden < 0.5).sum() >= min(shared, TOGETHER_TICKS))
 
 
 def _extended(histories: dict[Key, Array], rows: dict[Key, Array]) -> dict[Key, Array]:

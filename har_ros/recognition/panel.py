@@ -8,7 +8,7 @@ from har_ros.observations import CAMERA, Kind
 from har_ros.recognition.alignment import Band
 from har_ros.recognition.channels import PAIR, PERSON
 from har_ros.recognition.expert import Expert
-from har_ros.recognition.glimpse import APPEARANCE, SCENE, glimpse_of
+from har_ros.recognition.glimpse import APPEARANCE, SCENE, Look, glimpse_of
 from har_ros.recognition.histories import Histories, Pair
 from har_ros.recognition.model import Model
 from har_ros.recognition.motion import last_ticks
@@ -22,6 +22,8 @@ WORTH_A_LOOK = 0.7  # appearance is consulted only below this belief in idle
 class Panel:
     def __init__(self, model: Model) -> None:
         self._model = model
+        self._looked_at: Look | None = None
+        self._on_look: dict[tuple[int, ...], Array] = {}  # opinions stand until there is a newer look
         self._actions = model.labels_of("action")
 
     def on_people(self, histories: Histories) -> dict[int, Array]:
@@ -69,7 +71,11 @@ class Panel:
     def _on_looks(self, source: str, histories: Histories, ids: tuple[int, ...]) -> tuple[Expert, Array] | None:
         expert = self._model.experts.get(source)
         if expert and (glimpse := glimpse_of(histories.looks, ids, histories.stamp_s)):
-            return expert, expert.predict(np.array([[glimpse]]))[0]
+            if histories.looks[-1] is not self._looked_at:
+                self._looked_at, self._on_look = histories.looks[-1], {}
+            if ids not in self._on_look:
+                self._on_look[ids] = expert.predict(np.array([[glimpse]]))[0]
+            return expert, self._on_look[ids]
         return None
 
     def _pooled(self, source: str, kind: Kind, ask: Callable[[Expert], Array], count: int) -> Array:

@@ -35,9 +35,15 @@ class Describer:
     def reset(self) -> None:
         self._earlier.clear()
 
-    def update(self, frame: Frame, silhouettes: Array, bodies: list[Body] | None) -> Appearance | None:
+    def is_due(self, frame: Frame) -> bool:
+        return self._slot_of(frame) != self._slot
+
+    def _slot_of(self, frame: Frame) -> int:
+        return math.floor(frame.stamp_s * self._rate_hz + 1e-3)
+
+    def update(self, frame: Frame, silhouettes: Array | None, bodies: list[Body] | None) -> Appearance | None:
         assert frame.channel is not None
-        slot, self._slot = self._slot, math.floor(frame.stamp_s * self._rate_hz + 1e-3)
+        due, self._slot = self.is_due(frame), self._slot_of(frame)
         earlier = [
             (stamp_s, image)
             for stamp_s, image in self._earlier
@@ -45,7 +51,7 @@ class Describer:
         ]
         self._earlier.append((frame.stamp_s, frame.channel))
         # Nobody in view, or nothing moving, leaves nothing to describe.
-        if slot == self._slot or not earlier or not silhouettes.any():
+        if not due or not earlier or silhouettes is None or not silhouettes.any():
             return None
 
         mask = np.where(silhouettes > 0, np.uint8(255), np.uint8(0))

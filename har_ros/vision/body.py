@@ -17,7 +17,7 @@ from har_ros.vision.silhouettes import Silhouettes
 @dataclass(frozen=True)
 class Found:
     bodies: Bodies
-    silhouettes: Array  # (H, W) uint8: 0 for background and n for the n-th body
+    silhouettes: Array | None  # (H, W) uint8: 0 for background and n for the n-th body
     appearance: Appearance | None
 
 
@@ -37,14 +37,18 @@ class BodyFinder:
         self._silhouettes.reset()
         self._describer.reset()
 
-    def update(self, frame: Frame, bodies: list[Body] | None = None) -> Found:
-        """`bodies` are the frame's skeletons, when something other than the pose network has found them."""
+    def update(self, frame: Frame, bodies: list[Body] | None = None, with_silhouettes: bool = True) -> Found:
+        """`bodies` are the frame's skeletons, when something other than the pose network has found them.
+
+        Without `with_silhouettes`, they are made only for the frames whose appearance is described.
+        """
         assert frame.lens is not None
         if bodies is None and self._settings.pose != "none":
             bodies = self._lifter.lift(self._network.detect(frame.colour), frame.lens, frame.depth_m, frame.colour)
         if cut := self._cuts.update(frame):
             self.reset()
-        silhouettes = self._silhouettes.update(frame, bodies)
+        needed = with_silhouettes or bodies is None or self._describer.is_due(frame)
+        silhouettes = self._silhouettes.update(frame, bodies) if needed else None
         appearance = self._describer.update(frame, silhouettes, bodies)
         found = Bodies(frame.stamp_s, frame.received_s, bodies or [], frame.lens, frame.frame_id, cut)
         return Found(found, silhouettes, appearance)

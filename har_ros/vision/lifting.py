@@ -21,7 +21,9 @@ MIN_JOINTS = 5
 # Depth sees the skin, and a joint lies this far behind it.
 BEHIND_SKIN_M = np.array([0.07, 0.07, 0.07, 0.05, 0.05, 0.03, 0.03, 0.11, 0.11, 0.06, 0.06, 0.05, 0.05])
 # Each limb joint, the joint that it hangs from, and the bone between them; parents come first.
-LIMBS = [(child, parent, size) for (parent, child), size in zip(BONES[3:], BONE_LENGTHS_M[3:], strict=True)]
+LIMBS = [
+    (child, parent, size) for (parent, child), size in zip(BONES[3:].tolist(), BONE_LENGTHS_M[3:].tolist(), strict=True)
+]
 SEARCH_RADIUS_M = 0.10
 TORSO_REACH_M = 0.35  # how far head, shoulders and hips can be from the middle of the torso, in depth
 # Sample offsets in a unit disc, nearest first.
@@ -56,20 +58,20 @@ def joint_depths(pixels: Array, depth_m: Array, lens: Lens, guess_m: float) -> A
     if len(torso) < len(DISC) // 2:
         return None
     torso_m = float(np.median(torso))
-    samples = depths_at(pixels[:, None] + DISC * SEARCH_RADIUS_M * lens.fx / torso_m, depth_m)
+    samples = depths_at(pixels[:, None] + DISC * SEARCH_RADIUS_M * lens.fx / torso_m, depth_m).tolist()
 
     def surface(joint: int, near_m: float, far_m: float, otherwise_m: float, quantile: float) -> float:
-        found = samples[joint][(samples[joint] > near_m) & (samples[joint] < far_m)][:NEAREST_SAMPLES]
-        return float(np.sort(found)[int(quantile * len(found))]) if len(found) else otherwise_m
+        found = [depth for depth in samples[joint] if near_m < depth < far_m][:NEAREST_SAMPLES]
+        return float(sorted(found)[int(quantile * len(found))]) if found else otherwise_m
 
-    skin_m = np.full(JOINT_COUNT, torso_m)
+    skin_m = [torso_m] * JOINT_COUNT
     for joint in (0, *TORSO):
         skin_m[joint] = surface(joint, torso_m - TORSO_REACH_M * 0.6, torso_m + TORSO_REACH_M, torso_m, 0.5)
     for joint, parent, bone_m in LIMBS:
         # A limb cannot leave its parent by more than a bone, so a hand never lands on the wall behind.
         reach_m = bone_m * 1.3
         skin_m[joint] = surface(joint, skin_m[parent] - reach_m, skin_m[parent] + reach_m, skin_m[parent], 0.3)
-    return skin_m + BEHIND_SKIN_M
+    return BEHIND_SKIN_M + skin_m
 
 
 class Lifter:
