@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,7 +14,9 @@ from har_ros.observations import IDLE, IGNORE, KINDS, UNKNOWN, Kind
 REQUIRED, OPTIONAL = ("start", "end", "label"), ("kind", "person", "partner")
 MAX_BYTES = 10_000_000
 END_SLACK_S = 1.0  # a span may run this far past the last frame, as when times are rounded
-TIME = re.compile(r"(?:(?:(\d+):)?(\d+):)?(\d+(?:[.,]\d*)?|[.,]\d+)\s*(?:s|secs?|seconds?)?", re.ASCII)
+TIME = re.compile(
+    r"(?:(?:(\d+):)?(\d+):)?((?:\d+(?:[.,]\d*)?|[.,]\d+)(?:e[+-]?\d+)?)\s*(?:s|secs?|seconds?)?", re.ASCII
+)
 
 
 @dataclass(frozen=True)
@@ -33,7 +36,7 @@ def read_labels(path: Path, duration_s: float, known: Mapping[str, Kind]) -> lis
     if path.stat().st_size > MAX_BYTES:
         raise HarError(f"{path} is larger than {MAX_BYTES // 10**6} MB, the limit for a labels file")
     try:
-        rows = _rows(path.read_text(encoding="utf-8-sig"))
+        rows = _rows(unicodedata.normalize("NFKC", path.read_text(encoding="utf-8-sig")))
         kinds = dict(known)
         for line, row in rows:
             if row.get("kind"):
@@ -70,7 +73,7 @@ def _rows(text: str) -> list[tuple[int, dict[str, str]]]:
             raise HarError(f"line {reader.line_num}: there are two columns named {twice[0]}")
         rows = []
         for cells in reader:
-            if not "".join(cells).strip() or cells[0].startswith("#") or _header(cells) == names:
+            if not "".join(cells).strip() or cells[0].startswith("# ") or _header(cells) == names:
                 continue
             if "".join(cells[len(names) :]).strip():
                 raise HarError(f"line {reader.line_num}: more cells than columns; do decimal commas lack quotes?")

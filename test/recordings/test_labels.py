@@ -15,7 +15,7 @@ def read(tmp_path, text):
 @pytest.mark.parametrize(
     "text",
     [
-        "start,end,label\n1.5,3,wave\n61,62.25,sit_down\n",
+        "# a note\nstart,end,label\n# another\n1.5E+00,3,wave\n61,62.25,sit_down\n",
         "\ufeffStart;End;Label\r\n1,5;3;Wave\r\n;;\r\n61;62,25;Sit down\r\n",
         "Kitchen, take 2\n\nLABEL\tstart (s)\tend (s)\tnotes\nwave\t1.5\t3\tgood, one\nSIT-DOWN\t61\t62.25\n",
         'sep=,\nstart, end, label,,\n"1,5", 3, wave,,\n1:01,"1:02,25",sit_down,,\n,,,,\n',
@@ -35,6 +35,7 @@ def test_files_as_people_save_them_read_the_same(tmp_path, text):
         ("3,4,salute", "line 3: 'salute' is a new label"),
         ("3,4,wave,interaction", "line 3: 'wave' is already an action"),
         ("3,5,4,5,wave,action,1", "line 3: more cells"),
+        ("#VALUE!,4,wave", "line 3: .#VALUE!. is not a time"),
         ("soon,4,wave", "line 3: 'soon' is not a time"),
         ("-1,4,wave", "line 3: '-1' is not a time"),
         ("3,4,=cmd()", "line 3: .* is not a label"),
