@@ -106,7 +106,7 @@ def test_one_waves_while_another_sits_down_and_the_wearable_stops_and_returns(pr
     events, people = probe.hear(msg.ActivityEvent, "/har/events"), probe.hear(msg.People, "/har/people")
     activities = probe.hear(msg.Activities, "/har/activities")
     probe.offer(SENSORS)
-    live.play(probe, inputs)
+    live.play(probe, inputs, start_s := time.time())
     left, right = sorted(messages(people)[-1].people, key=lambda one: one.position.x)
     probe.until(lambda: not messages(activities)[-1].camera_alive, "the camera to be missed", 5)
     assert {event.label: list(event.people) for event in live.ended(events)} == {
@@ -114,7 +114,8 @@ def test_one_waves_while_another_sits_down_and_the_wearable_stops_and_returns(pr
         "sit_down": [right.id],
     }
     assert (left.posture, right.posture) == ("standing", "sitting")
-    assert np.diff([time_s for time_s, one in activities if one.camera_alive]).max() < 1
+    stamps_s = [seconds(one.header.stamp) - start_s for one in messages(activities) if one.activities]
+    assert any(4 < stamp_s < 5 for stamp_s in stamps_s)  # while the wearable was silent
     assert not messages(activities)[-1].activities and any(one.open_events for one in messages(activities))
 
 

@@ -106,7 +106,7 @@ def test_the_networks_gradients_and_its_quick_prediction_match_its_forward_pass(
 
     np.testing.assert_allclose(network.predict(channels), np.exp(logs()[-1]), atol=1e-9)
     for name, gradient in network.gradients(inputs, truth, None).items():
-        before, step = loss(), 1e-7 * rng.normal(size=gradient.shape)
+        before, step = loss(), 1e-9 * rng.normal(size=gradient.shape)
         network.weights[name] += step
         assert loss() - before == pytest.approx(np.vdot(gradient, step), rel=0.01), name
 
