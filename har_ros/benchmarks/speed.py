@@ -1,6 +1,7 @@
 """Speed and memory, each as a ratio within one run."""
 
 import gc
+import os
 import subprocess
 import sys
 import tempfile
@@ -9,7 +10,7 @@ from dataclasses import replace
 from importlib.util import find_spec
 from itertools import cycle, islice
 from pathlib import Path
-from time import perf_counter, process_time
+from time import process_time
 
 import cv2
 import numpy as np
@@ -76,7 +77,7 @@ def _bag(bench: Bench) -> Figures:
         programs = ([READ_WITH_ROSBAGS], ["from har_ros.cli.main import main; main()", "run"])
         times_s = [
             _seconds(
-                perf_counter,
+                lambda: sum(os.times()[2:4]),  # the children's CPU time
                 subprocess.run,
                 [sys.executable, "-c", *one, f"{folder}/bag"],
                 capture_output=True,

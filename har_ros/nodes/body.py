@@ -12,7 +12,7 @@ from har_ros.errors import HarError
 from har_ros.nodes import convert
 from har_ros.nodes.stage import StageNode
 from har_ros.observations import Body
-from har_ros.sensors.markers import MarkerDecoder
+from har_ros.sensors.markers import MarkerDecoder, MarkerTable
 from har_ros.sensors.stamps import seconds
 from har_ros.settings import BodySettings
 from har_ros.vision.body import BodyFinder
@@ -54,7 +54,7 @@ class BodyNode(StageNode[BodySettings]):
 
     def _on_markers(self, message: MarkerArray) -> None:
         if self._uses_markers():
-            found = self._markers.decode(message, self.now_s())
+            found = self._markers.decode(MarkerTable.of(message), self.now_s())
             self._marked = [body for body in found.bodies if np.fmin.reduce(body.joints[:, 2]) > 0]
             stamped = found.bodies and seconds(message.markers[0].header.stamp) == found.stamp_s
             head = message.markers[0].header if stamped else convert.header(found.stamp_s, found.frame_id)

@@ -13,9 +13,10 @@ from rosbags.typesys import Stores, get_typestore
 from har_ros.errors import HarError
 from har_ros.faults import Faults
 from har_ros.pipeline import Input
+from har_ros.recordings.marker_layout import MarkerReader
 from har_ros.recordings.storage import CUT_OFF
 from har_ros.recordings.topics import IMU_TYPE, MARKERS_TYPE, NONE, ODOMETRY_TYPE, TF_TYPE, Topics, find_topics
-from har_ros.sensors.markers import MarkerDecoder
+from har_ros.sensors.markers import MarkerDecoder, MarkerTable
 from har_ros.sensors.rgbd import RgbdDecoder, Shot
 from har_ros.sensors.transforms import Transforms
 from har_ros.sensors.wearable import WearableDecoder
@@ -71,7 +72,7 @@ class Bag:
                 with self._faults.noting(topics.colour):
                     yield rgbd.decode(shot)
 
-        for topic, received_s, message in self.messages(wanted):
+        for topic, received_s, message in self.messages(wanted, tabled=topics.markers):
             with self._faults.noting(topic):
                 if topic in wearables:
                     yield wearables[topic].decode(message, received_s)
@@ -88,11 +89,16 @@ class Bag:
                     transforms.add_odometry(message)
         yield from frames(rgbd.flush())
 
-    def messages(self, topics: list[str]) -> Iterator[tuple[str, float, Any]]:
-        """Each message's topic, log time and content."""
+    def messages(self, topics: list[str], tabled: str = "") -> Iterator[tuple[str, float, Any]]:
+        """Each message's topic, log time and content. The markers on the topic `tabled` become a `MarkerTable`."""
+        markers = MarkerReader(self._reader.typestore)
         for connection, logged_ns, data in self._stored(topics):
             try:
-                message = self._reader.deserialize(data, connection.msgtype)
+                if connection.topic == tabled and self._reader.is2:
+                    message: Any = markers.read(data)
+                else:
+                    message = self._reader.deserialize(data, connection.msgtype)
+                    message = MarkerTable.of(message) if connection.topic == tabled else message
             except Exception:  # noqa: BLE001  rosbags raises whatever its parser runs into
                 self._faults.note(
                     f"{connection.topic}: a message that cannot be decoded as {connection.msgtype} was dropped"
@@ -104,6 +110,8 @@ class Bag:
         """Likewise, with the content as ROS 2 sends it."""
         store = get_typestore(Stores.ROS2_JAZZY)
         for connection, logged_ns, data in self._stored(topics):
+            if connection.msgtype == MARKERS_TYPE and not self._reader.is2:
+                raise HarError("ROS 1's markers are not ROS 2's, so they cannot be played; `har run` reads them")
             content = data if self._reader.is2 else store.ros1_to_cdr(data, connection.msgtype)
             yield connection.topic, logged_ns * 1e-9, bytes(content)
 

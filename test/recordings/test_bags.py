@@ -3,6 +3,7 @@ import subprocess
 import sys
 from dataclasses import replace
 
+import numpy as np
 import pytest
 from rosbags.rosbag2 import StoragePlugin
 from staging import EPOCH_S, MARKERS_ONLY, WEARABLE
@@ -11,10 +12,12 @@ from har_ros.drivers import DRIVERS
 from har_ros.errors import HarError
 from har_ros.observations import Frame
 from har_ros.recognition.recognizer import Recognizer
+from har_ros.recordings.marker_layout import MarkerReader
 from har_ros.recordings.recording import Reading, open_recording
 from har_ros.recordings.topics import Topics
+from har_ros.sensors.markers import MarkerTable
 from har_ros.settings import RecognizerSettings
-from har_ros.simulation.bags import MESSAGES, write_bag
+from har_ros.simulation.bags import MESSAGES, STORE, write_bag
 from har_ros.simulation.scene import scene_of
 
 
@@ -75,6 +78,19 @@ def test_split_sqlite_files_without_metadata_give_the_same_events(run, cues, exp
 def test_times_count_from_the_first_message_whatever_the_sensors_clock(run, cues, expected, tmp_path):
     write_bag(tmp_path / "bag", cues, EPOCH_S + 10**8)
     assert run(next(tmp_path.glob("bag/*.mcap"))) == expected
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_markers_read_from_bytes_are_those_that_rosbags_decodes(seed):
+    rng = np.random.default_rng(seed)
+    store, frame_id, namespace = STORE, "f" * rng.integers(9), "n" * rng.integers(6)
+    reader = MarkerReader(store)
+    for count in (2, 0, 2, 1, 2):
+        people = {int(body): rng.normal(size=(13, 3)) for body in rng.permutation(900)[:count]}
+        message = MESSAGES.markers(people, MESSAGES.header(rng.uniform(0, 1e9), frame_id))
+        message.markers = [replace(marker, ns=namespace, action=int(rng.integers(3))) for marker in message.markers]
+        read = reader.read(store.serialize_cdr(message, message.__msgtype__, little_endian=bool(seed % 3)))
+        np.testing.assert_equal(vars(read), vars(MarkerTable.of(message)))
 
 
 def test_a_recorder_that_stalls_shifts_no_times(run, cues, expected, tmp_path):
