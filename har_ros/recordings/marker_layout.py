@@ -39,7 +39,7 @@ class MarkerReader:
         )
         header = self._header(data, int(words[3])) if len(layout.ids) else None
         return MarkerTable(
-            header, words[layout.ids], words[layout.ids + 2], doubles[layout.positions[:, None] + range(3)]
+            header, words[layout.ids], words[layout.ids + 2], doubles[layout.positions[:, None] + np.arange(3)]
         )
 
     def _header(self, data: bytes, name_bytes: int) -> Any:
