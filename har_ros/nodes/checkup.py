@@ -12,11 +12,14 @@ from har_ros.faults import LEAST_FRAMES_HZ, Finding, rate_finding
 from har_ros.nodes.graph import NAMESPACE, STAGES
 from har_ros.recordings.topics import IMAGE_TYPES
 
+DISCOVERY_S = 5.0  # a busy machine may take this much longer to find a node
+
 
 def check_graph(namespace: str, seconds: float) -> list[Finding]:
     robot = f"/{namespace.strip('/')}".rstrip("/")
-    statuses, published = _listen(seconds)
-    own = {name: statuses[full] for name in STAGES if (full := f"{robot}/{NAMESPACE}/{name}") in statuses}
+    names = {name: f"{robot}/{NAMESPACE}/{name}" for name in STAGES}
+    statuses, published = _listen(seconds, set(names.values()))
+    own = {name: statuses[full] for name, full in names.items() if full in statuses}
     findings = []
     if not own:
         findings.append(
@@ -40,7 +43,7 @@ def check_graph(namespace: str, seconds: float) -> list[Finding]:
     return [*findings, _on_camera(published, robot)]
 
 
-def _listen(seconds: float) -> tuple[dict[str, Any], dict[str, str]]:
+def _listen(seconds: float, expected: set[str]) -> tuple[dict[str, Any], dict[str, str]]:
     """Each node's last status, and each published topic's type."""
     context = rclpy.Context()
     rclpy.init(context=context)
@@ -51,7 +54,7 @@ def _listen(seconds: float) -> tuple[dict[str, Any], dict[str, str]]:
         )
         executor, until_s = SingleThreadedExecutor(context=context), monotonic() + seconds
         executor.add_node(node)
-        while monotonic() < until_s:
+        while monotonic() < until_s + DISCOVERY_S * bool(expected - statuses.keys()):
             executor.spin_once(0.1)
         return statuses, {
             topic: kinds[0] for topic, kinds in node.get_topic_names_and_types() if node.count_publishers(topic)
