@@ -36,6 +36,7 @@ def live_markers() -> Figures:
     with _graph(camera) as probe:
         heard = probe.hear(msg.People, "/har/people", raw=True)
         probe.offer({camera.markers: MarkerArray, WEARABLE: Imu})
+        probe.wait(WARM_UP_S)
         sent_s = [time_s for time_s, topic in probe.play(cues) if topic == camera.markers]
         probe.wait(1)
     frames = {
