@@ -20,7 +20,7 @@ from har_ros.training.trainer import Recipe
 
 T = TypeVar("T")
 Figures = dict[str, Any]
-# Design choices were made while looking at these folds and no others, so each figure is also given without them.
+# Design choices were made on these folds, so each figure is also given without them.
 DEVELOPMENT_FOLDS = {
     sbu.NAME: {"1", "2"},
     utd_mhad.NAME: {"1", "3"},
