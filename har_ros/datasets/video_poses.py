@@ -22,7 +22,7 @@ from har_ros.vision.lifting import Lifter
 from har_ros.vision.pose import PoseNetwork
 
 EVERY_NTH_FRAME = 2  # 15 Hz, about what a two-core robot manages
-CACHE_VERSION = 1  # raise it when the `camera` or `body` stage changes its results
+CACHE_VERSION = 2  # raise it when the `camera` or `body` stage changes its results
 
 
 def video_bodies(path: Path, rate_hz: float) -> list[Bodies]:
@@ -55,7 +55,8 @@ def _appearances(key: str, path: Path, frames: list[Bodies], channel: str) -> tu
     posed, unposed = (BodyFinder(BodySettings(pose=pose), Faults()) for pose in ("markers", "none"))
     for image, skeletons in zip(_frames(path, camera), frames, strict=True):
         frame = replace(image, stamp_s=skeletons.stamp_s, received_s=skeletons.stamp_s)
-        found += [posed.update(frame, skeletons.bodies).appearance, unposed.update(frame).appearance]
+        found.append(posed.update(frame, skeletons.bodies, with_silhouettes=False).appearance)
+        found.append(unposed.update(frame).appearance)
     return tuple(filter(None, found))
 
 

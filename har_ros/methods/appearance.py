@@ -1,6 +1,6 @@
 """Interactions from how they look: bags of words, shape and motion, chosen by grey wolves, judged by XGBoost."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -18,8 +18,8 @@ if TYPE_CHECKING:
     from har_ros.training.course import Course
 
 ROUNDS = 60
-VIEWS = 4  # of each glimpse: both ways round, and each again in a slightly different box
-BOX_JITTER = 0.04
+VIEWS, IDLE_VIEWS = 60, 15  # of each take
+BOX_JITTER, PACE_JITTER = 0.05, 0.2
 
 
 @dataclass
@@ -38,23 +38,18 @@ class AppearanceExpert(Expert):
     def fit(cls, course: "Course", progress: Progress) -> "AppearanceExpert":
         rng, labels = np.random.default_rng(course.seed), [IDLE, *course.classes]
         takes = [take for take in course.takes if take.source == course.source]
-        ticks = [
-            (n, *tick)
-            for n, take in enumerate(takes)
-            for tick in zip(take.rows, take.marks, strict=True)
-            if tick[1] in labels
-        ]
-        vocabulary = Vocabulary.fit([glimpse.appearances[-1] for _, glimpse, _ in ticks], course.seed)
-        described = []
-        for done, (_, glimpse, _) in enumerate(ticks):
-            for view in range(VIEWS):
-                nudge = rng.normal(0, BOX_JITTER, 4) * np.tile(glimpse.box[2:] - glimpse.box[:2], 2) * (view > 1)
-                described.append(
-                    vocabulary.describe(Glimpse(glimpse.appearances, (glimpse.box + nudge).clip(0, 1)), view % 2 == 1)
-                )
-            progress(0.5 * done / len(ticks))
-        features = np.array([_joined(one) for one in described])
-        groups, classes = np.repeat([(n, labels.index(mark)) for n, _, mark in ticks], VIEWS, axis=0).T
+        vocabulary = Vocabulary.fit([one.appearances[-1] for take in takes for one in take.rows], course.seed)
+        described, groups, classes = [], [], []
+        for number, take in enumerate(takes):
+            # A hug lasts longer than a punch, but should count no more.
+            for label in (label for label in labels if label in take.marks):
+                shown = rng.permutation(take.rows[take.marks == label])
+                for glimpse in np.resize(shown, IDLE_VIEWS if label == IDLE else VIEWS):
+                    described.append(vocabulary.describe(_seen_anew(glimpse, rng), mirror=rng.random() < 0.5))
+                    groups.append(number)
+                    classes.append(labels.index(label))
+            progress(0.5 * number / len(takes))
+        features, groups, classes = np.array([_joined(one) for one in described]), np.array(groups), np.array(classes)
 
         columns = np.flatnonzero(
             np.concatenate([[name not in course.without] * len(described[0][name]) for name in PARTS])
@@ -88,6 +83,15 @@ class AppearanceExpert(Expert):
             arrays = dict(stored)
         columns = arrays.pop("columns")
         return cls(source, labels, prior, Vocabulary(arrays), columns, Trees.load(stem))
+
+
+def _seen_anew(glimpse: Glimpse, rng: np.random.Generator) -> Glimpse:
+    """In a slightly different box, at another pace, and perhaps with less of its past."""
+    nudge = rng.normal(0, BOX_JITTER, 4) * np.tile(glimpse.box[2:] - glimpse.box[:2], 2)
+    pace = np.float32(np.exp(rng.normal(0, PACE_JITTER)))
+    kept = glimpse.appearances[-int(rng.integers(4, 30)) :]
+    played = [replace(one, stamp_s=one.stamp_s / float(pace), flow=one.flow * pace) for one in kept]
+    return Glimpse(played, (glimpse.box + nudge).clip(0, 1))
 
 
 def _joined(parts: dict[str, Array]) -> Array:

@@ -17,7 +17,9 @@ class DdNet(DeepExpert):
     @staticmethod
     def forward(net: Layers, x: Tensor) -> Tensor:
         first, second = np.triu_indices(x.shape[2], 1)
-        distances = (((x[:, :, first] - x[:, :, second]) ** 2).sum(-1) + 1e-6) ** 0.5
+        squares = (x**2).sum(-1)
+        all_squared = squares[..., None] + squares[:, :, None] - 2 * x @ x.swapaxes(-1, -2)
+        distances = (all_squared[:, :, first, second] + 1e-4) ** 0.5
         joints = x.reshape(*x.shape[:2], -1)
         slow, fast = (one - net.join([one[:, :1], one[:, :-1]], axis=1) for one in (joints, joints[:, 1::2]))
         branches = []

@@ -28,6 +28,7 @@ LOOK_BACK_TICKS = 3
 GROUND = np.array([1, 1, 0], np.float32)
 SIZE_DOUBT = 0.2  # people differ in size by about this much, and so do distances guessed from size
 MAX_SPEED_M_S = 6.0
+TREMOR_M_S2, TREMOR_RAD_S = 0.06, 0.02
 
 
 def channels_of(source: str, windows: Array) -> Array:
@@ -113,6 +114,21 @@ def wearable_channels(windows: Array) -> list[Array]:
 def scaled_samples(samples: Array) -> Array:
     """(..., 6) readings of about unit size, compressed so that one hard swing does not drown the rest."""
     return np.arcsinh(samples / np.array([g, g, g, 3, 3, 3], np.float32))
+
+
+def window_samples(windows: Array) -> Array:
+    """(N, T, 5, 6) to (N, T x 5, 14), for methods that learn from raw readings.
+
+    Beside the readings come their fine detail, since sitting and standing differ mostly in how the body
+    trembles, and their parts along gravity, which do not depend on how the wearable is turned.
+    """
+    samples = windows.reshape(len(windows), -1, 6)
+    gravity = samples[..., :3].mean(axis=1, keepdims=True)
+    push, turn = samples[..., :3] - gravity, samples[..., 3:]
+    upward = [(one * unit(gravity)).sum(axis=-1, keepdims=True) for one in (push / 2, turn / 0.7)]
+    fine = np.concatenate([push / TREMOR_M_S2, turn / TREMOR_RAD_S], axis=-1)
+    parts = [scaled_samples(samples), np.arcsinh(fine) / 2, *np.arcsinh(upward)]
+    return np.concatenate(parts, axis=-1, dtype=np.float32)
 
 
 def window_joints(windows: Array) -> Array:

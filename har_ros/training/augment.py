@@ -19,6 +19,7 @@ from har_ros.vision.lifting import distance_from_proportions
 OPPOSITES = {"swipe_left": "swipe_right", "draw_circle_cw": "draw_circle_ccw"}
 OPPOSITES |= {right: left for left, right in OPPOSITES.items()}
 DONE_SEATED = ("wave", "clap", "point", "knock", "swipe_left", "swipe_right", "cross_arms", UNKNOWN)
+GAIT_M_S2 = 0.7  # the spread of acceleration above which a lasting state is no posture
 ARMS, LEGS = ELBOWS + WRISTS, KNEES + ANKLES
 # How much each joint's distance from the neck differs between people and between pose estimators.
 BUILD_SPREAD = np.array([0.2, 0.12, 0.06, 0.05, 0.12, 0.06, 0.05])[(np.arange(13) + 1) // 2]
@@ -105,13 +106,18 @@ def worn_anew(samples: Array, rng: Rng) -> Array:
 
 
 def held_anew(samples: Array, ticks: int, rng: Rng) -> Array:
-    """A stretch of a lasting state, a little faster or slower. Postures differ by tilt, so the band barely turns."""
+    """A stretch of a lasting state. A gait is varied freely.
+
+    Postures differ by tilt, so they are barely turned, and by tremor, which resampling would smooth away.
+    """
     flat, count = samples.reshape(-1, 6), ticks * SAMPLES_PER_TICK
-    moments = rng.uniform(0, max(len(flat) - count, 1)) + np.arange(count) * rng.normal(1, 0.07)
+    is_gait = flat[:, :3].std(axis=0).mean() > GAIT_M_S2
+    moments = rng.integers(max(len(flat) - count, 1)) + np.arange(count) * np.exp(rng.normal(0, 0.1 * is_gait))
     there_and_back = len(flat) - 1 - np.abs(moments % (2 * len(flat) - 2) - (len(flat) - 1))
     played = at_ticks(flat, there_and_back)
-    played += (played - played.mean(axis=0)) * rng.normal(0, 0.12)
-    turn = Rotation.from_rotvec(rng.normal(0, (0.15, 0.05, 0.05))).as_matrix()
+    vigour = np.exp(rng.normal(0, 0.2) + rng.normal(0, 0.12 * is_gait, 6))
+    played = played.mean(axis=0) + (played - played.mean(axis=0)) * vigour
+    turn = Rotation.from_rotvec(rng.normal(0, (0.5, 0.25, 0.25) if is_gait else (0.15, 0.1, 0.1))).as_matrix()
     return (played.reshape(-1, 3) @ turn.T).reshape(ticks, SAMPLES_PER_TICK, 6).astype(np.float32)
 
 

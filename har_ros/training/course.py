@@ -77,8 +77,10 @@ class Course:
         return np.concatenate(described), np.array(allowed)
 
     @staticmethod
-    def prior(allowed: Array) -> Array:
-        shares: Array = (allowed / allowed.sum(axis=-1, keepdims=True)).mean(axis=(0, 1))
+    def prior(allowed: Array, chances: Array | None = None) -> Array:
+        """Each label's share of the ticks, if each is drawn by its (N, T) `chances`, or else all alike."""
+        parts = (allowed / allowed.sum(axis=-1, keepdims=True)).reshape(-1, allowed.shape[-1])
+        shares: Array = np.average(parts, axis=0, weights=None if chances is None else chances.ravel())
         return shares
 
     def _drawer(self, rng: Rng) -> Callable[[], Take]:

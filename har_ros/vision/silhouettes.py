@@ -12,6 +12,8 @@ SCENE_CHANGE_SHARE = 0.5  # when this much of the background differs, the light 
 CORE_M, ENVELOPE_M = 0.04, 0.17
 DEPTH_MARGIN_M = 0.25
 MIN_BLOB_SHARE = 0.002
+GHOST_RATIO = 1.7  # a blob whose outline is this much sharper in the background than in the image is a ghost
+MENDED_LEVELS = 10  # a pixel this close to the mended background is background, whatever the mixture still holds
 SPECK = np.ones((3, 3), np.uint8)
 
 
@@ -34,7 +36,7 @@ class Silhouettes:
         covered = np.logical_or.reduce([np.zeros(frame.channel.shape, bool), *envelopes])
         changed = self._subtract(frame.channel, frame.stamp_s, covered)
         if bodies is None:
-            return _without_specks(changed)
+            return self._without_ghosts(changed, frame.channel)
 
         labels = np.zeros(changed.shape, np.uint8)
         for index in np.argsort([-np.nanmean(body.joints[:, 2]) for body in bodies]):  # the nearest paints last
@@ -59,9 +61,7 @@ class Silhouettes:
         step_s, self._stamp_s = stamp_s - self._stamp_s, stamp_s
         if self._background is None or self._background.shape != channel.shape or not 0 <= step_s < self._memory_s:
             return self._start_over(channel, covered)
-        # Evening out the brightness lets the model ride through automatic exposure and dimmed lights.
-        gain = np.median((self._background[::8, ::8] + 1.0) / (channel[::8, ::8] + 1.0))
-        evened = cv2.convertScaleAbs(channel, alpha=gain)
+        evened = self._evened(channel)
         rate = step_s / min(max(stamp_s - self._started_s, SETTLE_S) * 10, self._memory_s)
         changed = self._mixture.apply(np.where(covered, self._background, evened), learningRate=min(rate, 1)) > 0
         if changed.mean() > SCENE_CHANGE_SHARE:
@@ -72,7 +72,34 @@ class Silhouettes:
         revealed = ~covered & ~self._uncovered
         np.copyto(self._background, evened, where=~covered & ~changed | revealed)
         self._uncovered |= ~covered
-        return cv2.morphologyEx(changed.astype(np.uint8), cv2.MORPH_CLOSE, SPECK) > 0
+        return _closed(changed)
+
+    def _without_ghosts(self, changed: Array, channel: Array) -> Array:
+        """Blobs of some size that are really there.
+
+        Where someone stood in the first frame and has left, the outline is in the background and not in
+        the image. The background is mended there.
+        """
+        assert self._background is not None
+        evened = self._evened(channel)
+        changed = changed & _closed(cv2.absdiff(evened, self._background) > MENDED_LEVELS)
+        opened = cv2.morphologyEx(changed.astype(np.uint8), cv2.MORPH_OPEN, SPECK)
+        count, blobs, statistics, _ = cv2.connectedComponentsWithStats(opened)
+        outline = opened > cv2.erode(opened, SPECK)
+        now, before = (
+            np.bincount(blobs[outline], cv2.morphologyEx(image, cv2.MORPH_GRADIENT, SPECK)[outline], count)
+            for image in (evened, self._background)
+        )
+        ghosts = before > GHOST_RATIO * now
+        np.copyto(self._background, evened, where=cv2.dilate(ghosts[blobs].astype(np.uint8), SPECK) > 0)
+        kept = ~ghosts & (statistics[:, cv2.CC_STAT_AREA] >= MIN_BLOB_SHARE * changed.size)
+        kept[0] = False
+        return kept[blobs].astype(np.uint8)
+
+    def _evened(self, channel: Array) -> Array:
+        """At the background's brightness, so that the model rides through automatic exposure and dimmed lights."""
+        assert self._background is not None
+        return cv2.convertScaleAbs(channel, alpha=np.median((self._background[::8, ::8] + 1.0) / (channel[::8, ::8] + 1.0)))
 
     def _start_over(self, channel: Array, covered: Array) -> Array:
         self._mixture.apply(channel, learningRate=1)
@@ -92,9 +119,5 @@ def _around(body: Body, lens: Lens, radius_m: float) -> Array:
     return mask.view(bool)
 
 
-def _without_specks(changed: Array) -> Array:
-    opened = cv2.morphologyEx(changed.astype(np.uint8), cv2.MORPH_OPEN, SPECK)
-    _, blobs, statistics, _ = cv2.connectedComponentsWithStats(opened)
-    large = statistics[:, cv2.CC_STAT_AREA] >= MIN_BLOB_SHARE * changed.size
-    large[0] = False
-    return large[blobs.astype(int)].astype(np.uint8)
+def _closed(mask: Array) -> Array:
+    return cv2.morphologyEx(mask.astype(np.uint8), cv2.MORPH_CLOSE, SPECK) > 0

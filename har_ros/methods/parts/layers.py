@@ -1,4 +1,4 @@
-"""Neural network layers that are written once and run on numpy arrays and on PyTorch tensors alike.
+"""Neural network layers that run on numpy arrays and on PyTorch tensors alike.
 
 PyTorch differentiates them for training. The trained weights are plain arrays, so a robot needs only numpy.
 Arrays are (N, time, ..., channels).
@@ -33,9 +33,13 @@ class Layers:
         return self.weight("fixed", lambda: values)
 
     def dense(self, x: Tensor, width: int) -> Tensor:
-        size, rng = x.shape[-1], np.random.default_rng(self._count)
+        matrix, bias = self._affine(x.shape[-1], width)
+        return x @ matrix + bias
+
+    def _affine(self, size: int, width: int) -> tuple[Tensor, Tensor]:
+        rng = np.random.default_rng(self._count)
         matrix = self.weight("matrix", lambda: rng.normal(0, size**-0.5, (size, width)))
-        return x @ matrix + self.weight("bias", lambda: np.zeros(width))
+        return matrix, self.weight("bias", lambda: np.zeros(width))
 
     def patches(self, x: Tensor, taps: int, stride: int = 1) -> Tensor:
         """For every `stride`-th moment, counted back from the last, the `taps` moments up to it side by side."""
@@ -61,17 +65,20 @@ class Layers:
         return (x - mean) * (gain * (variance + NORM_EPSILON) ** -0.5) + bias
 
     def lstm(self, x: Tensor, width: int) -> Tensor:
-        drives, rng = self.dense(x, 4 * width), np.random.default_rng(self._count)
+        (matrix, bias), rng = self._affine(x.shape[-1], 4 * width), np.random.default_rng(self._count)
         recurrent = self.weight("matrix", lambda: rng.normal(0, 0.5 * width**-0.5, (width, 4 * width)))
-        hidden = cell = 0 * drives[:, 0, :width]
+        remember = self.constant(np.repeat([0, 1, 0, 0], width))  # a cell starts out keeping what it holds
+        if self.xp is not np:  # PyTorch's own kernel trains in half the time
+            start, weights = [x.new_zeros(1, len(x), width)] * 2, [matrix.T, recurrent.T, bias, remember]
+            return self.xp.lstm(x, start, [one.contiguous() for one in weights], True, 1, 0, True, False, True)[0]
+        hidden = cell = np.zeros((len(x), width), np.float32)
         outputs = []
-        for drive in drives.swapaxes(0, 1):
-            total = (drive + hidden @ recurrent).reshape(-1, 4, width).swapaxes(0, 1)
-            write, keep, show, news = total
-            cell = self.sigmoid(keep + 1) * cell + self.sigmoid(write) * self.xp.tanh(news)
-            hidden = self.sigmoid(show) * self.xp.tanh(cell)
+        for drive in (x @ matrix + bias + remember).swapaxes(0, 1):
+            write, keep, news, show = (drive + hidden @ recurrent).reshape(-1, 4, width).swapaxes(0, 1)
+            cell = expit(keep) * cell + expit(write) * np.tanh(news)
+            hidden = expit(show) * np.tanh(cell)
             outputs.append(hidden)
-        return self.xp.stack(outputs, 1)
+        return np.stack(outputs, 1)
 
     def pool(self, x: Tensor) -> Tensor:
         """Halve time, keeping the larger of each two."""
@@ -86,6 +93,3 @@ class Layers:
 
     def relu(self, x: Tensor) -> Tensor:
         return x.clip(min=0) if self.xp is np else x.relu()
-
-    def sigmoid(self, x: Tensor) -> Tensor:
-        return expit(x) if self.xp is np else x.sigmoid()

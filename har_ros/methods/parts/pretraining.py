@@ -1,24 +1,19 @@
 """Pre-train a wearable network's first layer on unlabelled recordings."""
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 from scipy.special import expit
 
 from har_ros.skeleton import Array
 
 PRETRAININGS = ("autoencoder", "rbm")
 STEM_TAPS, STEM_WIDTH = 10, 64
-STEPS, BATCH, MAX_PATCHES = 3000, 128, 200_000
+STEPS, BATCH = 3000, 128
 NOISE = 0.2
 
 
-def pretrained_stem(how: str, recordings: list[Array], rng: np.random.Generator) -> tuple[Array, Array]:
-    """The matrix and bias of a rectified layer over patches of (N, 6) recordings."""
-    stride = sum(map(len, recordings)) // MAX_PATCHES + 1
-    views = [
-        sliding_window_view(samples, (STEM_TAPS, 6))[::stride] for samples in recordings if len(samples) >= STEM_TAPS
-    ]
-    patches = np.concatenate(views).reshape(-1, STEM_TAPS * 6)
+def pretrained_stem(how: str, windows: Array, rng: np.random.Generator) -> tuple[Array, Array]:
+    """The matrix and bias of a rectified layer over patches of (N, a multiple of STEM_TAPS, channels) windows."""
+    patches = windows.reshape(-1, STEM_TAPS * windows.shape[-1])
     mean, scale = patches.mean(axis=0), patches.std(axis=0) + 1e-3
     patches = (patches - mean) / scale
     matrix, bias = rng.normal(0, 0.03, (patches.shape[1], STEM_WIDTH)), np.zeros(STEM_WIDTH)
