@@ -12,8 +12,9 @@ SCENE_CHANGE_SHARE = 0.5  # when this much of the background differs, the light 
 CORE_M, ENVELOPE_M = 0.04, 0.17
 DEPTH_MARGIN_M = 0.25
 MIN_BLOB_SHARE = 0.002
+NOISE_VARIANCE = 6  # grey levels squared, of a shrunk and filtered image; more would lose dark clothes in dim light
 GHOST_RATIO = 1.7  # a blob whose outline is this much sharper in the background than in the image is a ghost
-MENDED_LEVELS = 10  # a pixel this close to the mended background is background, whatever the mixture still holds
+MENDED_LEVELS = 7  # a pixel this close to the mended background is background, whatever the mixture still holds
 SPECK = np.ones((3, 3), np.uint8)
 
 
@@ -25,6 +26,7 @@ class Silhouettes:
     def reset(self) -> None:
         self._mixture = cv2.createBackgroundSubtractorMOG2(varThreshold=20, detectShadows=False)
         self._mixture.setNMixtures(3)
+        self._mixture.setVarInit(NOISE_VARIANCE)
         self._background: Array | None = None  # what was last seen at each pixel with nobody in front of it
         self._uncovered: Array = np.zeros((0, 0), bool)  # where that has ever been seen
         self._started_s = self._stamp_s = 0.0
@@ -67,7 +69,7 @@ class Silhouettes:
         if changed.mean() > SCENE_CHANGE_SHARE:
             return self._start_over(channel, covered)
         changed = np.where(
-            covered, cv2.absdiff(evened, self._background) > 3 * np.sqrt(self._mixture.getVarInit()), changed
+            covered, cv2.absdiff(evened, self._background) > 4 * NOISE_VARIANCE**0.5, changed
         )
         revealed = ~covered & ~self._uncovered
         np.copyto(self._background, evened, where=~covered & ~changed | revealed)
