@@ -28,6 +28,7 @@ PROTOCOLS = {
     "robustness": "untrimmed.robustness",
     "quiet": "quiet.quiet",
     "sbu-to-ut": "videos.from_sbu",
+    "close-ups": "close_ups.close_ups",
     "utd-to-utkinect": "continuous.from_utd",
     "open-set": "novelty.open_set",
     "teaching": "novelty.teaching",

@@ -5,6 +5,7 @@ import numpy as np
 from har_ros.faults import Faults
 from har_ros.observations import Body, Lens
 from har_ros.skeleton import (
+    ANKLES,
     BONE_LENGTHS_M,
     BONES,
     HIPS,
@@ -18,6 +19,7 @@ from har_ros.skeleton import (
 )
 
 MIN_JOINTS = 5
+KNEE_ROOM, ANKLE_ROOM = 0.6, 1.1  # how much image there must be below the hips, in trunk lengths
 # Depth sees the skin, and a joint lies this far behind it.
 BEHIND_SKIN_M = np.array([0.07, 0.07, 0.07, 0.05, 0.05, 0.03, 0.03, 0.11, 0.11, 0.06, 0.06, 0.05, 0.05])
 # Each limb joint, the joint that it hangs from, and the bone between them; parents come first.
@@ -94,6 +96,8 @@ class Lifter:
             inside = ((pixels > 1) & (pixels < (lens.width - 1, lens.height - 1))).all(axis=1)
             seen = inside & (detection[:, 2] >= self._min_joint_score)
             pixels[~seen] = np.nan
+            seen &= ~_below_view(pixels, lens.height)
+            pixels[~seen] = np.nan
             rays = lens.rays(pixels)
             guess_m = float(distance_from_proportions(rays))
             if seen.sum() < MIN_JOINTS or not seen[SHOULDERS].any() or not 0.2 < guess_m < 100:
@@ -118,6 +122,16 @@ class Lifter:
             )
             return None
         return depths
+
+
+def _below_view(pixels: Array, height_px: int) -> Array:
+    """In a view from the waist up, the network folds the legs into the image. These are the joints that it made up."""
+    made_up = np.zeros(JOINT_COUNT, bool)
+    neck, hips = centre(pixels, SHOULDERS), centre(pixels, HIPS)
+    room = (height_px - hips[1]) / max(hips[1] - neck[1], 1)  # in trunk lengths
+    made_up[KNEES + ANKLES] = np.isnan(room) or room < KNEE_ROOM
+    made_up[ANKLES] |= room < ANKLE_ROOM
+    return made_up
 
 
 def clothing_of(pixels: Array, colour: Array) -> Array:

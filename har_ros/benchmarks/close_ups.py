@@ -1,0 +1,104 @@
+"""Footage unlike the training data: UT-Interaction filmed anew, from the waist up, hand-held, and with cuts."""
+
+from collections import Counter
+from collections.abc import Iterator
+from itertools import islice
+
+import cv2
+import numpy as np
+
+from har_ros.benchmarks.bench import Bench, Figures, by_fold
+from har_ros.datasets import sbu
+from har_ros.datasets import ut_interaction as ut
+from har_ros.datasets.clip import Clip
+from har_ros.datasets.video_poses import EVERY_NTH_FRAME
+from har_ros.faults import Faults
+from har_ros.observations import IDLE, Frame
+from har_ros.pipeline import Input, events_in
+from har_ros.recognition.channels import PAIR
+from har_ros.recognition.events import FIGHTS
+from har_ros.recognition.glimpse import APPEARANCE
+from har_ros.recognition.model import Model
+from har_ros.recordings.video import Video
+from har_ros.settings import Settings
+from har_ros.skeleton import HIPS, Joint
+from har_ros.training import public
+from har_ros.training.synthetic import wander
+from har_ros.vision.body import BodyFinder
+from har_ros.vision.camera import prepare
+
+GREETINGS = ("handshake", "hug")
+SIZE_PX = (480, 270)
+HEIGHTS = (2.0, 2.4)  # of a shot, in lengths from head to hips
+SWAY = 0.05  # as a share of a shot's height
+
+
+def close_ups(bench: Bench) -> Figures:
+    """Greetings found, and fights invented, by a model that was trained on SBU and the other set of videos."""
+    folds = bench.folds(ut.NAME)
+    bench.each(_model, ["1", "2"])
+    return by_fold(ut.NAME, bench.each(_one_sequence, folds), _summary)
+
+
+def refilmed(clip: Clip) -> Iterator[Frame]:
+    """One shot or, in even sequences, a cut to another distance and framing."""
+    assert clip.video is not None
+    rng = np.random.default_rng(int(clip.name.replace("_", "")))
+    pixels = np.array([frame.lens.project(body.joints) for frame in clip.frames if frame.lens for body in frame.bodies])
+    head = np.nanmedian(pixels[:, Joint.HEAD, 1])
+    trunk, middle = np.nanmedian(pixels[:, HIPS, 1]) - head, np.nanquantile(pixels[..., 0], [0.1, 0.9]).mean()
+    count = len(clip.frames)
+    shot = (np.arange(count) > rng.uniform(0.2, 0.8) * count) * int(_has_cut(clip))
+    heights = trunk * rng.permutation(HEIGHTS)[shot]
+    centres = np.column_stack([middle + rng.choice([-0.15, 0.15]) * trunk * (2 * shot - 1), head + 0.15 * heights])
+    centres += SWAY * heights[:, None] * wander(rng, count, (2,), 1.5)
+    frames = islice(Video(clip.video), 0, None, EVERY_NTH_FRAME)
+    for frame, before, centre, height in zip(frames, clip.frames, centres, heights, strict=True):
+        zoom = SIZE_PX[1] / height
+        view = np.column_stack([zoom * np.eye(2), np.divide(SIZE_PX, 2) - zoom * centre])
+        colour = cv2.warpAffine(frame.colour, view, SIZE_PX, borderMode=cv2.BORDER_REPLICATE)
+        yield Frame(before.stamp_s, before.stamp_s, colour)
+
+
+def _has_cut(clip: Clip) -> bool:
+    return int(clip.fold) % 2 == 0
+
+
+def _model(bench: Bench, tested_set: str) -> Model:
+    videos = [one for one in bench.tracked(ut.NAME) if ut.set_of(one.clip) != int(tested_set)]
+    return bench.model(
+        f"sbu-and-ut-without-set-{tested_set}",
+        lambda: public.build(bench.tracked(sbu.NAME) + videos, bench.recipe, [PAIR, APPEARANCE]),
+    )
+
+
+def _one_sequence(bench: Bench, fold: str) -> Counter[str]:
+    clips = [clip for clip in bench.clips(ut.NAME) if clip.fold == fold and clip.label in (*GREETINGS, IDLE)]
+    clips = [clip for clip in clips if any(frame.bodies for frame in clip.frames)]
+    model, counts = _model(bench, str(ut.set_of(clips[0]))), Counter[str]()
+    for clip, inputs in zip(clips, bench.cached(f"close-ups-{fold}", lambda: list(map(_seen, clips))), strict=True):
+        events = events_in(inputs, model)
+        group = f"{clip.label}s_{'with' if _has_cut(clip) else 'without'}_a_cut"
+        counts.update([group, "videos"])
+        counts[f"{group} found"] += any(one.label == clip.label and one.phase == "ended" for one in events)
+        counts["fights"] += any(one.label in FIGHTS for one in events)
+        counts["false greetings"] += clip.label == IDLE and any(one.label in GREETINGS for one in events)
+    return counts
+
+
+def _seen(clip: Clip) -> list[Input]:
+    settings = Settings()
+    finder = BodyFinder(settings.body, Faults())
+    found = [finder.update(prepare(frame, settings.camera), with_silhouettes=False) for frame in refilmed(clip)]
+    return [part for one in found for part in (one.appearance, one.bodies) if part]
+
+
+def _summary(folds: list[Counter[str]]) -> Figures:
+    counts = sum(folds, Counter[str]())
+    groups = sorted(name for name in counts if name.startswith(GREETINGS) and name.endswith("cut"))
+    return {
+        "found": {group: counts[f"{group} found"] / counts[group] for group in groups},
+        "videos": counts["videos"],
+        "videos_with_a_fight": counts["fights"],
+        "negatives_with_a_greeting": counts["false greetings"],
+    }
