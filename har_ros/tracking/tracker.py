@@ -19,7 +19,6 @@ POSE_NOISE_M = 0.08
 SAME_DEPTH = 0.25  # as a share of the distance, which may be a guess
 CLOTHING_NOISE = 0.06
 MAX_STEP_M = 1.5  # however unsure a track has become, it does not claim a body further to the side than this
-FORBIDDEN = 1e6
 
 
 class Tracker:
@@ -102,7 +101,9 @@ class Tracker:
         costs += np.array([[10.0 * (track.state is State.TENTATIVE)] for track in tracks])
 
         allowed = (distances < self._settings.gate**2) & (length(misses[..., :2]) * seen[:, 2] < MAX_STEP_M)
-        rows, columns = linear_sum_assignment(np.where(allowed, costs, FORBIDDEN))
+        # Going unmatched costs little more than the worst match, or a good match would be given up for two bad ones.
+        unmatched = costs[allowed].max(initial=costs.min()) + 1
+        rows, columns = linear_sum_assignment(np.where(allowed, costs, unmatched))
         return [(row, column) for row, column in zip(rows, columns, strict=True) if allowed[row, column]]
 
     def _advance_states(self, now_s: float, camera: Array) -> None:
