@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from itertools import islice
+from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -11,7 +11,7 @@ from har_ros.benchmarks.bench import Bench, Figures, by_fold
 from har_ros.datasets import sbu
 from har_ros.datasets import ut_interaction as ut
 from har_ros.datasets.clip import Clip
-from har_ros.datasets.video_poses import EVERY_NTH_FRAME
+from har_ros.datasets.video_poses import video_frames
 from har_ros.faults import Faults
 from har_ros.observations import IDLE, Frame
 from har_ros.pipeline import Input, events_in
@@ -19,7 +19,6 @@ from har_ros.recognition.channels import PAIR
 from har_ros.recognition.events import FIGHTS
 from har_ros.recognition.glimpse import APPEARANCE
 from har_ros.recognition.model import Model
-from har_ros.recordings.video import Video
 from har_ros.settings import Settings
 from har_ros.skeleton import HIPS, Joint
 from har_ros.training import public
@@ -52,12 +51,11 @@ def refilmed(clip: Clip) -> Iterator[Frame]:
     heights = trunk * rng.permutation(HEIGHTS)[shot]
     centres = np.column_stack([middle + rng.choice([-0.15, 0.15]) * trunk * (2 * shot - 1), head + 0.15 * heights])
     centres += SWAY * heights[:, None] * wander(rng, count, (2,), 1.5)
-    frames = islice(Video(clip.video), 0, None, EVERY_NTH_FRAME)
-    for frame, before, centre, height in zip(frames, clip.frames, centres, heights, strict=True):
+    for frame, centre, height in zip(video_frames(clip.video, ut.RATE_HZ), centres, heights, strict=True):
         zoom = SIZE_PX[1] / height
         view = np.column_stack([zoom * np.eye(2), np.divide(SIZE_PX, 2) - zoom * centre])
         colour = cv2.warpAffine(frame.colour, view, SIZE_PX, borderMode=cv2.BORDER_REPLICATE)
-        yield Frame(before.stamp_s, before.stamp_s, colour)
+        yield replace(frame, colour=colour)
 
 
 def _has_cut(clip: Clip) -> bool:

@@ -12,6 +12,7 @@ from har_ros.datasets.clip import Clip
 from har_ros.evaluation.scoring import Score, score_events
 from har_ros.observations import IGNORE, Event
 from har_ros.pipeline import events_in
+from har_ros.recognition.model import Model
 from har_ros.recordings.labels import Span
 from har_ros.settings import Settings
 from har_ros.training.public_takes import takes_of
@@ -34,15 +35,22 @@ def from_utd(bench: Bench) -> Figures:
     return by_fold(utkinect.NAME, bench.each(_transferred, bench.folds(utkinect.NAME)), _both)
 
 
+def held_out(bench: Bench, fold: str) -> list[trimmed.Verdict]:
+    own = [one for one in bench.tracked(utkinect.NAME) if one.clip.fold == fold]
+    clips = [_trimmed(one, span) for one in own for span in one.clip.spans]
+    return trimmed.verdicts(_model_without(bench, fold), clips, "action")
+
+
+def _model_without(bench: Bench, fold: str) -> Model:
+    others = [one for one in bench.tracked(utkinect.NAME) if one.clip.fold != fold]
+    takes = [take for one in others for take in takes_of(one, shared_labels=False)]
+    return bench.model(f"utkinect-without-{fold}", lambda: train(takes, bench.recipe))
+
+
 def _one_person(bench: Bench, fold: str) -> tuple[list[trimmed.Verdict], list[Scores]]:
-    recordings = bench.tracked(utkinect.NAME)
-    takes = [take for one in recordings if one.clip.fold != fold for take in takes_of(one, shared_labels=False)]
-    model = bench.model(f"utkinect-without-{fold}", lambda: train(takes, bench.recipe))
-    clips = [_trimmed(one, span) for one in recordings if one.clip.fold == fold for span in one.clip.spans]
+    model = _model_without(bench, fold)
     own = [clip for clip in bench.clips(utkinect.NAME) if clip.fold == fold]
-    return trimmed.verdicts(model, clips, "action"), [
-        _scores(events_in(clip.frames, model), clip, clip.spans) for clip in own
-    ]
+    return held_out(bench, fold), [_scores(events_in(clip.frames, model), clip, clip.spans) for clip in own]
 
 
 def _transferred(bench: Bench, fold: str) -> list[Scores]:

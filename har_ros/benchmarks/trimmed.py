@@ -61,9 +61,8 @@ def report(
 def sbu_folds(bench: Bench) -> Figures:
     """SBU's five official folds. They share people."""
     folds = bench.folds(sbu.NAME)
-    return report(sbu.NAME, bench.each(_held_out, folds, sbu.NAME, "interaction")) | cost(
-        bench.model_without(sbu.NAME, folds[:1])
-    )
+    figures = report(sbu.NAME, bench.each(held_out, folds, sbu.NAME))
+    return figures | cost(bench.model_without(sbu.NAME, folds[:1]))
 
 
 def sbu_people(bench: Bench) -> Figures:
@@ -75,14 +74,13 @@ def sbu_people(bench: Bench) -> Figures:
 def utd_subjects(bench: Bench) -> Figures:
     """UTD-MHAD, leaving one subject out: skeleton, IMU and fused."""
     folds = bench.folds(utd_mhad.NAME)
-    figures = report(utd_mhad.NAME, bench.each(_held_out, folds, utd_mhad.NAME, "action"), _with_groups)
+    figures = report(utd_mhad.NAME, bench.each(held_out, folds, utd_mhad.NAME), _with_groups)
     return figures | cost(bench.model_without(utd_mhad.NAME, folds[:1]))
 
 
-def _held_out(bench: Bench, fold: str, dataset: str, kind: Kind) -> list[Verdict]:
-    return verdicts(
-        bench.model_without(dataset, [fold]), [one for one in bench.tracked(dataset) if one.clip.fold == fold], kind
-    )
+def held_out(bench: Bench, fold: str, dataset: str) -> list[Verdict]:
+    clips = [one for one in bench.tracked(dataset) if one.clip.fold == fold]
+    return verdicts(bench.model_without(dataset, [fold]), clips, "interaction" if dataset == sbu.NAME else "action")
 
 
 def _strangers(bench: Bench, pair: str) -> list[Verdict]:

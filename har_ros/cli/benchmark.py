@@ -33,6 +33,7 @@ PROTOCOLS = {
     "open-set": "novelty.open_set",
     "teaching": "novelty.teaching",
     "wearers": "wearers.wearers",
+    "pooled": "pooled.with_default",
     "ablation": "ablation.ablation",
     "tracking": "tracking.tracking",
     "hug-ids": "tracking.hug_ids",

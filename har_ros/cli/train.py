@@ -54,6 +54,8 @@ def train(
     )
     if wrong := [name for name, value in misplaced.items() if value]:
         raise HarError(f"{wrong[0]} goes with {'your own recordings' if data else '--data'}")
+    if unlabelled and not pretrain:
+        raise HarError("--unlabelled goes with --pretrain")
     check_replaceable(out)
     jobs = jobs or DEFAULT_JOBS
     reading = options.reading_from(params, (colour_topic, depth_topic, info_topic, markers_topic), (None, None))

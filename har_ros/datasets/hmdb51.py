@@ -41,8 +41,6 @@ def videos(data: Path, split: str, classes: Sequence[str] = ()) -> list[tuple[Pa
 
 def clip(path: Path, label: str, role: str) -> Clip:
     frames = video_bodies(path, RATE_HZ)
-    looks, span = (
-        video_appearances(path, frames, CameraSettings().channel),
-        Span(0, frames[-1].stamp_s, label, "action"),
-    )
+    looks = video_appearances(path, RATE_HZ, frames, CameraSettings().channel)
+    span = Span(0, frames[-1].stamp_s, label, "action")
     return Clip(NAME, path.stem, role, span.end_s, [span], frames, appearances=looks, video=path)

@@ -1,18 +1,25 @@
-"""SBU Kinect Interaction (Yun et al. 2012): 282 clips of two people."""
+"""SBU Kinect Interaction (Yun et al. 2012): 282 clips of two people, with colour images if they are there."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+from PIL import Image
 
 from har_ros.datasets.clip import KINECT_TO_OPTICAL, Clip, frames_of
 from har_ros.datasets.files import find, reading
+from har_ros.datasets.video_poses import appearances_of
+from har_ros.observations import Frame, Lens
+from har_ros.progress import progress
 from har_ros.recordings.labels import Span
-from har_ros.skeleton import FROM_NITE
+from har_ros.settings import CameraSettings
+from har_ros.skeleton import FROM_NITE, Array
 
 NAME = "sbu"
 CREDIT = "SBU Kinect Interaction (Yun et al. 2012)"
 LABELS = ("approach", "depart", "kick", "push", "handshake", "hug", "exchange", "punch")
 RATE_HZ = 15
+SIZE_PX = (640, 480)
 FOLDS = {
     "1": "s01s02 s03s04 s05s02 s06s04",
     "2": "s02s03 s02s07 s03s05 s05s03",
@@ -23,18 +30,42 @@ FOLDS = {
 
 
 def load(data: Path) -> list[Clip]:
-    clips = []
-    for path in find(data, NAME, "skeleton_pos.txt"):
-        with reading(path):
-            pair, category, take = path.parts[-4:-1]
-            normalised = np.loadtxt(path, delimiter=",")[:, 1:].reshape(-1, 2, 15, 3)[:, :, FROM_NITE]
-            joints = (normalised * (-2.56, -1.92, 1.28) + (1.28, 0.96, 0)) * KINECT_TO_OPTICAL
-            fold = next(name for name, pairs in FOLDS.items() if pair in pairs)
-            duration_s = len(joints) / RATE_HZ
-            spans = [Span(0, duration_s, LABELS[int(category) - 1], "interaction")]
-            frames = frames_of(joints, np.linspace(0, duration_s, len(joints)))
-            clips.append(Clip(NAME, f"{pair}/{category}/{take}", fold, duration_s, spans, frames))
+    paths, clips = find(data, NAME, "skeleton_pos.txt"), []
+    with progress("reading SBU") as advance:
+        for path in paths:
+            with reading(path):
+                clips.append(_clip(path))
+            advance(len(clips) / len(paths))
     return clips
+
+
+def _clip(path: Path) -> Clip:
+    pair, category, take = path.parts[-4:-1]
+    table = np.loadtxt(path, delimiter=",")
+    normalised = table[:, 1:].reshape(-1, 2, 15, 3)[:, :, FROM_NITE]
+    joints = (normalised * (-2.56, -1.92, 1.28) + (1.28, 0.96, 0)) * KINECT_TO_OPTICAL
+    fold = next(name for name, pairs in FOLDS.items() if pair in pairs)
+    duration_s = len(joints) / RATE_HZ
+    spans = [Span(0, duration_s, LABELS[int(category) - 1], "interaction")]
+    frames = frames_of(joints, np.linspace(0, duration_s, len(joints)))
+    clip = Clip(NAME, f"{pair}/{category}/{take}", fold, duration_s, spans, frames)
+    if not any(path.parent.glob("rgb_*.png")):
+        return clip
+    return _with_images(clip, normalised, [path.with_name(f"rgb_{number:06.0f}.png") for number in table[:, 0]])
+
+
+def _with_images(clip: Clip, normalised: Array, paths: list[Path]) -> Clip:
+    """SBU's metres are pixels times a constant, so the lens that fits them depends on how far away the people are."""
+    depths_m, stamps_s = normalised[..., 2:] * 1.28, np.array([frame.stamp_s for frame in clip.frames])
+    focal_px = SIZE_PX[0] / 2.56 * float(np.median(depths_m))
+    lens = Lens(*SIZE_PX, focal_px, focal_px, SIZE_PX[0] / 2, SIZE_PX[1] / 2)
+    on_their_pixels = frames_of(lens.rays(normalised[..., :2] * SIZE_PX) * np.maximum(depths_m, 0.5), stamps_s)
+    images = (
+        Frame(stamp_s, stamp_s, np.asarray(Image.open(path).convert("RGB"))[..., ::-1].copy(), lens=lens)
+        for path, stamp_s in zip(paths, stamps_s.tolist(), strict=True)
+    )
+    looks = appearances_of(images, on_their_pixels, CameraSettings().channel)
+    return replace(clip, frames=[replace(frame, lens=lens) for frame in clip.frames], appearances=looks)
 
 
 def people_of(clip: Clip) -> frozenset[str]:

@@ -31,7 +31,7 @@ def _clip(path: Path, channel: str) -> Clip:
         label = LABELS[int(category)]
     frames = video_bodies(path, RATE_HZ)
     span = Span(0, frames[-1].stamp_s, label, "action" if label == "point" else "interaction")
-    looks = video_appearances(path, frames, channel)
+    looks = video_appearances(path, RATE_HZ, frames, channel)
     return Clip(NAME, path.stem, sequence, span.end_s, [span], frames, appearances=looks, video=path)
 
 

@@ -39,6 +39,7 @@ class CameraNode(StageNode[CameraSettings]):
     def facts(self) -> dict[str, str]:
         return {
             "depth": "arrives" if self.inputs["depth"].alive else "none, so distance is guessed from body size",
+            "colour images without depth, dropped": str(self._rgbd.unpaired),
             "lens": "from camera info" if self.inputs["camera_info"].count else "no camera info, so 60 degrees",
         }
 

@@ -14,6 +14,7 @@ import har_ros.methods
 from har_ros.errors import HarError
 from har_ros.observations import IDLE, UNKNOWN
 from har_ros.recognition.channels import PAIR
+from har_ros.recognition.glimpse import APPEARANCE
 from har_ros.recognition.motion import windows_at
 from har_ros.skeleton import Array
 
@@ -68,12 +69,14 @@ class Expert(ABC):
 
 
 def method_names() -> list[str]:
-    return [module.name for module in pkgutil.iter_modules(har_ros.methods.__path__) if not module.ispkg]
+    """Those that can be chosen. The appearance expert is not one: it joins the methods that use it."""
+    modules = pkgutil.iter_modules(har_ros.methods.__path__)
+    return [module.name for module in modules if not module.ispkg and module.name != APPEARANCE]
 
 
 def method_class(name: str) -> type[Expert]:
     """Each file in `har_ros/methods` is a method, and names its class in `EXPERT`."""
-    if name not in method_names():
-        raise HarError(f"there is no method {name!r}; choose from {', '.join(method_names())}")
+    if name not in (*method_names(), APPEARANCE):
+        raise HarError(f"this har_ros has no method {name!r}; update it")
     expert: type[Expert] = importlib.import_module(f"har_ros.methods.{name}").EXPERT
     return expert

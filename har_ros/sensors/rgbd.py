@@ -66,6 +66,7 @@ class RgbdDecoder:
         self._lens: Lens | None = None
         self._waiting: deque[Shot] = deque(maxlen=MAX_WAITING)
         self._expects_depth = True
+        self.unpaired = 0  # colour images that were dropped for want of their depth
         self._newest: dict[bool, Shot] = {}
 
     def add_info(self, message: Any) -> None:
@@ -90,7 +91,9 @@ class RgbdDecoder:
             if colour in self._waiting:
                 colour.depth = depth
                 # Older colour that found no depth is dropped: frames that flip between 3D and flat track badly.
-                return [self._waiting.popleft() for _ in range(self._waiting.index(colour) + 1)][-1:]
+                while self._waiting.popleft() is not colour:
+                    self.unpaired += 1
+                return [colour]
         if not self._waiting:
             return []
         self._expects_depth &= 0 <= received_s - self._waiting[0].received_s < self._settings.depth_timeout_s

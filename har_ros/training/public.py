@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from itertools import groupby
 from pathlib import Path
 
 import numpy as np
@@ -50,19 +51,19 @@ def build(
 
 
 def weigh_appearance(model: Model, clips: list[Tracked], recipe: Recipe, jobs: int) -> None:
-    """Learn the weight on videos that trial experts never saw: the later half, which is the other set's scene."""
-    sequences = sorted({int(tracked.clip.fold) for tracked in clips if tracked.clip.dataset == ut_interaction.NAME})
-    held = {str(number) for number in sequences[(len(sequences) + 1) // 2 :]}
-    rest = [one for one in clips if one.clip.dataset != ut_interaction.NAME or one.clip.fold not in held]
+    """Learn the weight on videos that trial experts never saw: the later half of each data set's folds.
+
+    In UT-Interaction that half is another scene.
+    """
+    filmed = sorted({(one.clip.dataset, int(one.clip.fold)) for one in clips if one.looks})
+    folds = [list(own) for _, own in groupby(filmed, key=lambda fold: fold[0])]
+    held = {(dataset, str(fold)) for own in folds for dataset, fold in own[(len(own) + 1) // 2 :]}
+    rest = [one for one in clips if (one.clip.dataset, one.clip.fold) not in held]
     takes = [take for tracked in rest for take in takes_of(tracked) if take.source in (PAIR, PERSON, APPEARANCE)]
     trial = train(takes, replace(recipe, effort=recipe.effort * TRIAL_EFFORT), (PAIR, APPEARANCE), jobs)
     labels, right, chances = trial.labels_of("interaction"), [], []
     for tracked in clips:
-        tested = (
-            tracked.clip.dataset == ut_interaction.NAME
-            and tracked.clip.fold in held
-            and tracked.clip.label in labels[2:]
-        )
+        tested = (tracked.clip.dataset, tracked.clip.fold) in held and tracked.clip.label in labels[2:]
         if tested and (look := by_looks(trial, tracked, APPEARANCE)):
             belief, truth = judge(trial, tracked, "interaction")[SKELETON], labels.index(tracked.clip.label)
             pooled = np.array([relabelled(belief, labels, *look, weight) for weight in APPEARANCE_WEIGHTS])

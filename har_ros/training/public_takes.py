@@ -48,6 +48,7 @@ def _sbu(tracked: Tracked) -> Iterator[Take]:
     if label in FIGHTS:  # a step towards someone is not yet a blow
         take.marks[: max(_contact(pair.rows, label)[0] - 1, 0)] = either(IDLE, label)
     yield take
+    yield from _looks(tracked, take.marks)
     actor = actor_of(label, pair.rows)
     for side in (0, 1):
         rows = pair.rows[:, [side]]
@@ -71,15 +72,19 @@ def _utd_mhad(tracked: Tracked) -> Iterator[Take]:
 def _ut_interaction(tracked: Tracked) -> Iterator[Take]:
     takes = list(_ut_skeletons(tracked))
     yield from takes
-    # What the skeletons say of when it happens also marks the images.
+    yield from _looks(tracked, takes[0].marks if tracked.main(2) else None)
+
+
+def _looks(tracked: Tracked, pair_marks: Array | None) -> Iterator[Take]:
+    """What the skeletons say of when it happens also marks the images."""
     label, pair = tracked.clip.label, tracked.main(2)
     for source in (APPEARANCE, SCENE):
         ticks, glimpses = tracked.glimpses(source)
         marks = np.full(len(ticks), IDLE, object)
         if label == "point":
             marks[len(marks) // 3 :] = label if source == SCENE else IDLE
-        elif label != IDLE and pair:
-            marks = takes[0].marks[np.clip(ticks - pair.first, 0, len(pair.rows) - 1)]
+        elif label != IDLE and pair and pair_marks is not None:
+            marks = pair_marks[np.clip(ticks - pair.first, 0, len(pair.rows) - 1)]
         elif label != IDLE:
             continue
         if len(ticks):

@@ -11,7 +11,7 @@ from har_ros.methods.parts.pretraining import PRETRAININGS
 from har_ros.observations import IDLE, UNKNOWN
 from har_ros.progress import in_parallel, progress
 from har_ros.recognition.channels import PAIR, PERSON
-from har_ros.recognition.expert import DEFAULT_METHOD, Expert, method_class
+from har_ros.recognition.expert import DEFAULT_METHOD, Expert, method_class, method_names
 from har_ros.recognition.glimpse import APPEARANCE, SCENE
 from har_ros.recognition.model import Label, Model
 from har_ros.recognition.motion import TICK_S
@@ -37,7 +37,8 @@ class Recipe:
     complete: bool = False  # the default method covers the sources that `method` cannot learn from
 
     def __post_init__(self) -> None:
-        method_class(self.method)
+        if self.method not in method_names():
+            raise HarError(f"there is no method {self.method!r}; choose from {', '.join(method_names())}")
         if self.pretraining not in ("", *PRETRAININGS):
             raise HarError(f"--pretrain is {' or '.join(PRETRAININGS)}, not {self.pretraining!r}")
         if self.pretraining and not method_class(self.method).can_pretrain:
@@ -46,7 +47,7 @@ class Recipe:
     def expert_for(self, source: str) -> type[Expert] | None:
         for method in map(method_class, [self.method, *[DEFAULT_METHOD] * self.complete]):
             if source in LOOKS and method.uses_appearance:
-                return method_class("appearance")
+                return method_class(APPEARANCE)
             if source in method.sources:
                 return method
         return None

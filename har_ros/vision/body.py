@@ -12,6 +12,7 @@ from har_ros.vision.cuts import Cuts
 from har_ros.vision.lifting import Lifter
 from har_ros.vision.pose import PoseNetwork
 from har_ros.vision.silhouettes import Silhouettes
+from har_ros.vision.zoom import Zoom
 
 
 @dataclass(frozen=True)
@@ -30,8 +31,8 @@ class BodyFinder:
         self._describer = Describer(settings.appearance_rate_hz)
 
     @cached_property
-    def _network(self) -> PoseNetwork:
-        return PoseNetwork(self._settings)  # a body tracker's users never need the pose model
+    def _detector(self) -> Zoom:
+        return Zoom(PoseNetwork(self._settings).detect)  # a body tracker's users never need the pose model
 
     def reset(self) -> None:
         self._silhouettes.reset()
@@ -44,7 +45,7 @@ class BodyFinder:
         """
         assert frame.lens is not None
         if bodies is None and self._settings.pose != "none":
-            bodies = self._lifter.lift(self._network.detect(frame.colour), frame.lens, frame.depth_m, frame.colour)
+            bodies = self._lifter.lift(self._detector.update(frame), frame.lens, frame.depth_m, frame.colour)
         if cut := self._cuts.update(frame):
             self.reset()
         needed = with_silhouettes or bodies is None or self._describer.is_due(frame)

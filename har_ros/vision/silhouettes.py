@@ -68,9 +68,7 @@ class Silhouettes:
         changed = self._mixture.apply(np.where(covered, self._background, evened), learningRate=min(rate, 1)) > 0
         if changed.mean() > SCENE_CHANGE_SHARE:
             return self._start_over(channel, covered)
-        changed = np.where(
-            covered, cv2.absdiff(evened, self._background) > 4 * NOISE_VARIANCE**0.5, changed
-        )
+        changed = np.where(covered, cv2.absdiff(evened, self._background) > 4 * NOISE_VARIANCE**0.5, changed)
         revealed = ~covered & ~self._uncovered
         np.copyto(self._background, evened, where=~covered & ~changed | revealed)
         self._uncovered |= ~covered
@@ -101,7 +99,9 @@ class Silhouettes:
     def _evened(self, channel: Array) -> Array:
         """At the background's brightness, so that the model rides through automatic exposure and dimmed lights."""
         assert self._background is not None
-        return cv2.convertScaleAbs(channel, alpha=np.median((self._background[::8, ::8] + 1.0) / (channel[::8, ::8] + 1.0)))
+        return cv2.convertScaleAbs(
+            channel, alpha=np.median((self._background[::8, ::8] + 1.0) / (channel[::8, ::8] + 1.0))
+        )
 
     def _start_over(self, channel: Array, covered: Array) -> Array:
         self._mixture.apply(channel, learningRate=1)

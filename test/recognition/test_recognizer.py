@@ -12,8 +12,12 @@ from har_ros.errors import HarError
 from har_ros.evaluation.streams import Staging, joints_of, legless, stream_of, swapped, tilted, turned
 from har_ros.observations import Bodies, ImuSample
 from har_ros.pipeline import events_in
+from har_ros.recognition.alignment import Tick
+from har_ros.recognition.histories import Histories
+from har_ros.recognition.motion import HIDDEN
 from har_ros.settings import Settings
 from har_ros.simulation.scene import SCRIPT, scene_of
+from har_ros.training.negatives import AT_EASE
 
 
 @pytest.fixture(scope="module")
@@ -130,3 +134,12 @@ def test_a_looping_bag_gives_the_same_events_with_new_ids(model, utd):
 def test_an_enabled_label_that_the_model_lacks_is_refused(model):
     with pytest.raises(HarError, match="wavee"):
         events_in([], model, Settings().changed("recognizer", {"enabled_labels": ["wavee"]}))
+
+
+@pytest.mark.parametrize(("hidden", "pairs"), [(0, [(1, 2)]), (1, [])])
+def test_a_newcomer_is_not_paired_with_the_last_known_place_of_someone_hidden(hidden, pairs):
+    histories, row = Histories(), AT_EASE.copy()
+    row[HIDDEN] = hidden
+    for number in range(6):
+        histories.add(Tick(number / 10, {1: row, 2: AT_EASE}))
+    assert histories.near_pairs(2.5, set()) == pairs

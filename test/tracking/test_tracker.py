@@ -122,3 +122,11 @@ def test_postures(utd):
     lying = (person(z=0) @ Rotation.from_euler("z", 90, degrees=True).as_matrix()) + (0, 0, 3)
     poses = [sitting_down[0].bodies[0].joints, sitting_down[-1].bodies[0].joints, lying, legless]
     assert [cues(joints).posture for joints in poses] == ["standing", "sitting", "lying", "unknown"]
+
+
+def test_a_good_match_is_not_given_up_so_that_everyone_gets_one():
+    """The second person is hidden, and a newcomer appears on the far side of the first, out of the second's reach."""
+    frames = [frame(n / 10, person(0), person(0.7)) for n in range(10)]
+    frames += [frame(1 + n / 10, person(0)) for n in range(3)] + [frame(1.3, person(0), person(-0.3))]
+    first = tracked(frames)[-1].people[0]
+    assert first.id == 1 and first.position[0] == pytest.approx(0, abs=0.02)

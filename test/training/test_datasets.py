@@ -1,10 +1,15 @@
 import shutil
 from collections import Counter
 
+import cv2
+import numpy as np
 import pytest
 
 from har_ros.datasets import files, hapt, hmdb51, sbu, ut_interaction, utd_mhad, utkinect
 from har_ros.errors import HarError
+from har_ros.skeleton import FROM_NITE, segments
+from har_ros.training import public
+from har_ros.training.trainer import Recipe
 
 
 def test_each_set_is_read_whole(clips, data):
@@ -39,3 +44,21 @@ def test_a_missing_or_damaged_set_is_named(tmp_path):
     (tmp_path / "sbu" / "skeleton_pos.txt").write_text("1,2,x")
     with pytest.raises(HarError, match="damaged"):
         sbu.load(tmp_path)
+
+
+def test_sbus_images_are_read_when_they_are_there(data, tmp_path):
+    """The images are synthetic: stick figures, drawn where the published skeletons say that the people are."""
+    for category in ("03", "05"):
+        take = shutil.copytree(data / "sbu/s01s02" / category / "001", tmp_path / "sbu/s01s02" / category / "001")
+        for row in np.loadtxt(take / "skeleton_pos.txt", delimiter=","):
+            image = np.full((480, 640, 3), 200, np.uint8)
+            for joints in row[1:].reshape(2, 15, 3)[:, FROM_NITE, :2] * (640, 480):
+                cv2.polylines(image, list(segments(joints).astype(np.int32)), False, (90, 30, 30), 18)
+            cv2.imwrite(str(take / f"rgb_{row[0]:06.0f}.png"), image)
+    tracked = public.track(sbu.load(tmp_path), 1)
+    glimpse = tracked[0].glimpses("appearance")[1][-1]
+    rows, columns = np.nonzero(glimpse.appearances[-1].silhouettes)
+    spots = np.column_stack([columns / 80, rows / 60])
+    assert ((spots >= glimpse.box[:2]) & (spots <= glimpse.box[2:])).all(axis=1).mean() > 0.95
+    model = public.build(tracked, Recipe("bukht2024", 0.02), ["appearance"])
+    assert model.experts["appearance"].labels == ["idle", "handshake", "kick"]

@@ -3,6 +3,7 @@ import http.server
 import threading
 from dataclasses import replace
 
+import cv2
 import numpy as np
 import pytest
 from staging import person
@@ -15,12 +16,13 @@ from har_ros.observations import Body, Frame
 from har_ros.recordings.video import Video
 from har_ros.settings import BodySettings, CameraSettings
 from har_ros.simulation import rig
-from har_ros.skeleton import ANKLES, KNEES, WRISTS, length
+from har_ros.skeleton import ANKLES, HIPS, KNEES, WRISTS, length
 from har_ros.vision import pose_model as model_file
 from har_ros.vision.body import BodyFinder
 from har_ros.vision.camera import hsi_channel, prepare
 from har_ros.vision.cuts import Cuts
 from har_ros.vision.lifting import Lifter
+from har_ros.vision.pose import PoseNetwork
 from har_ros.vision.silhouettes import Silhouettes
 
 TEXTURE = np.kron(np.random.default_rng(0).integers(0, 40, (30, 40, 1)), np.ones((16, 16, 3))).astype(np.uint8)
@@ -151,3 +153,33 @@ def test_the_pose_model_is_downloaded_once_and_checked(data, tmp_path, monkeypat
     server.shutdown()
     server.server_close()
     assert model_file.fetch(f"{url}/gone") == path
+
+
+def test_distant_people_are_found_by_zooming_in(data, pose_model):
+    finder, counts = BodyFinder(BodySettings(), Faults()), []
+    for frame in list(Video(data / "ut_interaction" / "segmented_set1" / "8_2_0.avi"))[20:80:3]:
+        small = cv2.resize(frame.colour, None, fx=0.6, fy=0.6, interpolation=cv2.INTER_AREA)
+        margins = (100, 620 - len(small), 800, 480 - small.shape[1])
+        wide = prepare(
+            replace(frame, colour=cv2.copyMakeBorder(small, *margins, cv2.BORDER_REPLICATE)), CameraSettings()
+        )
+        bodies = finder.update(wide).bodies.bodies
+        counts.append(len(bodies))
+    assert np.mean(np.array(counts[5:]) == 2) > 0.85
+    assert all(200 < wide.lens.project(body.joints[0])[0] < 260 for body in bodies)
+    assert len(PoseNetwork(BodySettings()).detect(wide.colour)) < 2
+
+
+def test_legs_that_the_network_folds_into_a_close_up_are_unseen():
+    seen = detection(person(z=1.2) + (0, 0.25, 0))
+    seen[KNEES + ANKLES, 1] = rig.LENS.height - 12
+    [body] = Lifter(0.2, Faults()).lift(seen[None], rig.LENS, None)
+    assert np.isnan(body.joints[KNEES + ANKLES]).all() and not np.isnan(body.joints[HIPS]).any()
+
+
+def test_without_skeletons_someone_who_walks_off_leaves_no_ghost():
+    stage = Silhouettes(30)
+    for number, x in enumerate(np.linspace(0, 1.2, 10)):
+        frame, truth = filmed(number / 10, [person(x=x)])
+        mask = stage.update(frame, None) > 0
+    assert not mask[:, :190].any() and (mask & truth).sum() > 0.6 * truth.sum()

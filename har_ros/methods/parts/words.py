@@ -79,7 +79,9 @@ def _summary(maps: Array, spans: Array) -> Array:
     bands = cells.mean(axis=2)
     means = (spans / np.maximum(spans.sum(axis=1, keepdims=True), 1)) @ cells.reshape(len(maps), -1)
     peaks = (spans[..., None] * bands.reshape(len(maps), -1)).max(axis=1)
-    return np.sqrt(np.concatenate([means.ravel(), peaks.ravel(), bands.max(axis=0).ravel(), bands.mean(axis=0).ravel()]))
+    return np.sqrt(
+        np.concatenate([means.ravel(), peaks.ravel(), bands.max(axis=0).ravel(), bands.mean(axis=0).ravel()])
+    )
 
 
 def _vectors(name: str, descriptors: Array) -> Array:
