@@ -21,6 +21,7 @@ def paired(depth_at, late_s=0.0, frames=60, kept=range(60)):
         shots += decoder.add(MESSAGES.make("sensor_msgs/Image", header=MESSAGES.header(stamp_s)), received_s, is_depth)
     shots += decoder.flush()
     assert [round((shot.stamp_s - 10) * 30) for shot in shots] == list(kept)
+    assert decoder.unpaired == frames - len(kept)
     return [shot.depth is not None for shot in shots], " ".join(faults.counts)
 
 

@@ -126,7 +126,7 @@ def test_postures(utd):
 
 def test_a_good_match_is_not_given_up_so_that_everyone_gets_one():
     """The second person is hidden, and a newcomer appears on the far side of the first, out of the second's reach."""
-    frames = [frame(n / 10, person(0), person(0.7)) for n in range(10)]
-    frames += [frame(1 + n / 10, person(0)) for n in range(3)] + [frame(1.3, person(0), person(-0.3))]
+    frames = [frame(n / 10, person(0), person(1.3)) for n in range(10)]
+    frames += [frame(1 + n / 10, person(0)) for n in range(5)] + [frame(1.5, person(0), person(-0.3))]
     first = tracked(frames)[-1].people[0]
     assert first.id == 1 and first.position[0] == pytest.approx(0, abs=0.02)
