@@ -1,18 +1,23 @@
 """What HSI, BRISK, SIFT, grey wolves and the EKF each add or cost."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from time import process_time
+from typing import Any
 
+import cv2
 import numpy as np
 
 from har_ros.benchmarks.bench import Bench, Figures
+from har_ros.benchmarks.speed import bare_pose_s, footage
 from har_ros.benchmarks.untrimmed import headlines, sample
 from har_ros.datasets import sbu
 from har_ros.datasets import ut_interaction as ut
 from har_ros.evaluation.clips import name_video
 from har_ros.evaluation.scoring import Score, score_events
 from har_ros.evaluation.streams import Staging, stream_of
-from har_ros.observations import IDLE
+from har_ros.observations import IDLE, Frame
 from har_ros.pipeline import events_in
 from har_ros.recognition.glimpse import SCENE
 from har_ros.settings import CameraSettings, RecognizerSettings, Settings
@@ -20,6 +25,8 @@ from har_ros.training import public
 from har_ros.training.public_takes import takes_of
 from har_ros.training.tracked import Tracked
 from har_ros.training.trainer import train
+from har_ros.vision.appearance import detectors, keypoints
+from har_ros.vision.camera import hsi_channel, prepare
 
 # For each variant: the HSI channel, and the parts that are left out.
 VARIANTS = {
@@ -34,7 +41,7 @@ VARIANTS = {
 
 def ablation(bench: Bench) -> Figures:
     """Appearance alone on UT-Interaction, odd sequences against even ones and back; the EKF on SBU streams."""
-    names = bench.chosen([*VARIANTS, "ekf"])
+    names = bench.chosen([*VARIANTS, "ekf", "costs"])
     variants = [name for name in names if name in VARIANTS]
     for name in variants:
         _videos(bench, VARIANTS[name][0])
@@ -42,7 +49,7 @@ def ablation(bench: Bench) -> Figures:
     if "ekf" in names:
         folds = list(bench.each(_filtered, replace(bench, only_folds=()).folds(sbu.NAME)).values())
         figures |= {name: headlines([fold[name] for fold in folds]) for name in folds[0]}
-    return figures
+    return figures | ({"costs": _costs(bench)} if "costs" in names else {})
 
 
 def _videos(bench: Bench, channel: str) -> list[Tracked]:
@@ -53,14 +60,41 @@ def _videos(bench: Bench, channel: str) -> list[Tracked]:
 
 def _appearance(bench: Bench, variant: str) -> Figures:
     channel, without = VARIANTS[variant]
-    videos, right, began_s = [one for one in _videos(bench, channel) if one.clip.label != IDLE], [], process_time()
+    videos, right = [one for one in _videos(bench, channel) if one.clip.label != IDLE], []
     for parity in (0, 1):
         takes = [take for one in videos if int(one.clip.fold) % 2 != parity for take in takes_of(one)]
         model = train(takes, replace(bench.recipe, without=without), [SCENE])
         right += [
             name_video(model, one).get(SCENE) == one.clip.label for one in videos if int(one.clip.fold) % 2 == parity
         ]
-    return {"accuracy": float(np.mean(right)), "cpu_s": round(process_time() - began_s)}
+    return {"accuracy": float(np.mean(right)), "features": len(model.experts[SCENE].columns)}  # type: ignore[attr-defined]
+
+
+def _costs(bench: Bench) -> Figures:
+    """The CPU time of each step on one frame of a handshake, against the pose network's."""
+    cv2.setNumThreads(1)
+    images = footage(bench)
+    frames = [prepare(Frame(0, 0, colour), CameraSettings()) for colour, _ in images]
+    steps: dict[str, Callable[[Frame], object]] = {
+        **{name: partial(_channel, name) for name in ("intensity", "saturation", "hue")},
+        **{name: partial(_keypoints, detector) for name, detector in detectors().items()},
+    }
+    pose_s, costs = bare_pose_s(images), {}
+    for name, step in steps.items():
+        began_s = process_time()
+        for frame in frames:
+            step(frame)
+        costs[name] = (process_time() - began_s) / len(frames) / pose_s
+    return costs
+
+
+def _channel(name: str, frame: Frame) -> object:
+    return hsi_channel(frame.colour, name)
+
+
+def _keypoints(detector: Any, frame: Frame) -> object:
+    assert frame.channel is not None
+    return keypoints(detector, frame.channel, np.full_like(frame.channel, 255))
 
 
 def _filtered(bench: Bench, fold: str) -> dict[str, Score]:

@@ -3,7 +3,7 @@
 from time import perf_counter
 
 import numpy as np
-from sklearn.metrics import roc_auc_score
+from scipy.stats import mannwhitneyu
 
 from har_ros.benchmarks.bench import Bench, Figures
 from har_ros.datasets import sbu, utd_mhad
@@ -53,14 +53,18 @@ def _setting(bench: Bench, trial: str) -> tuple[Model, list[Clip]]:
 
 def _auroc(bench: Bench, trial: str) -> Figures:
     model, clips = _setting(bench, trial)
-    stream = stream_of(clips, Staging())
+    # A model without `walk` is taught synthetic walking as idle, so walking is not new to it.
+    stream = stream_of([clip for clip in clips if clip.label != "walk" or "walk" in model.labels], Staging())
     events = [event for event in events_in(stream.inputs, model) if event.phase == "ended"]
     found = [[event for event in events if overlap(span, event) > 0] for span in stream.truth]
-    sureness = [max((event.confidence for event in own if event.label != UNKNOWN), default=0) for own in found]
-    known = np.array([span.label in model.labels for span in stream.truth])
+    sureness = np.array(
+        [max((event.confidence for event in own if event.label != UNKNOWN), default=0) for own in found]
+    )
+    is_known = np.array([span.label in model.labels for span in stream.truth])
+    known, left_out = sureness[is_known], sureness[~is_known]
     return {
-        "auroc": float(roc_auc_score(known, sureness)),
-        "left_out_given_a_known_label": float(np.mean(np.array(sureness)[~known] > 0)),
+        "auroc": float(mannwhitneyu(known, left_out).statistic / (len(known) * len(left_out))),
+        "left_out_given_a_known_label": float(np.mean(left_out > 0)),
     }
 
 

@@ -12,13 +12,9 @@ from har_ros.faults import Faults
 from har_ros.observations import Appearance, Bodies, Frame
 from har_ros.recordings.video import Video
 from har_ros.settings import BodySettings, CameraSettings
-from har_ros.skeleton import Array
 from har_ros.vision import pose_model
 from har_ros.vision.body import BodyFinder
 from har_ros.vision.camera import prepare
-from har_ros.vision.lifting import Lifter
-from har_ros.vision.pose import PoseNetwork
-from har_ros.vision.zoom import Zoom
 
 EVERY_NTH_FRAME = 2  # 15 Hz, about what a two-core robot manages
 CACHE_VERSION = 2  # raise it when the `camera` or `body` stage changes its results
@@ -26,12 +22,7 @@ CACHE_VERSION = 2  # raise it when the `camera` or `body` stage changes its resu
 
 def video_bodies(path: Path, rate_hz: float) -> list[Bodies]:
     """Under the default settings."""
-    detections = _memory().cache(_detections, ignore=["path"])(_key(path), path, rate_hz)
-    lifter, frames = Lifter(BodySettings().min_joint_score, Faults()), []
-    for frame, found in zip(video_frames(path, rate_hz), detections, strict=True):
-        seen = prepare(frame, CameraSettings())
-        assert seen.lens is not None
-        frames.append(Bodies(seen.stamp_s, seen.stamp_s, lifter.lift(found, seen.lens, None, seen.colour), seen.lens))
+    frames: list[Bodies] = _memory().cache(_bodies, ignore=["path"])(_key(path, _pose_model_digest()), path, rate_hz)
     return frames
 
 
@@ -65,9 +56,14 @@ def _appearances(key: str, images: Iterable[Frame], frames: list[Bodies], channe
     return appearances_of(images, frames, channel)
 
 
-def _detections(key: str, path: Path, rate_hz: float) -> list[Array]:
-    zoom = Zoom(PoseNetwork(BodySettings()).detect)
-    return [zoom.update(prepare(frame, CameraSettings())) for frame in video_frames(path, rate_hz)]
+def _bodies(key: str, path: Path, rate_hz: float) -> list[Bodies]:
+    finder = BodyFinder(BodySettings(appearance_rate_hz=0), Faults())
+    frames = (prepare(frame, CameraSettings()) for frame in video_frames(path, rate_hz))
+    return [finder.update(frame, with_silhouettes=False).bodies for frame in frames]
+
+
+def _pose_model_digest() -> str:
+    return hashlib.sha256(pose_model.locate().read_bytes()).hexdigest()
 
 
 def _memory() -> joblib.Memory:

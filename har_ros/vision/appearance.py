@@ -19,9 +19,9 @@ PANNING = 0.15  # image heights a second
 
 
 @cache
-def _detectors() -> tuple[Any, Any]:
+def detectors() -> dict[str, Any]:
     home: Any = cv2 if int(cv2.__version__.split(".")[0]) < 5 else cv2.xfeatures2d  # OpenCV 5 moved BRISK
-    return home.BRISK_create(thresh=20, octaves=1, patternScale=0.6), cv2.SIFT.create(MAX_KEYPOINTS)
+    return {"brisk": home.BRISK_create(thresh=20, octaves=1, patternScale=0.6), "sift": cv2.SIFT.create(MAX_KEYPOINTS)}
 
 
 class Describer:
@@ -67,23 +67,20 @@ class Describer:
         if bodies is None and np.hypot(*camera_motion) / len(now) > PANNING * (frame.stamp_s - then_s):
             return None  # without skeletons, what moves is only people while the camera is still
         flow = (camera_motion - backward) * (small[..., None] > 0) / np.float32(len(now) * (frame.stamp_s - then_s))
-        brisk, sift = _descriptors(frame.channel, mask)
+        brisk, sift = (keypoints(detector, frame.channel, mask) for detector in detectors().values())
         return Appearance(frame.stamp_s, frame.received_s, small, flow, *brisk, *sift, has_skeletons=bodies is not None)
 
 
-def _descriptors(channel: Array, mask: Array) -> list[tuple[Array, Array]]:
-    """For BRISK and for SIFT: positions as shares of the image, and descriptors."""
+def keypoints(detector: Any, channel: Array, mask: Array) -> tuple[Array, Array]:
+    """The positions of the strongest within `mask`, as shares of the image, and their descriptors."""
     left, top, width, height = cv2.boundingRect(mask)
     region = np.s_[top : top + height, left : left + width]
     factor, border = min(CROP_SIDE_PX / max(width, height), 2), 10
     size = (max(round(width * factor), 1), max(round(height * factor), 1))
     crop = np.pad(cv2.resize(channel[region], size), border, "edge")
     inside = np.pad(cv2.resize(mask[region], size), border)
-    found = []
-    for detector in _detectors():
-        points, descriptors = detector.detectAndCompute(crop, inside)
-        strongest = np.argsort([-point.response for point in points])[:MAX_KEYPOINTS]
-        pixels = (np.array([point.pt for point in points]).reshape(-1, 2)[strongest] - border) / factor + (left, top)
-        descriptors = descriptors[strongest] if points else np.empty((0, detector.descriptorSize()))
-        found.append(((pixels / mask.shape[::-1]).astype(np.float32), descriptors.astype(np.uint8)))
-    return found
+    points, descriptors = detector.detectAndCompute(crop, inside)
+    strongest = np.argsort([-point.response for point in points])[:MAX_KEYPOINTS]
+    pixels = (np.array([point.pt for point in points]).reshape(-1, 2)[strongest] - border) / factor + (left, top)
+    descriptors = descriptors[strongest] if points else np.empty((0, detector.descriptorSize()))
+    return (pixels / mask.shape[::-1]).astype(np.float32), descriptors.astype(np.uint8)

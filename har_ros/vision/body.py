@@ -27,14 +27,16 @@ class BodyFinder:
         self._settings = settings
         self._lifter = Lifter(settings.min_joint_score, faults)
         self._silhouettes = Silhouettes(settings.background_memory_s)
+        self._zoom = Zoom(lambda image: self._network.detect(image))
         self._cuts = Cuts()
         self._describer = Describer(settings.appearance_rate_hz)
 
     @cached_property
-    def _detector(self) -> Zoom:
-        return Zoom(PoseNetwork(self._settings).detect)  # a body tracker's users never need the pose model
+    def _network(self) -> PoseNetwork:
+        return PoseNetwork(self._settings)  # a body tracker's users never need the pose model
 
     def reset(self) -> None:
+        self._zoom.reset()
         self._silhouettes.reset()
         self._describer.reset()
 
@@ -44,10 +46,10 @@ class BodyFinder:
         Without `with_silhouettes`, they are made only for the frames whose appearance is described.
         """
         assert frame.lens is not None
-        if bodies is None and self._settings.pose != "none":
-            bodies = self._lifter.lift(self._detector.update(frame), frame.lens, frame.depth_m, frame.colour)
         if cut := self._cuts.update(frame):
             self.reset()
+        if bodies is None and self._settings.pose != "none":
+            bodies = self._lifter.lift(self._zoom.update(frame), frame.lens, frame.depth_m, frame.colour)
         needed = with_silhouettes or bodies is None or self._describer.is_due(frame)
         silhouettes = self._silhouettes.update(frame, bodies) if needed else None
         appearance = self._describer.update(frame, silhouettes, bodies)

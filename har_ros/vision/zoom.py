@@ -25,6 +25,9 @@ class Zoom:
 
     def __init__(self, detect: Callable[[Array], Array]) -> None:
         self._detect = detect
+        self.reset()
+
+    def reset(self) -> None:
         self._seen: deque[tuple[float, Array]] = deque(maxlen=60)
         self._glanced_s = -math.inf
         self._before: Array | None = None
@@ -82,6 +85,6 @@ def _around_small_people(known: Array, size: Array) -> Array | None:
 
 def _window(middle: Array, share: float, size: Array) -> Array:
     """Two corners. It has the image's own shape, so that the network need not be resized."""
-    extent = np.maximum(np.rint(share * size), 1)
+    extent = np.maximum(np.floor(size * round(share * size.max()) / size.max()), 1)
     corner = np.clip(np.rint(middle - extent / 2), 0, size - extent)
     return np.array([corner, corner + extent], int)
