@@ -1,4 +1,4 @@
-"""What the stages pass to each other. Each class has a twin in `msg/`.
+"""What the stages pass to each other. What travels between nodes has a twin in `msg/`.
 
 `stamp_s` is the sensor's time; `received_s` is when the input reached us (the node's clock, or a bag's
 log time). Positions are metres, in the camera's optical frame unless said otherwise. An unknown joint is NaN.

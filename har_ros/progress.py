@@ -1,19 +1,15 @@
-"""Progress on standard error, and work spread over processes."""
+"""Progress on standard error."""
 
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from multiprocessing import parent_process
 from time import monotonic
-from typing import Any, TypeVar
 
-from joblib import Parallel, cpu_count, delayed, parallel_config
 from rich.console import Console
 from rich.markup import escape
 from rich.progress import Progress
 
-T = TypeVar("T")
-DEFAULT_JOBS = min(cpu_count(), 4)
 PLAIN_STEPS = 10
 PATIENCE_S = 2.0  # quicker work needs no progress lines
 
@@ -39,14 +35,3 @@ def progress(title: str) -> Iterator[Callable[[float], None]]:
             say(f"{title}: {min(share, 1):.0%}")
 
     yield tell
-
-
-def in_parallel(title: str, work: Callable[..., T], tasks: Sequence[tuple[Any, ...]], jobs: int | None) -> list[T]:
-    """`work(*task)` for each task, in order. Each process gets one thread, so that they do not fight."""
-    results = []
-    with parallel_config("loky", inner_max_num_threads=1), progress(title) as advance:
-        pool = Parallel(max(min(jobs or DEFAULT_JOBS, len(tasks)), 1), return_as="generator", max_nbytes=None)
-        for result in pool(delayed(work)(*task) for task in tasks):
-            results.append(result)
-            advance(len(results) / len(tasks))
-    return results

@@ -14,6 +14,7 @@ from har_ros.benchmarks.speed import bare_pose_s, footage
 from har_ros.benchmarks.untrimmed import headlines, sample
 from har_ros.datasets import sbu
 from har_ros.datasets import ut_interaction as ut
+from har_ros.datasets.tracked import Tracked
 from har_ros.evaluation.clips import name_video
 from har_ros.evaluation.scoring import Score, score_events
 from har_ros.evaluation.streams import Staging, stream_of
@@ -23,7 +24,6 @@ from har_ros.recognition.glimpse import SCENE
 from har_ros.settings import CameraSettings, RecognizerSettings, Settings
 from har_ros.training import public
 from har_ros.training.public_takes import takes_of
-from har_ros.training.tracked import Tracked
 from har_ros.training.trainer import train
 from har_ros.vision.appearance import detectors, keypoints
 from har_ros.vision.camera import hsi_channel, prepare

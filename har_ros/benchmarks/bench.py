@@ -10,17 +10,17 @@ from typing import Any, TypeVar
 
 from har_ros.datasets import sbu, ut_interaction, utd_mhad, utkinect
 from har_ros.datasets.clip import Clip
+from har_ros.datasets.tracked import Tracked
 from har_ros.errors import HarError
 from har_ros.output import whole_file
-from har_ros.progress import in_parallel
+from har_ros.parallel import in_parallel
 from har_ros.recognition.model import Model
 from har_ros.training import public
-from har_ros.training.tracked import Tracked
-from har_ros.training.trainer import Recipe
+from har_ros.training.recipe import Recipe
 
 T = TypeVar("T")
 Figures = dict[str, Any]
-# Design choices were made on these folds, so each figure is also given without them.
+# Design choices were made on these folds, so the main figures are also given without them.
 DEVELOPMENT_FOLDS = {
     sbu.NAME: {"1", "2"},
     utd_mhad.NAME: {"1", "3"},
@@ -62,7 +62,7 @@ class Bench:
         """The model `name`, trained unless an earlier protocol has left it in the cache."""
         recipe = self.recipe
         parts = (name, recipe.method, recipe.effort, recipe.seed, recipe.pretraining, *recipe.without)
-        folder = self.cache / "-".join(str(part) for part in parts if part != "")
+        folder = self._kept("-".join(str(part) for part in parts if part != ""))
         if not folder.exists():
             make().save(folder)
         return Model.load(folder)
@@ -75,12 +75,16 @@ class Bench:
 
     def cached(self, name: str, make: Callable[[], T]) -> T:
         """What `make` makes of the data, made once for all processes."""
-        path = self.cache / f"{name}-{hashlib.sha256(bytes(self.data.resolve())).hexdigest()[:8]}.pickle"
+        path = self._kept(name, ".pickle")
         if not path.exists():
             with whole_file(path) as draft:
                 draft.write_bytes(pickle.dumps(make()))
         made: T = _read(path)
         return made
+
+    def _kept(self, name: str, suffix: str = "") -> Path:
+        """A place in the cache that belongs to this data folder alone."""
+        return self.cache / f"{name}-{hashlib.sha256(bytes(self.data.resolve())).hexdigest()[:8]}{suffix}"
 
     def _prepared(self, dataset: str) -> tuple[list[Clip], list[Tracked]]:
         return self.cached(

@@ -4,15 +4,15 @@ import numpy as np
 
 from har_ros.benchmarks.bench import Bench, Figures
 from har_ros.datasets import hmdb51
+from har_ros.datasets.tracked import Tracked
 from har_ros.errors import HarError
 from har_ros.evaluation.clips import FUSED, by_looks, judge
-from har_ros.progress import in_parallel
+from har_ros.parallel import in_parallel
 from har_ros.recognition.channels import PERSON
 from har_ros.recognition.glimpse import SCENE
 from har_ros.recognition.model import Model
 from har_ros.training import public
 from har_ros.training.public_takes import takes_of
-from har_ros.training.tracked import Tracked
 from har_ros.training.trainer import train
 
 
@@ -25,7 +25,8 @@ def splits(bench: Bench) -> Figures:
             raise HarError(
                 f"{bench.data / hmdb51.NAME} lacks {absent} of split {split}'s videos, and has {len(videos)}"
             )
-        clips = public.track(in_parallel("reading HMDB51", hmdb51.clip, videos, bench.jobs), bench.jobs)
+        tasks = [(*video, bench.pose != "none") for video in videos]
+        clips = public.track(in_parallel("reading HMDB51", hmdb51.clip, tasks, bench.jobs), bench.jobs)
         takes = [take for one in clips if one.clip.fold == "train" for take in takes_of(one)]
         model = train(takes, bench.recipe, [SCENE if bench.pose == "none" else PERSON])
         accuracies[split] = float(

@@ -21,8 +21,10 @@ def lifting(bench: Bench) -> Figures:
     """UTD-MHAD's depth, lifted at the Kinect's own joint pixels, against the Kinect's own joints."""
     depths, rng = utd_mhad.load_depth(bench.data), np.random.default_rng(0)
     errors: dict[str, list[Array]] = {}
-    for clip in utd_mhad.load(bench.data):
-        if clip.name in depths and clip.fold in (bench.only_folds or clip.fold):
+    clips = [clip for clip in utd_mhad.load(bench.data) if clip.name in depths]
+    folds = bench.chosen(sorted({clip.fold for clip in clips}))
+    for clip in clips:
+        if clip.fold in folds:
             lifter = Lifter(BodySettings().min_joint_score, Faults())
             for joints, depth_m in list(zip(joints_of(clip)[:, 0], depths[clip.name], strict=False))[::EVERY_NTH_FRAME]:
                 pixels = utd_mhad.DEPTH_LENS.project(joints) + rng.normal(0, PIXEL_NOISE, (len(joints), 2))

@@ -4,7 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from har_ros.benchmarks import continuous, trimmed
+from har_ros.benchmarks import trimmed
+from har_ros.benchmarks import utkinect as recordings
 from har_ros.benchmarks.bench import DEVELOPMENT_FOLDS, Bench, Figures
 from har_ros.datasets import sbu, utd_mhad, utkinect
 from har_ros.errors import HarError
@@ -35,4 +36,4 @@ def with_default(bench: Bench) -> Figures:
 
 
 def _verdicts(bench: Bench, fold: str, dataset: str) -> list[trimmed.Verdict]:
-    return continuous.held_out(bench, fold) if dataset == utkinect.NAME else trimmed.held_out(bench, fold, dataset)
+    return recordings.held_out(bench, fold) if dataset == utkinect.NAME else trimmed.held_out(bench, fold, dataset)

@@ -15,8 +15,9 @@ from har_ros.pipeline import events_in
 from har_ros.recognition.channels import PAIR, PERSON
 from har_ros.recognition.model import Model
 from har_ros.recognition.motion import at_ticks
-from har_ros.skeleton import HIPS, SHOULDERS, Array, centre, length
+from har_ros.skeleton import HIPS, SHOULDERS, Array, Joint, centre, length
 from har_ros.training import public
+from har_ros.training.synthetic import Rng
 
 HELD_OUT = {
     "development": DEVELOPMENT_FOLDS,
@@ -39,7 +40,6 @@ ONE_ARMED = (
     "draw_triangle",
     "knock",
 )
-Rng = np.random.Generator
 
 
 def quiet(bench: Bench) -> Figures:
@@ -78,7 +78,8 @@ def _count(bench: Bench, scene: str, split: str) -> Figures:
         meetings += 1
         people = _idling(standers, rng) if scene == "idle" else _passing(standers, walks, rng)
         turn = Rotation.from_euler("y", rng.uniform(0, 2 * np.pi)).as_matrix()
-        for joints in [*(people @ turn + (0, -0.3, 4)), *np.empty((RATE_HZ, 0))]:
+        a_second_of_nobody = [()] * RATE_HZ
+        for joints in [*(people @ turn + (0, -0.3, 4)), *a_second_of_nobody]:
             bodies = [Body(one, np.ones(len(one)), source_id=n) for n, one in enumerate(joints, 2 * meetings)]
             frames.append(Bodies(len(frames) / RATE_HZ, len(frames) / RATE_HZ, bodies))
     events = [one for one in events_in(frames, model_of(bench, split)) if scene == "idle" or one.kind == "interaction"]
@@ -98,7 +99,8 @@ def _standing(clips: list[Clip], frames: int, rng: Rng) -> Array:
     while sum(map(len, parts)) < frames:
         clip = own[rng.integers(len(own))]
         joints = at_ticks(joints_of(clip)[:, 0], np.linspace(0, len(clip.frames) - 1, int(clip.duration_s * RATE_HZ)))
-        joints[:, [4, 6]] = joints[:, [2]] + (joints[:, [3, 5]] - joints[:, [1]]) * (-1, 1, 1)
+        left_arm = joints[:, [Joint.LEFT_ELBOW, Joint.LEFT_WRIST]] - joints[:, [Joint.LEFT_SHOULDER]]
+        joints[:, [Joint.RIGHT_ELBOW, Joint.RIGHT_WRIST]] = joints[:, [Joint.RIGHT_SHOULDER]] + left_arm * (-1, 1, 1)
         joints -= centre(joints[0], SHOULDERS)
         parts += [*([np.linspace(parts[-1][-1], joints[0], RATE_HZ // 2)] if parts else []), joints]
     return np.concatenate(parts)[:frames]

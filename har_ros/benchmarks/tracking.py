@@ -1,31 +1,23 @@
-"""Do ids last: through crossings, through hugs, and on a robot that drives?"""
+"""Do ids last: through crossings and hugs?"""
 
 import json
 import os
 import subprocess
-from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import cv2
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from har_ros.benchmarks.bench import Bench, Figures, by_fold
-from har_ros.benchmarks.untrimmed import sample
-from har_ros.datasets import sbu, ut_interaction
+from har_ros.datasets import ut_interaction
 from har_ros.datasets.clip import Clip
 from har_ros.datasets.files import find
 from har_ros.errors import HarError
-from har_ros.evaluation.scoring import Score, score_events
-from har_ros.evaluation.streams import Staging, stream_of
 from har_ros.faults import Faults
 from har_ros.observations import Bodies, Frame, Lens, People
-from har_ros.pipeline import Input, events_in
-from har_ros.sensors.transforms import Transforms
 from har_ros.settings import Settings
-from har_ros.skeleton import Array, level, unlevel
+from har_ros.skeleton import Array, unlevel
 from har_ros.tracking.tracker import Tracker
 from har_ros.training.negatives import AT_EASE
 from har_ros.vision.body import BodyFinder
@@ -34,7 +26,6 @@ from har_ros.vision.lifting import Lifter
 
 TUD_LENS, TUD_RATE_HZ = Lens.typical(640, 480), 25
 BOX_NOISE, GAP_CHANCE, GAP_FRAMES = 0.02, 0.02, (3, 15)
-SPEED_M_S, CIRCLE_M, TF_RATE_HZ, TF_LATE_S = 0.5, 0.5, 50, 0.1
 Boxes = list[dict[int, Any]]  # for each frame, left, top, right and bottom by id
 
 
@@ -70,7 +61,7 @@ def hug_ids(bench: Bench) -> Figures:
     """The share of UT-Interaction's hug videos that end with the two ids that they began with, on the same sides."""
     hugs: dict[str, list[bool]] = {}
     for clip in bench.clips(ut_interaction.NAME):
-        if clip.label == "hug":
+        if clip.label == "hug" and clip.fold in bench.folds(ut_interaction.NAME):
             hugs.setdefault(clip.fold, []).append(keeps_ids(clip))
     return by_fold(
         ut_interaction.NAME,
@@ -88,45 +79,6 @@ def keeps_ids(clip: Clip) -> bool:
 
     pairs = [ids for people in _tracked(clip.frames) if len(ids := left_to_right(people)) == 2]
     return bool(pairs) and pairs[0] == pairs[-1]
-
-
-def moving_camera(bench: Bench) -> Figures:
-    """Event F1 on SBU streams from a camera that drives at 0.5 m/s and turns, with TF 100 ms late."""
-    folds = list(bench.each(_driven, bench.folds(sbu.NAME)).values())
-    return {name: Score.total(fold[name] for fold in folds).f1 for name in folds[0]}
-
-
-def driving(frames: list[Input], transforms: Transforms) -> Iterator[Input]:
-    """Fixed frames as a robot would see them while circling and looking about. Its poses go to `transforms`, late."""
-
-    def pose_at(time_s: float) -> tuple[Array, Rotation]:
-        angle = SPEED_M_S / CIRCLE_M * time_s
-        optical_axes = Rotation.from_matrix(level(np.eye(3)).T)
-        return CIRCLE_M * np.array([np.cos(angle) - 1, np.sin(angle), 0]), Rotation.from_euler(
-            "z", 0.4 * np.sin(1.3 * time_s)
-        ) * optical_axes
-
-    sent = -TF_RATE_HZ
-    for frame in frames:
-        assert isinstance(frame, Bodies)
-        while sent / TF_RATE_HZ + TF_LATE_S <= frame.received_s:
-            position, turn = pose_at(sent / TF_RATE_HZ)
-            transforms.add("odom", "camera", sent / TF_RATE_HZ, np.concatenate([position, turn.as_quat()]))
-            sent += 1
-        position, turn = pose_at(frame.stamp_s)
-        bodies = [replace(body, joints=(level(body.joints) - position) @ turn.as_matrix()) for body in frame.bodies]
-        yield replace(frame, bodies=bodies, frame_id="camera")
-
-
-def _driven(bench: Bench, fold: str) -> dict[str, Score]:
-    model, stream = bench.model_without(sbu.NAME, [fold]), stream_of(sample(bench, sbu.NAME, fold), Staging())
-    transforms = Transforms()
-    runs = {
-        "fixed_camera": events_in(stream.inputs, model),
-        "driving_with_tf": events_in(driving(stream.inputs, transforms), model, transforms=transforms),
-        "driving_without_tf": events_in(driving(stream.inputs, Transforms()), model),
-    }
-    return {name: score_events(events, stream.truth, stream.duration_s) for name, events in runs.items()}
 
 
 def _tracked(frames: list[Bodies]) -> list[People]:

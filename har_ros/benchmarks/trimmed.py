@@ -9,13 +9,13 @@ import numpy as np
 from har_ros.benchmarks.bench import Bench, Figures, by_fold
 from har_ros.benchmarks.cost import cost
 from har_ros.datasets import sbu, utd_mhad
+from har_ros.datasets.tracked import Tracked
 from har_ros.evaluation.clips import FUSED, judge
 from har_ros.evaluation.scoring import calibration_error
 from har_ros.observations import Kind
 from har_ros.recognition.model import Model
 from har_ros.skeleton import Array
 from har_ros.training import public
-from har_ros.training.tracked import Tracked
 
 DISJOINT_EFFORT = 0.5
 

@@ -16,10 +16,10 @@ PROTOCOLS = {
     "sbu": "trimmed.sbu_folds",
     "sbu-people": "trimmed.sbu_people",
     "utd-mhad": "trimmed.utd_subjects",
-    "ut-interaction": "videos.sequences",
-    "utkinect": "continuous.own_classes",
-    "hapt": "wearables.hapt_people",
-    "hapt-few-labels": "wearables.few_labels",
+    "ut-interaction": "ut_interaction.sequences",
+    "utkinect": "utkinect.own_classes",
+    "hapt": "hapt.hapt_people",
+    "hapt-few-labels": "hapt.few_labels",
     "hmdb51": "hmdb51.splits",
     "sbu-streams": "untrimmed.sbu_streams",
     "utd-streams": "untrimmed.utd_streams",
@@ -27,9 +27,9 @@ PROTOCOLS = {
     "utd-wrist": "untrimmed.utd_wrist",
     "robustness": "untrimmed.robustness",
     "quiet": "quiet.quiet",
-    "sbu-to-ut": "videos.from_sbu",
+    "sbu-to-ut": "ut_interaction.from_sbu",
     "close-ups": "close_ups.close_ups",
-    "utd-to-utkinect": "continuous.from_utd",
+    "utd-to-utkinect": "utkinect.from_utd",
     "open-set": "novelty.open_set",
     "teaching": "novelty.teaching",
     "wearers": "wearers.wearers",
@@ -37,10 +37,12 @@ PROTOCOLS = {
     "ablation": "ablation.ablation",
     "tracking": "tracking.tracking",
     "hug-ids": "tracking.hug_ids",
-    "moving-camera": "tracking.moving_camera",
+    "moving-camera": "moving_camera.moving_camera",
     "lifting": "lifting.lifting",
     "speed": "speed.speed",
 }
+UNTRAINED = ("tracking", "hug-ids", "lifting", "speed")
+WITHOUT_FOLDS = ("tracking", "pooled", "hapt-few-labels")
 
 
 def benchmark(
@@ -67,18 +69,29 @@ def benchmark(
         raise HarError(f"--data {data} is not a folder")
     if pose not in ("movenet", "none"):
         raise HarError(f"--pose is movenet or none, not {pose!r}")
+    meaningless = {
+        "--method": method != "default" and name in UNTRAINED,
+        "--folds": folds and name in WITHOUT_FOLDS,
+        "--pose": pose == "none" and name not in ("ut-interaction", "hmdb51"),
+        "--classes": classes and name != "hmdb51",
+        "--pretrain": pretrain and not (name == "hapt" or name.startswith(("utd-", "wearers"))),
+    }
+    if wrong := [option for option, given in meaningless.items() if given]:
+        raise HarError(f"the benchmark {name} has no use for {wrong[0]}")
     from har_ros.benchmarks.bench import Bench
     from har_ros.evaluation.tables import figures_text
-    from har_ros.progress import DEFAULT_JOBS
-    from har_ros.training.trainer import Recipe
+    from har_ros.parallel import DEFAULT_JOBS
+    from har_ros.training.recipe import Recipe
 
     module, function = PROTOCOLS[name].split(".")
-    recipe = Recipe(method, effort, seed, pretraining=pretrain)
+    recipe = Recipe(method, effort, seed, pretrain)
     only_folds, only_classes = (tuple(text.replace(",", " ").split()) for text in (folds, classes))
     with tempfile.TemporaryDirectory() as scratch:
         cache = cache or Path(scratch)
         cache.mkdir(parents=True, exist_ok=True)
         bench = Bench(data, cache, recipe, jobs or DEFAULT_JOBS, only_folds, pose, only_classes)
         figures = getattr(importlib.import_module(f"har_ros.benchmarks.{module}"), function)(bench)
-    figures = {"benchmark": name, "method": method, "effort": effort, "seed": seed, **figures}
+    chosen = {"only_folds": folds, "only_classes": classes, "pretrain": pretrain, "pose": pose.replace("movenet", "")}
+    trained = {} if name in UNTRAINED else {"method": method, "effort": effort, "seed": seed}
+    figures = {"benchmark": name, **trained, **{key: value for key, value in chosen.items() if value}, **figures}
     print(json.dumps(figures, indent=1) if as_json else figures_text(figures))

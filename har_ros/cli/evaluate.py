@@ -35,7 +35,8 @@ def evaluate(
     from har_ros.evaluation.scoring import Score
     from har_ros.evaluation.tables import score_text
     from har_ros.output import whole_file
-    from har_ros.progress import in_parallel, say
+    from har_ros.parallel import in_parallel
+    from har_ros.progress import say
     from har_ros.recordings.recording import with_labels
 
     topics = (colour_topic, depth_topic, info_topic, markers_topic)

@@ -10,7 +10,7 @@ from har_ros.errors import HarError
 
 if TYPE_CHECKING:
     from har_ros.recognition.model import Model
-    from har_ros.training.trainer import Recipe
+    from har_ros.training.recipe import Recipe
 
 
 def train(
@@ -35,22 +35,27 @@ def train(
     depth_topic: options.DepthTopic = "",
     info_topic: options.InfoTopic = "",
     markers_topic: options.MarkersTopic = "",
+    imu_topic: options.ImuTopics = None,
+    imu_placement: options.ImuPlacements = None,
 ) -> None:
     """Teach the model your own classes from labelled recordings, or build one from the public data sets."""
     from har_ros.evaluation.tables import score_text
-    from har_ros.progress import DEFAULT_JOBS, in_parallel, say
+    from har_ros.parallel import DEFAULT_JOBS, in_parallel
+    from har_ros.progress import say
+    from har_ros.recognition.channels import PERSON
+    from har_ros.recognition.expert import method_class
     from har_ros.recognition.model import Model, check_replaceable
     from har_ros.recordings.recording import with_labels
     from har_ros.training.lessons import read_lesson, read_unlabelled
+    from har_ros.training.recipe import Recipe
     from har_ros.training.teaching import teach_and_score
-    from har_ros.training.trainer import Recipe
 
     if bool(sources) == bool(data):
         raise HarError("give either your own recordings, or --data with the public data sets")
     misplaced = (
         {"--labels": labels, "--base": base, "--only-mine": only_mine}
         if data
-        else {"--dataset": dataset, "--hold-out": hold_out}
+        else {"--dataset": dataset, "--hold-out": hold_out, "--pretrain": pretrain}
     )
     if wrong := [name for name, value in misplaced.items() if value]:
         raise HarError(f"{wrong[0]} goes with {'your own recordings' if data else '--data'}")
@@ -58,22 +63,18 @@ def train(
         raise HarError("--unlabelled goes with --pretrain")
     check_replaceable(out)
     jobs = jobs or DEFAULT_JOBS
-    reading = options.reading_from(params, (colour_topic, depth_topic, info_topic, markers_topic), (None, None))
-    recipe = Recipe(
-        method,
-        effort,
-        seed,
-        tuple(rows for path in unlabelled or [] for rows in read_unlabelled(path, reading)),
-        pretrain,
-        complete=True,
+    reading = options.reading_from(
+        params, (colour_topic, depth_topic, info_topic, markers_topic), (imu_topic, imu_placement)
     )
+    recipe = Recipe(method, effort, seed, pretrain, read_unlabelled(unlabelled or [], reading), complete=True)
     if data:
         model = _from_public(data, dataset or [], hold_out or [], recipe, jobs)
     else:
+        if PERSON not in method_class(method).sources:
+            raise HarError(f"your own classes are learned from skeletons, which the method {method} cannot do")
         model = Model.load(base or "")
-        kinds = {name: label.kind for name, label in model.labels.items()}
         lessons = in_parallel(
-            "reading", read_lesson, [(*pair, reading, kinds) for pair in with_labels(sources or [], labels)], jobs
+            "reading", read_lesson, [(*pair, reading, model.kinds) for pair in with_labels(sources or [], labels)], jobs
         )
         model, score = teach_and_score(model, lessons, recipe, not only_mine, jobs)
         print(f"Cross-validated on your recordings:\n\n{score_text(score)}")

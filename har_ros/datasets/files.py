@@ -1,15 +1,16 @@
 """Find a data set's files, in its folder or in the archives that its authors publish."""
 
 import hashlib
+import re
 import shutil
 import subprocess
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from har_ros.cache import cache_folder
 from har_ros.errors import HarError
 from har_ros.output import whole_folder
-from har_ros.vision.pose_model import cache_folder
 
 ARCHIVES = (".zip", ".rar")
 
@@ -36,9 +37,19 @@ def reading(path: Path) -> Iterator[None]:
 
 def _walk(root: Path, pattern: str) -> list[Path]:
     folder = root if root.is_dir() else _unpacked(root)
-    if found := list(folder.rglob(pattern)):
-        return found
-    return [path for archive in folder.rglob("*") if archive.suffix in ARCHIVES for path in _walk(archive, pattern)]
+    found = list(folder.rglob(pattern))
+    archives = [path for path in folder.rglob("*") if path.suffix in ARCHIVES]
+    if found:  # some parts are unpacked, so only their still packed siblings are missing
+        unpacked = {part for path in found for part in path.relative_to(folder).parts[:-1]}
+        archives = [
+            path for path in archives if path.stem not in unpacked and _shape(path.stem) in map(_shape, unpacked)
+        ]
+    return found + [path for archive in archives for path in _walk(archive, pattern)]
+
+
+def _shape(name: str) -> str:
+    """The same for `s01s02` as for `s03s04`."""
+    return re.sub(r"\d", "0", name)
 
 
 def _unpacked(archive: Path) -> Path:

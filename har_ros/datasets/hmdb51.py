@@ -5,8 +5,9 @@ from pathlib import Path
 
 from har_ros.datasets.clip import Clip
 from har_ros.datasets.files import find, reading
-from har_ros.datasets.video_poses import video_appearances, video_bodies
+from har_ros.datasets.video_poses import video_appearances, video_bodies, video_frames
 from har_ros.errors import HarError
+from har_ros.observations import Appearance, Bodies, Lens
 from har_ros.recordings.labels import Span
 from har_ros.settings import CameraSettings
 
@@ -39,8 +40,15 @@ def videos(data: Path, split: str, classes: Sequence[str] = ()) -> list[tuple[Pa
     return [(path, *entries[path.name]) for path in find(data, NAME, "*.avi") if path.name in entries]
 
 
-def clip(path: Path, label: str, role: str) -> Clip:
-    frames = video_bodies(path, RATE_HZ)
-    looks = video_appearances(path, RATE_HZ, frames, CameraSettings().channel)
+def clip(path: Path, label: str, role: str, with_pose: bool = True) -> Clip:
+    """With skeletons or with appearance, since all the videos with both would not fit in memory."""
+    if with_pose:
+        frames, looks = video_bodies(path, RATE_HZ), tuple[Appearance, ...]()
+    else:
+        frames = [
+            Bodies(one.stamp_s, one.stamp_s, [], Lens.typical(*one.colour.shape[1::-1]))
+            for one in video_frames(path, RATE_HZ)
+        ]
+        looks = video_appearances(path, RATE_HZ, frames, CameraSettings().channel)
     span = Span(0, frames[-1].stamp_s, label, "action")
     return Clip(NAME, path.stem, role, span.end_s, [span], frames, appearances=looks, video=path)

@@ -6,7 +6,7 @@ from har_ros.datasets.clip import Clip
 from har_ros.datasets.files import find, reading
 from har_ros.datasets.video_poses import video_appearances, video_bodies
 from har_ros.observations import IDLE
-from har_ros.progress import in_parallel
+from har_ros.parallel import in_parallel
 from har_ros.recordings.labels import Span
 from har_ros.settings import CameraSettings
 
@@ -22,10 +22,10 @@ def videos(data: Path) -> list[Path]:
 
 
 def load(data: Path, jobs: int = 1, channel: str = CameraSettings().channel) -> list[Clip]:
-    return in_parallel("reading UT-Interaction", _clip, [(path, channel) for path in videos(data)], jobs)
+    return in_parallel("reading UT-Interaction", clip, [(path, channel) for path in videos(data)], jobs)
 
 
-def _clip(path: Path, channel: str) -> Clip:
+def clip(path: Path, channel: str = CameraSettings().channel) -> Clip:
     with reading(path):
         _, sequence, category = path.stem.split("_")
         label = LABELS[int(category)]
@@ -35,5 +35,5 @@ def _clip(path: Path, channel: str) -> Clip:
     return Clip(NAME, path.stem, sequence, span.end_s, [span], frames, appearances=looks, video=path)
 
 
-def set_of(clip: Clip) -> int:
-    return 1 if int(clip.fold) <= SEQUENCES_PER_SET else 2
+def set_of(video: Clip) -> int:
+    return 1 if int(video.fold) <= SEQUENCES_PER_SET else 2

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import joblib
 
+from har_ros.cache import cache_folder
 from har_ros.faults import Faults
 from har_ros.observations import Appearance, Bodies, Frame
 from har_ros.recordings.video import Video
@@ -67,7 +68,7 @@ def _pose_model_digest() -> str:
 
 
 def _memory() -> joblib.Memory:
-    return joblib.Memory(pose_model.cache_folder() / "videos", verbose=0)
+    return joblib.Memory(cache_folder() / "videos", verbose=0)
 
 
 def _key(path: Path, *more: object) -> str:

@@ -1,1 +1,1 @@
-"""Scores, reports and benchmark protocols."""
+"""Scores of clips, streams and recordings, and their reports."""

@@ -2,15 +2,15 @@
 
 import numpy as np
 
-from har_ros.observations import IDLE, UNKNOWN, Kind
+from har_ros.datasets.tracked import Tracked
+from har_ros.observations import Kind
 from har_ros.recognition.channels import PAIR, PERSON
-from har_ros.recognition.expert import Expert
+from har_ros.recognition.expert import Expert, is_named
 from har_ros.recognition.glimpse import APPEARANCE, SCENE
 from har_ros.recognition.model import Model
 from har_ros.recognition.motion import windows_at
 from har_ros.recognition.pool import log_pool, relabelled, spread
 from har_ros.skeleton import Array
-from har_ros.training.tracked import Tracked
 
 SKELETON, INERTIAL, FUSED = "skeleton", "inertial", "fused"
 PEAK_TICKS = 8
@@ -19,7 +19,7 @@ PEAK_TICKS = 8
 def judge(model: Model, tracked: Tracked, kind: Kind) -> dict[str, Array]:
     """Probabilities over `model.labels_of(kind)`: by each sensor that has an expert, and by all that there are."""
     labels, found = model.labels_of(kind), {}
-    named = ~np.isin(labels, [IDLE, UNKNOWN])
+    named = is_named(labels)
     source = PAIR if kind == "interaction" else PERSON
     if expert := model.experts.get(source):
         found[SKELETON] = named / named.sum()
@@ -61,8 +61,6 @@ def name_video(model: Model, tracked: Tracked) -> dict[str, str]:
 
 def _peak(expert: Expert, rows: Array) -> tuple[float, str]:
     """The strongest sustained belief in any class, and that class."""
-    beliefs = expert.predict(windows_at(rows, np.arange(len(rows)), expert.context_ticks)) * ~np.isin(
-        expert.labels, [IDLE, UNKNOWN]
-    )
+    beliefs = expert.predict(windows_at(rows, np.arange(len(rows)), expert.context_ticks)) * is_named(expert.labels)
     busiest = beliefs[np.argsort(beliefs.sum(axis=1))[-PEAK_TICKS:]].mean(axis=0)
     return float(busiest.sum()), expert.labels[busiest.argmax()]

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from har_ros.evaluation.scoring import Score, score_events
 from har_ros.faults import Faults
-from har_ros.observations import Event, Kind
+from har_ros.observations import Event
 from har_ros.recognition.model import Model
 from har_ros.recognition.recognizer import Recognizer
 from har_ros.recordings.labels import Span, read_labels
@@ -26,7 +26,7 @@ class Result:
 def evaluate_recording(path: Path, labels: Path, reading: Reading, recorded: bool) -> Result:
     """With `recorded`, the events are those that a robot published into the bag."""
     model = Model.load(reading.settings.recognizer.model)
-    kinds: dict[str, Kind] = {name: label.kind for name, label in model.labels.items()}
+    kinds = model.kinds
     if recorded:
         with open_bag(path, faults := Faults()) as bag:
             duration_s, events = bag.duration_s, recorded_events(bag)

@@ -101,7 +101,8 @@ def _row(start_s: float, row_s: float, bars: list[Span | Event], verdicts: dict[
         parts.append(f'<text x="0" y="{top + 14}">{title}</text>')
         lanes_s = [-math.inf]  # until when each is taken
         for bar in sorted((bar for bar in bars if isinstance(bar, kind)), key=lambda bar: bar.start_s):
-            lanes_s += [-math.inf] * (min(lanes_s) > bar.start_s)
+            if min(lanes_s) > bar.start_s:
+                lanes_s.append(-math.inf)
             lane = next(index for index, until_s in enumerate(lanes_s) if until_s <= bar.start_s)
             lanes_s[lane] = max(bar.end_s, bar.start_s + len(bar.label) * 6.2 * row_s / WIDTH)
             parts.append(_bar(bar, verdicts.get(bar, "unscored"), x(bar.start_s), x(bar.end_s), top + lane * LANE))

@@ -13,7 +13,6 @@ from har_ros.observations import IMU_RATE_HZ, Bodies, Body, ImuSample
 from har_ros.pipeline import Input, events_in
 from har_ros.recognition.model import Model
 from har_ros.recordings.labels import Span
-from har_ros.sensors.transforms import Transforms
 from har_ros.skeleton import ANKLES, KNEES, Array
 
 JITTER_M = 0.005
@@ -28,8 +27,8 @@ class Stream:
     truth: list[Span] = field(default_factory=list)
     duration_s: float = 0.0
 
-    def score(self, model: Model, transforms: Transforms | None = None) -> Score:
-        return score_events(events_in(self.inputs, model, transforms=transforms), self.truth, self.duration_s)
+    def score(self, model: Model) -> Score:
+        return score_events(events_in(self.inputs, model), self.truth, self.duration_s)
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """Interactions from how they look: bags of words, shape and motion, chosen by grey wolves, judged by XGBoost."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -16,6 +17,7 @@ from har_ros.skeleton import Array
 
 if TYPE_CHECKING:
     from har_ros.training.course import Course
+    from har_ros.training.take import Take
 
 ROUNDS = 60
 VIEWS, IDLE_VIEWS = 60, 15  # of each take
@@ -36,36 +38,19 @@ class AppearanceExpert(Expert):
 
     @classmethod
     def fit(cls, course: "Course", progress: Progress) -> "AppearanceExpert":
-        rng, labels = np.random.default_rng(course.seed), [IDLE, *course.classes]
+        seed, without, labels = course.recipe.seed, course.recipe.without, [IDLE, *course.classes]
         takes = [take for take in course.takes if take.source == course.source]
-        vocabulary = Vocabulary.fit([one.appearances[-1] for take in takes for one in take.rows], course.seed)
-        described, groups, classes = [], [], []
-        for number, take in enumerate(takes):
-            # A hug lasts longer than a punch, but should count no more.
-            for label in (label for label in labels if label in take.marks):
-                shown = rng.permutation(take.rows[take.marks == label])
-                for glimpse in np.resize(shown, IDLE_VIEWS if label == IDLE else VIEWS):
-                    described.append(vocabulary.describe(_seen_anew(glimpse, rng), mirror=rng.random() < 0.5))
-                    groups.append(number)
-                    classes.append(labels.index(label))
-            progress(0.5 * number / len(takes))
-        features, groups, classes = np.array([_joined(one) for one in described]), np.array(groups), np.array(classes)
+        vocabulary = Vocabulary.fit([one.appearances[-1] for take in takes for one in take.rows], seed)
+        described, groups, classes = zip(*_examples(takes, labels, vocabulary, seed, progress), strict=True)
+        features, truth = np.array([_joined(one) for one in described]), np.array(classes)
 
-        columns = np.flatnonzero(
-            np.concatenate([[name not in course.without] * len(described[0][name]) for name in PARTS])
-        )
-        if "gwo" not in course.without:
-            columns = columns[select_features(features[:, columns], classes, groups, course.seed)]
-        trees = Trees.fit(features[:, columns], classes, len(labels), ROUNDS, course.seed)
+        columns = np.flatnonzero(np.concatenate([[name not in without] * len(described[0][name]) for name in PARTS]))
+        if "gwo" not in without:
+            columns = columns[select_features(features[:, columns], truth, np.array(groups), seed)]
+        trees = Trees.fit(features[:, columns], truth, len(labels), ROUNDS, seed)
         progress(1)
-        return cls(
-            course.source,
-            labels,
-            np.bincount(classes, minlength=len(labels)) / len(classes),
-            vocabulary,
-            columns,
-            trees,
-        )
+        prior = np.bincount(truth, minlength=len(labels)) / len(truth)
+        return cls(course.source, labels, prior, vocabulary, columns, trees)
 
     def predict(self, windows: Array) -> Array:
         both_ways = [
@@ -83,6 +68,20 @@ class AppearanceExpert(Expert):
             arrays = dict(stored)
         columns = arrays.pop("columns")
         return cls(source, labels, prior, Vocabulary(arrays), columns, Trees.load(stem))
+
+
+def _examples(
+    takes: list["Take"], labels: list[str], vocabulary: Vocabulary, seed: int, progress: Progress
+) -> Iterator[tuple[dict[str, Array], int, int]]:
+    """Descriptions, each with its take's and its label's number. A hug outlasts a punch, but counts no more."""
+    rng = np.random.default_rng(seed)
+    for number, take in enumerate(takes):
+        for label in (label for label in labels if label in take.marks):
+            shown = rng.permutation(take.rows[take.marks == label])
+            for glimpse in np.resize(shown, IDLE_VIEWS if label == IDLE else VIEWS):
+                described = vocabulary.describe(_seen_anew(glimpse, rng), mirror=rng.random() < 0.5)
+                yield described, number, labels.index(label)
+        progress(0.5 * number / len(takes))
 
 
 def _seen_anew(glimpse: Glimpse, rng: np.random.Generator) -> Glimpse:

@@ -15,12 +15,14 @@ from har_ros.methods.parts.trees import SUMMARY_TICKS, Trees, sample_ticks, summ
 from har_ros.recognition.channels import PAIR, PERSON, same_distance
 from har_ros.recognition.expert import Expert, Progress
 from har_ros.recognition.motion import JOINTS
-from har_ros.skeleton import ANKLES, HIPS, SHOULDERS, WRISTS, Array, centre, length
+from har_ros.skeleton import ANKLES, HIPS, JOINT_COUNT, SHOULDERS, WRISTS, Array, centre, length
 
 if TYPE_CHECKING:
     from har_ros.training.course import Course
 
 ROWS, ROUNDS = 16_000, 70
+EVERY_JOINT = [[joint] for joint in range(JOINT_COUNT)]
+KEY_JOINTS = [SHOULDERS, HIPS, *([joint] for joint in WRISTS + ANKLES)]  # two people's every joint would be too many
 
 
 @dataclass
@@ -37,13 +39,13 @@ class Bukht(Expert):
     def fit(cls, course: "Course", progress: Progress) -> "Bukht":
         distances, allowed = course.episodes(_distances)
         features, classes = sample_ticks(
-            distances, allowed, round(ROWS * min(course.effort, 1)), np.random.default_rng(course.seed)
+            distances, allowed, round(ROWS * min(course.recipe.effort, 1)), np.random.default_rng(course.recipe.seed)
         )
         progress(0.3)
         thirds = np.arange(len(features)) * 3 // len(features)  # so that one episode's ticks stay together
-        columns = np.flatnonzero(select_features(features, classes, thirds, course.seed))
+        columns = np.flatnonzero(select_features(features, classes, thirds, course.recipe.seed))
         progress(0.6)
-        trees = Trees.fit(features[:, columns], classes, len(course.labels), ROUNDS, course.seed)
+        trees = Trees.fit(features[:, columns], classes, len(course.labels), ROUNDS, course.recipe.seed)
         progress(1)
         return cls(course.source, course.labels, course.prior(allowed), columns, trees)
 
@@ -63,9 +65,7 @@ class Bukht(Expert):
 def _distances(windows: Array) -> Array:
     """(N, T, people, 15, 3) to the distances between key joints, and how fast they change."""
     people = same_distance(windows[:, :, 0], windows[:, :, 1]) if windows.shape[2] == 2 else [windows[:, :, 0][JOINTS]]
-    groups = ([SHOULDERS, HIPS, *([joint] for joint in WRISTS + ANKLES)], [[joint] for joint in range(13)])[
-        len(people) == 1
-    ]
+    groups = EVERY_JOINT if len(people) == 1 else KEY_JOINTS
     points = np.stack([centre(joints, group) for joints in people for group in groups], axis=-2)
     first, second = np.triu_indices(points.shape[-2], 1)
     distances = length(points[..., first, :] - points[..., second, :])

@@ -39,10 +39,10 @@ class DefaultExpert(Expert):
 
     @classmethod
     def fit(cls, course: "Course", progress: Progress) -> "DefaultExpert":
-        rng = np.random.default_rng(course.seed)
+        rng = np.random.default_rng(course.recipe.seed)
         channels, allowed = course.episodes(lambda rows: channels_of(course.source, rows))
         count = len(course.labels)
-        trees = Trees.fit(*sample_ticks(channels, allowed, TREE_ROWS, rng), count, TREE_ROUNDS, course.seed)
+        trees = Trees.fit(*sample_ticks(channels, allowed, TREE_ROWS, rng), count, TREE_ROUNDS, course.recipe.seed)
         if isinstance(course.base, DefaultExpert):
             network = course.base.network.with_classes(count)
         else:

@@ -10,9 +10,8 @@ from scipy.optimize import minimize
 from scipy.signal import savgol_filter
 from scipy.special import softmax
 
-from har_ros.observations import IDLE, UNKNOWN
 from har_ros.recognition.channels import PAIR, PERSON, scaled_samples, window_joints
-from har_ros.recognition.expert import Expert, Progress
+from har_ros.recognition.expert import Expert, Progress, is_named
 from har_ros.recognition.motion import windows_at
 from har_ros.settings import PLACEMENTS
 from har_ros.skeleton import Array
@@ -22,6 +21,7 @@ if TYPE_CHECKING:
 
 SKELETON_UNITS, IMU_UNITS = 86, 90
 IMU_WINDOW = 3
+LEAST_TICKS = 8
 ITERATIONS = 200
 DECAY = 1e-3  # without it both networks are so sure of themselves that pooling gains little
 WINDOWS_PER_EPISODE = 2
@@ -38,18 +38,20 @@ class Fuad(Expert):
     @classmethod
     def fit(cls, course: "Course", progress: Progress) -> "Fuad":
         """The paper's trimmed clips, and, so that it can also follow a stream, windows of untrimmed episodes."""
-        rng, labels = np.random.default_rng(course.seed), course.labels
+        rng, labels = np.random.default_rng(course.recipe.seed), course.labels
         episodes, allowed = course.episodes(lambda rows: rows)
-        examples = [(take.rows, labels.index(take.label)) for take in course.examples]
-        ticks = max(min(len(rows) for rows, _ in examples), 8)
+        examples = [(take.clip_rows(), labels.index(take.label)) for take in course.examples]
+        ticks = max(min(len(rows) for rows, _ in examples), LEAST_TICKS)
+        if course.recipe.steady:  # a lasting state has no natural length to be resampled from
+            examples, ticks = [], cls.context_ticks
+        clips = len(examples)
         for episode, marks in zip(episodes, allowed, strict=True):
             ends = rng.permutation(np.flatnonzero(marks.sum(axis=1) == 1))[:WINDOWS_PER_EPISODE]
             examples += zip(windows_at(episode, ends, cls.context_ticks), marks[ends].argmax(axis=1), strict=True)
         features = np.array([_features(course.source, rows, ticks) for rows, _ in examples])
         targets = np.eye(len(labels), dtype=np.float32)[[label for _, label in examples]]
-        shares = (
-            np.where(np.arange(len(examples)) < len(course.examples), 1 / len(course.examples), 1 / len(examples)) / 2
-        )
+        shares = np.full(len(examples), 0.5 / len(examples))
+        shares[:clips] = 0.5 / max(clips, 1)
         mean, scale = features.mean(axis=0), features.std(axis=0) + 0.3 * features.std(axis=0).mean()
         units = SKELETON_UNITS if course.source in (PERSON, PAIR) else IMU_UNITS
         network = _conjugate_gradient(
@@ -68,7 +70,7 @@ class Fuad(Expert):
         return _forward(_with_ones((features - arrays["mean"]) / arrays["scale"]), arrays["first"], arrays["second"])[1]
 
     def judge_clip(self, rows: Array) -> Array:
-        opinion = self.predict(rows[None])[0] * ~np.isin(self.labels, [IDLE, UNKNOWN])
+        opinion = self.predict(rows[None])[0] * is_named(self.labels)
         return opinion / opinion.sum()
 
     def save(self, stem: Path) -> None:

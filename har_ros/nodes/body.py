@@ -64,7 +64,9 @@ class BodyNode(StageNode[BodySettings]):
         self._skipped += max(message.sequence - self._sequence - 1, 0) if self._sequence else 0
         self._sequence = message.sequence
         watched, marked = self._silhouettes.get_subscription_count() > 0, self._uses_markers()
-        if not watched if marked else monotonic() < self._retry_s:
+        if marked and not watched:  # the markers give the bodies, and nobody wants silhouettes
+            return
+        if not marked and monotonic() < self._retry_s:
             return
         try:
             found = self._finder.update(convert.frame_from(message), self._marked if marked else None, watched)

@@ -8,7 +8,7 @@ from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
 from rclpy.executors import SingleThreadedExecutor
 
 from har_ros.drivers import DRIVERS
-from har_ros.faults import LEAST_FRAMES_HZ, Finding, rate_finding
+from har_ros.findings import LEAST_FRAMES_HZ, Finding, rate_finding
 from har_ros.nodes.graph import NAMESPACE, STAGES
 from har_ros.recordings.topics import IMAGE_TYPES
 

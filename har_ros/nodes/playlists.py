@@ -57,7 +57,8 @@ def _bag(path: Path, settings: Settings, chosen: Topics, stack: ExitStack) -> Pl
     routes = {topic: topic for topic in bag.wearables(settings)}
     for role, topic in vars(bag.topics(settings, chosen)).items():
         if topic:
-            routes[topic] = getattr(PLAYED, role) + "/compressed" * bag.types[topic].endswith("CompressedImage")
+            transport = "/compressed" if bag.types[topic].endswith("CompressedImage") else ""
+            routes[topic] = getattr(PLAYED, role) + transport
     for topic in bag.frame_topics():
         if bag.types[topic] != TF_TYPE:
             routes[topic] = PLAYED_ODOMETRY

@@ -10,7 +10,6 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO
 
 from ament_index_python.packages import get_package_prefix
 
@@ -31,9 +30,7 @@ def private_environment(ros_home: Path) -> dict[str, str]:
     return graph.environment(CONFIG, local_only=True) | own
 
 
-def start(
-    spec: graph.NodeSpec, environment: dict[str, str], stdout: IO[bytes] | None = None
-) -> subprocess.Popen[bytes]:
+def start(spec: graph.NodeSpec, environment: dict[str, str]) -> subprocess.Popen[bytes]:
     command = [sys.executable, str(PREFIX / "lib" / "har_ros" / spec.name), "--ros-args"]
     command += [
         word
@@ -41,7 +38,7 @@ def start(
         for word in ("-p", f"{name}:={json.dumps(value, ensure_ascii=False)}")
     ]
     command += [word for name, topic in spec.remappings.items() for word in ("-r", f"{name}:={topic}")]
-    return subprocess.Popen(command, env=os.environ | environment, stdout=stdout)
+    return subprocess.Popen(command, env=os.environ | environment)
 
 
 @contextmanager

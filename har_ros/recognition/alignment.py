@@ -109,7 +109,7 @@ class Aligner:
             if not self._is_live(self._camera, now_s):
                 self._restart()
         for index, sample in enumerate(window.samples, last - len(window.samples) + 1):
-            stream.ticks.setdefault(-(-index // SAMPLES_PER_TICK), {})[index] = sample
+            stream.ticks.setdefault(math.ceil(index / SAMPLES_PER_TICK), {})[index] = sample
         stream.reach = reach
 
     def take(self, now_s: float) -> list[Tick]:

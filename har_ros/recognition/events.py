@@ -111,9 +111,10 @@ class Watch:
             events.append(self._finish("ended" if kept else "withdrawn", now_s))
         if self._bout_s > self._ended_s:  # nothing has been made of this bout yet
             best = int(shares.argmax())
-            if shares[best] < self.rules.threshold[best] - HINDSIGHT < math.inf:
+            enabled = np.isfinite(self.rules.threshold)
+            if enabled[best] and shares[best] < self.rules.threshold[best] - HINDSIGHT:
                 best = self.rules.labels.index(UNKNOWN)
-            if length_s >= self.rules.earliest_s[best] + STEADY_S and self.rules.threshold[best] < math.inf:
+            if length_s >= self.rules.earliest_s[best] + STEADY_S and enabled[best]:
                 events += [self._start(best, float(shares[best]), now_s), self._finish("ended", now_s)]
         self._bout_s, self._leader = None, 0
         self._tally[:] = 0

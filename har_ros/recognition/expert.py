@@ -3,7 +3,7 @@
 import importlib
 import pkgutil
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar
@@ -39,6 +39,10 @@ class Expert(ABC):
     can_pretrain: ClassVar[bool] = False
     uses_appearance: ClassVar[bool] = False  # whether the appearance expert joins it where there are images
 
+    @classmethod  # noqa: B027
+    def check_trainable(cls) -> None:
+        """Raise a `HarError` if training needs something that is not installed."""
+
     @classmethod
     @abstractmethod
     def fit(cls, course: "Course", progress: Progress) -> "Expert":
@@ -61,11 +65,16 @@ class Expert(ABC):
         """Probabilities for a trimmed clip of (T, ...) rows, which is known to hold one activity."""
         ticks = np.arange(len(rows))
         probabilities = self.predict(windows_at(rows, ticks, self.context_ticks))
-        named = ~np.isin(self.labels, [IDLE, UNKNOWN])
+        named = is_named(self.labels)
         # Later ticks have seen more of the activity, and interactions show what they are only near their end.
         weights = probabilities[:, named].sum(axis=1) * (ticks + 1) ** (3 if self.source == PAIR else 2)
         scores = np.exp(weights @ np.log(probabilities + 1e-9) / weights.sum()) * named
         return scores / scores.sum()
+
+
+def is_named(labels: Sequence[str]) -> Array:
+    """Which of `labels` are activities, and not idle or unknown."""
+    return ~np.isin(labels, [IDLE, UNKNOWN])
 
 
 def method_names() -> list[str]:

@@ -9,6 +9,7 @@ from har_ros.observations import Appearance, People, Person
 from har_ros.skeleton import Array
 
 APPEARANCE, SCENE = "appearance", "scene"  # sources of evidence: with skeletons, and with no pose model at all
+LOOKS = (APPEARANCE, SCENE)
 GLIMPSE_S = 3.0
 FRESH_S = 0.55
 

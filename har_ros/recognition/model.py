@@ -36,6 +36,10 @@ class Model:
     training_data: list[str] = field(default_factory=list)
     scores: dict[str, Any] = field(default_factory=dict)
 
+    @property
+    def kinds(self) -> dict[str, Kind]:
+        return {name: label.kind for name, label in self.labels.items()}
+
     def labels_of(self, kind: Kind) -> list[str]:
         """The states of a belief: idle, unknown, then the labels of that kind."""
         return [IDLE, UNKNOWN, *(name for name, label in self.labels.items() if label.kind == kind)]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from har_ros.observations import IDLE, UNKNOWN
-from har_ros.recognition.expert import Expert
+from har_ros.recognition.expert import Expert, is_named
 from har_ros.skeleton import Array
 
 WEARABLE_WEIGHT = 0.9
@@ -32,7 +32,7 @@ def likelihood_ratios(belief: Array, labels: Sequence[str], expert: Expert, opin
     share, so it is neither vetoed nor favoured. No label gets less than "nothing that I know" does: a
     still wrist says nothing about what the other hand is doing.
     """
-    nothing = np.isin(expert.labels, [IDLE, UNKNOWN])
+    nothing = ~is_named(expert.labels)
     floor = opinion[nothing].sum() / expert.prior[nothing].sum() if nothing.any() else 0
     own = np.where(nothing, floor, np.maximum(opinion / (expert.prior + 1e-9), floor)) ** weight + 1e-9
     shared = [index for index, name in enumerate(expert.labels) if name in labels and name != UNKNOWN]

@@ -121,12 +121,14 @@ class Recognizer:
             if opinion is None:
                 continue
             watch = self._watch(subject, "action")
-            watch.describe = partial(_describe, people, tuple(names), [CAMERA] * (subject in seen) + placements)
+            watch.describe = partial(
+                _describe, people, tuple(names), [CAMERA, *placements] if subject in seen else placements
+            )
             if people and self._stamp_s - self._engaged_s.get(people[0], -math.inf) < AFTERMATH_S:
                 # A punch at someone is not also boxing. The walk that led up to it did happen, though.
                 began_before = watch.event and self._stamp_s - watch.event.start_s > 2 * AFTERMATH_S
                 events += watch.close(self._stamp_s) if began_before else watch.withdraw(self._stamp_s)
-                opinion = _without(opinion, opinion > -1)
+                opinion = np.eye(len(opinion))[0]  # certainly idle
             elif isinstance(subject, str) and not watch.event and self.matcher.may_be_in_view(subject):
                 events += watch.withdraw(self._stamp_s)  # or one activity would be reported twice
             events += watch.update(opinion, self._stamp_s)
@@ -168,8 +170,13 @@ class Recognizer:
         wearer_of = {person: wearer for wearer, person in self.matcher.person_of.items()}
         activities = []
         for subject, watch in self._watches.items():
-            people = subject if isinstance(subject, tuple) else (subject,) if isinstance(subject, int) else ()
-            wearer = subject if isinstance(subject, str) else wearer_of.get(people[0], "") if len(people) == 1 else ""
+            people: tuple[int, ...]
+            if isinstance(subject, str):
+                people, wearer = (), subject
+            elif isinstance(subject, int):
+                people, wearer = (subject,), wearer_of.get(subject, "")
+            else:
+                people, wearer = subject, ""
             belief = _without(watch.belief, np.isinf(watch.rules.threshold))
             named = dict(zip(watch.rules.labels, belief.tolist(), strict=True))
             activities.append(

@@ -3,7 +3,6 @@
 from collections import defaultdict
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from har_ros.recognition.alignment import Band
 from har_ros.recognition.channels import unit
@@ -12,7 +11,8 @@ from har_ros.skeleton import SHOULDERS, Array, Joint, centre, length
 
 SPAN_TICKS = 40
 MAX_LAG_TICKS = 4
-STILL_RAD_S = 0.35
+STILL_RAD_S, SEEN_STILL_RAD_S = 0.35, 2.5  # a camera's joints jitter
+SIZE_TOLERANCE = 1.7  # one sensor may find a motion this much larger than the other does
 CLAIM, KEEP, MARGIN = 0.7, 0.4, 0.1  # agreement to become the wearer, to stay it, and lead over the next person
 UNDECIDED = 0.4
 GAIN_NEW, GAIN_SETTLED = 0.5, 0.1
@@ -39,16 +39,21 @@ def agreement(samples: Array, rows: Array, placement: str) -> float | None:
     felt, seen = felt[-known:], seen[-known:]
     if known < 3 * MAX_LAG_TICKS or np.isnan(seen).mean() > 0.3:
         return None
-    if felt[-5:].mean() < STILL_RAD_S and np.nan_to_num(seen[-5:]).mean() < 2.5:
+    if felt[-5:].mean() < STILL_RAD_S and np.nan_to_num(seen[-5:]).mean() < SEEN_STILL_RAD_S:
         return None
     felt, seen = (np.sqrt(np.convolve(np.nan_to_num(speed), [1 / 3] * 3, "valid")) for speed in (felt, seen))
     count = len(felt) - MAX_LAG_TICKS
-    shifted = [sliding_window_view(speed, count) for speed in (felt, seen)]
-    first = np.concatenate([shifted[0], shifted[0][[-1] * MAX_LAG_TICKS]])
-    second = np.concatenate([shifted[1][[-1] * (MAX_LAG_TICKS + 1)], shifted[1][:-1]])
-    shape = (unit(first - first.mean(axis=1, keepdims=True)) * unit(second - second.mean(axis=1, keepdims=True))).sum(1)
+    starts_at = [(lag, MAX_LAG_TICKS) for lag in range(MAX_LAG_TICKS + 1)]
+    starts_at += [(MAX_LAG_TICKS, lag) for lag in range(MAX_LAG_TICKS)]
+    first = np.array([felt[start : start + count] for start, _ in starts_at])
+    second = np.array([seen[start : start + count] for _, start in starts_at])
+    correlations = (_standardised(first) * _standardised(second)).sum(axis=1)
     sizes = sorted([felt.max(), seen.max()])
-    return float(max(shape.max(), 0) * min(1, 1.7 * sizes[0] / (sizes[1] + 1e-6)))
+    return float(max(correlations.max(), 0) * min(1, SIZE_TOLERANCE * sizes[0] / (sizes[1] + 1e-6)))
+
+
+def _standardised(rows: Array) -> Array:
+    return unit(rows - rows.mean(axis=1, keepdims=True))
 
 
 class WearerMatcher:

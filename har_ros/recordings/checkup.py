@@ -7,7 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from har_ros.errors import HarError
-from har_ros.faults import LEAST_FRAMES_HZ, LEAST_SAMPLES_HZ, Faults, Finding, rate_finding
+from har_ros.faults import Faults
+from har_ros.findings import LEAST_FRAMES_HZ, LEAST_SAMPLES_HZ, Finding, rate_finding
 from har_ros.observations import Frame, ImuSample, People, Person
 from har_ros.recognition.model import Model
 from har_ros.recordings import storage

@@ -5,7 +5,7 @@ from typing import Any
 from har_ros.errors import HarError
 from har_ros.observations import Event
 from har_ros.recordings.bag import Bag
-from har_ros.recordings.recording import Clock
+from har_ros.recordings.clock import Clock
 from har_ros.recordings.topics import EVENT_TYPE
 from har_ros.sensors.stamps import seconds
 

@@ -1,4 +1,4 @@
-"""Find the camera's and the wearables' topics in a bag or a live graph."""
+"""Find the camera's topics in a bag."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace

@@ -11,7 +11,8 @@ from har_ros.observations import Body, Person
 from har_ros.settings import TrackerSettings
 from har_ros.skeleton import JOINT_COUNT, SHOULDERS, Array, centre
 
-ACCELERATION_M_S2 = 4.0
+ACCELERATION_M_S2, ACCELERATION_LASTS_S = 4.0, 0.1
+GUESSED_DEPTH_DAMPING = 0.9
 START_SPEED_M_S = 1.0
 SIDEWAYS_NOISE_M = 0.04
 DEPTH_NOISE_M = 0.05
@@ -84,13 +85,15 @@ class Track:
             math.exp(-step_s / (EMBRACE_COAST_S if self.touching else COAST_S)) if self.state is State.OCCLUDED else 1
         )
         ekf.F = np.eye(6)
-        ekf.F[[0, 1, 2, 3, 4, 5], [3, 4, 5, 3, 4, 5]] = [step_s] * 3 + [kept] * 3
+        ekf.F[:3, 3:], ekf.F[3:, 3:] = step_s * np.eye(3), kept * np.eye(3)
         # Distance from proportions is so rough that it is only allowed to change slowly.
         ray = self.position - camera[:3, 3]
-        agility = np.eye(3) - (0.0 if self.body.has_depth else 0.9) * np.outer(ray, ray) / (ray @ ray + 1e-9)
-        density = ACCELERATION_M_S2**2 * 0.1 * agility
+        agility = np.eye(3) - (0.0 if self.body.has_depth else GUESSED_DEPTH_DAMPING) * np.outer(ray, ray) / (
+            ray @ ray + 1e-9
+        )
+        density = ACCELERATION_M_S2**2 * ACCELERATION_LASTS_S * agility
         spread = np.array([[step_s**3 / 3, step_s**2 / 2], [step_s**2 / 2, step_s]])
-        ekf.Q = (spread[:, None, :, None] * density[None, :, None, :]).reshape(6, 6)
+        ekf.Q = (spread[:, None, :, None] * density[None, :, None, :]).reshape(6, 6)  # np.kron, but far quicker
         ekf.predict()
 
     def in_view(self, camera: Array) -> Array:

@@ -9,7 +9,20 @@ from scipy.spatial.transform import Rotation
 from har_ros.observations import IDLE, UNKNOWN
 from har_ros.recognition.channels import PAIR, PERSON
 from har_ros.recognition.motion import EYE, FLAT, HIDDEN, JOINTS, SAMPLES_PER_TICK, at_ticks
-from har_ros.skeleton import ANKLES, ELBOWS, HIPS, KNEES, SHOULDERS, WRISTS, Array, centre, length, level, unlevel
+from har_ros.skeleton import (
+    ANKLES,
+    ELBOWS,
+    HIPS,
+    KNEES,
+    MIRRORED,
+    SHOULDERS,
+    WRISTS,
+    Array,
+    centre,
+    length,
+    level,
+    unlevel,
+)
 from har_ros.training import synthetic
 from har_ros.training.placing import anchor, mirrored, on_floor, transformed, yaw
 from har_ros.training.synthetic import Rng, wander
@@ -21,8 +34,10 @@ OPPOSITES |= {right: left for left, right in OPPOSITES.items()}
 DONE_SEATED = ("wave", "clap", "point", "knock", "swipe_left", "swipe_right", "cross_arms", UNKNOWN)
 GAIT_M_S2 = 0.7  # the spread of acceleration above which a lasting state is no posture
 ARMS, LEGS = ELBOWS + WRISTS, KNEES + ANKLES
+OUT_OF_VIEW = (LEGS, LEGS, LEGS + HIPS, ANKLES)  # what a camera that is too near cuts off
+EITHER_SIDE = (np.arange(13) + 1) // 2  # the same number for a left joint and its right one
 # How much each joint's distance from the neck differs between people and between pose estimators.
-BUILD_SPREAD = np.array([0.2, 0.12, 0.06, 0.05, 0.12, 0.06, 0.05])[(np.arange(13) + 1) // 2]
+BUILD_SPREAD = np.array([0.2, 0.12, 0.06, 0.05, 0.12, 0.06, 0.05])[EITHER_SIDE]
 
 
 def performed_anew(take: Take, rng: Rng, may_mirror: bool) -> Take:
@@ -58,9 +73,7 @@ def seen_anew(rows: Array, rng: Rng, idle: bool) -> tuple[Array, bool]:
     ticks, people = rows.shape[:2]
     neck = centre(rows[JOINTS], SHOULDERS)[..., None, :]
     pose = rows[JOINTS] - neck
-    build = np.exp(
-        rng.normal(size=(people, 7))[:, (np.arange(13) + 1) // 2] * BUILD_SPREAD + rng.normal(0, 0.04, (people, 1))
-    )
+    build = np.exp(rng.normal(size=(people, 7))[:, EITHER_SIDE] * BUILD_SPREAD + rng.normal(0, 0.04, (people, 1)))
     pose = pose * build[..., None].astype(np.float32) + rng.normal(0, 0.015, (people, 13, 3)).astype(np.float32)
     pose += rng.uniform(0, 0.015) * wander(rng, ticks, (people, 13, 3), 0.7)
     rows = rows.copy()
@@ -88,7 +101,7 @@ def seen_anew(rows: Array, rng: Rng, idle: bool) -> tuple[Array, bool]:
             joints[start : start + rng.integers(2, 15), who, joint] = np.nan
     legless = rng.random() < 0.2
     if legless:
-        joints[..., (LEGS, LEGS, LEGS + HIPS, ANKLES)[rng.integers(4)], :] = np.nan
+        joints[..., OUT_OF_VIEW[rng.integers(len(OUT_OF_VIEW))], :] = np.nan
     return rows, legless
 
 
@@ -174,9 +187,8 @@ def _filmed_without_depth(rows: Array, rng: Rng, idle: bool) -> Array:
     for limb in (ARMS, LEGS):  # side on, a pose network mixes up left and right
         if people == 2 and rng.random() < 0.5:
             ticks, who = np.nonzero(wander(rng, len(rows), (people,), 0.5) > 0.8)
-            rows[ticks[:, None], who[:, None], limb] = rows[
-                ticks[:, None], who[:, None], [limb[n] for n in (1, 0, 3, 2)]
-            ]
+            swapped = [MIRRORED[joint] for joint in limb]
+            rows[ticks[:, None], who[:, None], limb] = rows[ticks[:, None], who[:, None], swapped]
     if people == 2 and rng.random() < 0.6:  # and it loses one of two who overlap
         across_m = np.abs(np.diff(centre(rays, SHOULDERS)[..., 0], axis=1))[:, 0] * guess_m.min(axis=1)
         lost = int(rng.integers(2))

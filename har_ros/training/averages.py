@@ -6,12 +6,12 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from har_ros.datasets import sbu, utd_mhad
+from har_ros.datasets.tracked import Tracked
 from har_ros.recognition.actors import actor_of
 from har_ros.recognition.channels import PAIR, PERSON
 from har_ros.recognition.motion import EYE, JOINTS
 from har_ros.skeleton import ANKLES, SHOULDERS, WRISTS, Array, centre, length
 from har_ros.training.placing import mirrored, placed
-from har_ros.training.tracked import Tracked
 
 
 def class_averages(clips: list[Tracked]) -> dict[str, Array]:

@@ -14,6 +14,7 @@ from har_ros.recognition.motion import EYE, FLAT, JOINTS, blend
 from har_ros.skeleton import Array, length
 from har_ros.training import augment, negatives
 from har_ros.training.placing import anchor, placed
+from har_ros.training.recipe import Recipe
 from har_ros.training.synthetic import Rng
 from har_ros.training.take import HELD, LASTING, Take, allowed_of, either
 
@@ -34,13 +35,8 @@ MAX_POSE_JUMP_M = 0.22
 class Course:
     source: str
     takes: list[Take]  # of every source: single people also make pairs
-    effort: float = 1.0  # scales the amount of training, and with it the time
-    seed: int = 0
+    recipe: Recipe
     base: Expert | None = None  # for a user's own classes: the expert to start from
-    unlabelled: tuple[Array, ...] = ()  # (T, ...) rows to pre-train on, for the methods that can
-    pretraining: str = ""
-    without: tuple[str, ...] = ()  # parts of the method to leave out, for an ablation
-    steady: bool = False  # the classes are lasting states, such as postures, so there is no idle between them
 
     @cached_property
     def examples(self) -> list[Take]:
@@ -55,20 +51,20 @@ class Course:
     def episode_count(self) -> int:
         per_class = (
             STEADY_EPISODES_PER_CLASS
-            if self.steady
+            if self.recipe.steady
             else EPISODES_PER_CLASS.get(self.source, WEARABLE_EPISODES_PER_CLASS)
         )
-        return max(round((BASE_EPISODES + per_class * (len(self.labels) - 1)) * self.effort), 20)
+        return max(round((BASE_EPISODES + per_class * (len(self.labels) - 1)) * self.recipe.effort), 20)
 
     @cached_property
     def labels(self) -> list[str]:
         has_unknown = self.source != PAIR and self.base is None
-        return [IDLE, *[UNKNOWN] * has_unknown, *self.classes]
+        return [IDLE, UNKNOWN, *self.classes] if has_unknown else [IDLE, *self.classes]
 
     def episodes(self, describe: Callable[[Array], Array]) -> tuple[Array, Array]:
         """`describe` of (N, T, ...) episodes, and the (N, T, labels) booleans of what is right at each tick."""
-        rng = np.random.default_rng(self.seed)
-        make = self._steady_episode if self.steady else partial(self._episode, self._drawer(rng))
+        rng = np.random.default_rng(self.recipe.seed)
+        make = self._steady_episode if self.recipe.steady else partial(self._episode, self._drawer(rng))
         described, allowed = [], []
         for done in range(0, self.episode_count, CHUNK):
             chunk = [make(rng) for _ in range(min(CHUNK, self.episode_count - done))]

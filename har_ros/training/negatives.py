@@ -49,14 +49,14 @@ def for_people(takes: list[Take], labels: list[str], rng: Rng, invent_classes: b
             rows = synthetic.flail(pose, rng)
             if length(np.diff(rows[:, 0, WRISTS], axis=1)).min() > 0.25:  # hands that meet are a clap
                 yield Take.marked(PERSON, UNKNOWN, rows, (2, len(rows) - 1))
-        for label in ("walk", *["jog"] * (rng.random() < 0.15)):
+        for label in ["walk", "jog"] if rng.random() < 0.15 else ["walk"]:
             speed_m_s = rng.uniform(1.9, 3) if label == "jog" else rng.uniform(0.35, 1.5)
             rows = synthetic.stroll(pose, speed_m_s * rng.uniform(1.5, 5), speed_m_s, rng, rng.uniform(0, 1.6))
             turned_away = synthetic.wander(rng, len(rows), (), 2.0) > 0.6  # body trackers then swap left and right
             rows[JOINTS][turned_away] = rows[turned_away][..., MIRRORED, :]
             if invent_classes and label in labels and "carry" not in labels:
                 yield Take.marked(PERSON, label, rows, (4, len(rows) - 2))
-            elif "walk" not in labels:
+            elif label not in labels and "walk" not in labels:
                 yield Take.throughout(PERSON, IDLE, rows)
         if invent_classes and "point" in labels and rng.random() < 0.15:
             rows = synthetic.point(pose, rng)

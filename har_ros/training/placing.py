@@ -27,9 +27,9 @@ def yaw(angle: float) -> Array:
     return np.array([[cos, -sin, 0], [sin, cos, 0], [0, 0, 1]])
 
 
-def placed(rows: Array, position: Array, heading: float, tick: int = 0) -> Array:
-    """The rows, moved so that their `anchor` at `tick` is at `position` and points along `heading`."""
-    here, facing = anchor(rows[tick])
+def placed(rows: Array, position: Array, heading: float) -> Array:
+    """The rows, moved so that their first `anchor` is at `position` and points along `heading`."""
+    here, facing = anchor(rows[0])
     rotation = yaw(heading - facing)
     return transformed(rows, rotation, position - rotation @ here)
 

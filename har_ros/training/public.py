@@ -9,16 +9,17 @@ import numpy as np
 
 from har_ros.datasets import sbu, ut_interaction, utd_mhad, utkinect
 from har_ros.datasets.clip import Clip
+from har_ros.datasets.tracked import Tracked
 from har_ros.evaluation.clips import SKELETON, by_looks, judge
-from har_ros.progress import in_parallel
+from har_ros.parallel import in_parallel
 from har_ros.recognition.channels import PAIR, PERSON
 from har_ros.recognition.glimpse import APPEARANCE
 from har_ros.recognition.model import Model
 from har_ros.recognition.pool import relabelled
 from har_ros.training.averages import class_averages
 from har_ros.training.public_takes import takes_of
-from har_ros.training.tracked import Tracked
-from har_ros.training.trainer import Recipe, train
+from har_ros.training.recipe import Recipe
+from har_ros.training.trainer import train
 
 DATASETS = {module.NAME: module for module in (sbu, utd_mhad, ut_interaction, utkinect)}
 APPEARANCE_WEIGHTS = (0.0, 0.1, 0.2, 0.3, 0.5)

@@ -6,6 +6,7 @@ import numpy as np
 from scipy.ndimage import uniform_filter1d
 
 from har_ros.datasets import sbu, ut_interaction, utd_mhad, utkinect
+from har_ros.datasets.tracked import Tracked
 from har_ros.observations import IDLE, UNKNOWN
 from har_ros.recognition.actors import actor_of
 from har_ros.recognition.channels import GROUND, PAIR, PERSON, same_distance
@@ -13,10 +14,8 @@ from har_ros.recognition.events import FIGHTS
 from har_ros.recognition.glimpse import APPEARANCE, SCENE
 from har_ros.recognition.motion import JOINTS, TICK_HZ
 from har_ros.skeleton import ANKLES, HIPS, SHOULDERS, WRISTS, Array, centre, length
-from har_ros.training.take import Take, either, mark
-from har_ros.training.tracked import Tracked
+from har_ros.training.take import CONTEXT_TICKS, Take, either, mark
 
-CONTEXT_TICKS = 25
 WALKING_M_S, STANDING_M_S = 0.55, 0.15
 
 
@@ -143,8 +142,10 @@ def _unlabelled(rows: Array) -> Array:
     speed = length(uniform_filter1d(np.gradient(neck * GROUND, axis=0), 9, axis=0)) * TICK_HZ
     hands = np.nan_to_num(length(np.gradient(joints[:, WRISTS] - neck[:, None], axis=0))).max(axis=1) * TICK_HZ
     calm = (speed < STANDING_M_S) & (uniform_filter1d(hands, 15) < 0.35)
-    marks = [either(IDLE, UNKNOWN, "walk"), "walk", IDLE]
-    return np.array(marks, object)[(speed > WALKING_M_S) + 2 * calm]
+    marks = np.full(len(rows), either(IDLE, UNKNOWN, "walk"), object)
+    marks[speed > WALKING_M_S] = "walk"
+    marks[calm] = IDLE
+    return marks
 
 
 def _busy(speed: Array) -> tuple[int, int]:

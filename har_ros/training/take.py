@@ -7,6 +7,7 @@ import numpy as np
 from har_ros.observations import IDLE
 from har_ros.skeleton import Array
 
+CONTEXT_TICKS = 25  # kept on each side of an example that is cut from a longer recording
 MARGIN_TICKS = 2  # nobody can say to the tick when an activity begins or ends
 # These go on for as long as someone likes, so their takes may be drawn out.
 LASTING = ("walk", "jog", "wave", "clap", "knock", "boxing", "arm_curl", "point", "handshake", "hug", "carry")
@@ -20,6 +21,7 @@ class Take:
     rows: Array  # (T, people, 15, 3) or (T, 5, 6)
     marks: Array  # (T,) of text: the labels that are right at each tick, joined by `either`
     span: tuple[int, int]  # the ticks of the example itself; the rest is its context
+    is_whole: bool = True  # False: it was cut from a longer stretch
 
     @classmethod
     def marked(cls, source: str, label: str, rows: Array, span: tuple[int, int], elsewhere: str = IDLE) -> "Take":
@@ -35,7 +37,11 @@ class Take:
     def cut(self, start: int, end: int) -> "Take":
         start, end = max(start, 0), min(end, len(self.rows))
         span = (max(self.span[0] - start, 0), min(self.span[1], end) - start)
-        return replace(self, rows=self.rows[start:end], marks=self.marks[start:end], span=span)
+        return replace(self, rows=self.rows[start:end], marks=self.marks[start:end], span=span, is_whole=False)
+
+    def clip_rows(self) -> Array:
+        """The example as a trimmed clip: as its authors trimmed it, or else without its context."""
+        return self.rows if self.is_whole else self.rows[slice(*self.span)]
 
 
 def either(*labels: str) -> str:

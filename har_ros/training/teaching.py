@@ -8,25 +8,26 @@ from itertools import combinations
 import numpy as np
 
 from har_ros.datasets.clip import Clip
+from har_ros.datasets.tracked import Tracked
 from har_ros.errors import HarError
 from har_ros.evaluation.scoring import Score, score_events
 from har_ros.observations import IDLE, IGNORE, UNKNOWN, Evidence
-from har_ros.progress import in_parallel
+from har_ros.parallel import in_parallel
 from har_ros.recognition.channels import PAIR, PERSON
 from har_ros.recognition.model import Model
-from har_ros.recognition.motion import JOINTS
+from har_ros.recognition.motion import JOINTS, TICK_HZ
 from har_ros.recognition.recognizer import Recognizer
+from har_ros.recordings.clock import Clock
 from har_ros.recordings.labels import Span
-from har_ros.recordings.recording import Clock
 from har_ros.settings import RecognizerSettings
 from har_ros.skeleton import SHOULDERS, centre, length
-from har_ros.training.take import Take, mark
-from har_ros.training.tracked import Tracked
-from har_ros.training.trainer import Recipe, fit, labels_of
+from har_ros.training.recipe import Recipe
+from har_ros.training.take import CONTEXT_TICKS, Take, mark
+from har_ros.training.trainer import fit, labels_of
 
 FOLDS = 3
 MIN_EXAMPLES = 2
-CONTEXT_TICKS, BACKGROUND_TICKS = 25, 60
+BACKGROUND_TICKS = 60
 BACKGROUND_TAKES, REHEARSAL_TAKES = 200, 500
 NOT_CLASSES = (IDLE, IGNORE, UNKNOWN)
 ANY_LABEL = "?"  # a mark that names no label allows them all
@@ -204,7 +205,7 @@ def _who(tracked: Tracked, span: Span) -> tuple[int, ...]:
     present = [
         person
         for person, one in tracked.people.items()
-        if one.tick_of(span.end_s) - one.tick_of(span.start_s) > 5 * (span.end_s - span.start_s)
+        if one.tick_of(span.end_s) - one.tick_of(span.start_s) > 0.5 * TICK_HZ * (span.end_s - span.start_s)
     ]
     count, where = 2 if span.kind == "interaction" else 1, f"{tracked.clip.name}: line {span.line}"
     if span.end_s - span.start_s < 0.4:

@@ -5,15 +5,12 @@ from pathlib import Path
 
 import pooch
 
+from har_ros.cache import cache_folder
 from har_ros.errors import HarError
 
 URL = "https://tfhub.dev/google/lite-model/movenet/multipose/lightning/tflite/float16/1?lite-format=tflite"
 SHA256 = "d4489f89e6bd6777a8b9a1a16189832131f84ff90d82fae729e670b84d7948dd"
 FILE_NAME = "movenet_multipose_lightning.tflite"
-
-
-def cache_folder() -> Path:
-    return Path(pooch.os_cache("har_ros"))
 
 
 def fetch(url: str = URL) -> Path:

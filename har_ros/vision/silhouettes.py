@@ -84,7 +84,8 @@ class Silhouettes:
         evened = self._evened(channel)
         changed = changed & _closed(cv2.absdiff(evened, self._background) > MENDED_LEVELS)
         opened = cv2.morphologyEx(changed.astype(np.uint8), cv2.MORPH_OPEN, SPECK)
-        count, blobs, statistics, _ = cv2.connectedComponentsWithStats(opened)
+        count, numbered, statistics, _ = cv2.connectedComponentsWithStats(opened)
+        blobs: Array = numbered.astype(int)
         outline = opened > cv2.erode(opened, SPECK)
         now, before = (
             np.bincount(blobs[outline], cv2.morphologyEx(image, cv2.MORPH_GRADIENT, SPECK)[outline], count)

@@ -139,6 +139,18 @@ def test_benchmark_prints_json_and_a_deep_method_says_what_to_install(data, tmp_
     assert "pip install torch" in har(*quick, "--method", "ddnet", ok=False)
 
 
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["benchmark", "lifting", "--method", "fuad2018"], "no use for --method"),
+        (["benchmark", "sbu", "--method", "appearance"], "choose from bukht2024"),
+        (["train", "--out", "model", "--unlabelled", "bag"], "goes with --pretrain"),
+    ],
+)
+def test_an_option_that_would_do_nothing_is_refused(tmp_path, arguments, cause):
+    assert cause in har(*arguments, "--data", tmp_path, ok=False)
+
+
 def test_doctor_passes_a_good_bag_and_names_the_cure_for_a_bad_one(bag, data):
     assert "PROBLEM" not in har("doctor", bag)
     result = subprocess.run(

@@ -4,18 +4,25 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from staging import bag_of
 
+from har_ros.benchmarks.bench import Bench
+from har_ros.benchmarks.hapt import hapt_people
 from har_ros.benchmarks.trimmed import accuracy, verdicts
-from har_ros.datasets import sbu, utd_mhad
+from har_ros.datasets import sbu, ut_interaction, utd_mhad
+from har_ros.evaluation.clips import name_video
 from har_ros.evaluation.streams import Staging, stream_of, swapped, tilted, turned
 from har_ros.methods.parts.convolution import SMOOTHING, Network
 from har_ros.methods.parts.grey_wolf import select_features
 from har_ros.methods.parts.layers import Layers
 from har_ros.recognition.model import Model
 from har_ros.recognition.motion import last_ticks
+from har_ros.recordings.recording import Reading
 from har_ros.training import public
+from har_ros.training.lessons import read_unlabelled
 from har_ros.training.public_takes import takes_of
-from har_ros.training.trainer import Recipe, train
+from har_ros.training.recipe import Recipe
+from har_ros.training.trainer import train
 
 ACTIONS = ("wave", "clap", "throw", "draw_x", "boxing", "bowling")
 
@@ -81,6 +88,21 @@ def test_each_method_learns_and_runs_from_its_folder(actions, utd, request, tmp_
         np.testing.assert_allclose(expert.predict(window), logits.softmax(-1).numpy(), atol=1e-4)
 
 
+def test_a_wearable_network_tells_postures_and_gaits_of_strangers(data, torch, tmp_path):
+    bench = Bench(data, tmp_path, Recipe("cnn", 0.25), only_folds=("validation",))
+    assert hapt_people(bench)["accuracy"] >= 0.9
+
+
+def test_appearance_alone_names_interactions_in_unseen_videos(data, pose_model):
+    paths = [
+        path for path in ut_interaction.videos(data) if int(path.stem.split("_")[1]) <= 4 and path.stem[-1] in "012"
+    ]
+    tracked = public.track([ut_interaction.clip(path) for path in paths], 1)
+    model = trained([one for one in tracked if one.clip.fold != "1"], Recipe(), ["scene"])
+    tested = [one for one in tracked if one.clip.fold == "1"]
+    assert [name_video(model, one)["scene"] for one in tested] == [one.clip.label for one in tested]
+
+
 def test_the_same_seed_gives_the_same_model(actions):
     recipe = Recipe(effort=0.02)
     first, again, other = (
@@ -116,3 +138,11 @@ def test_grey_wolves_keep_what_informs_and_drop_noise():
     features = rng.normal(size=(300, 60))
     chosen = select_features(features, (features[:, :3].sum(axis=1) > 0).astype(int), np.arange(300), seed=1)
     assert chosen[:3].all() and chosen.sum() < 45
+
+
+def test_unlabelled_recordings_keep_their_placements_apart(utd, tmp_path):
+    bags = [
+        bag_of(stream_of([utd(label)], Staging(camera=False)), tmp_path / label) for label in ("wave", "clap", "jog")
+    ]
+    found = read_unlabelled(bags, Reading())
+    assert {placement: len(rows) for placement, rows in found.items()} == {"right_wrist": 2, "right_thigh": 1}

@@ -58,10 +58,14 @@ class DeepExpert(Expert):
         return net.dense(net.dropout(cls.forward(net, x), 0.2), classes)
 
     @classmethod
+    def check_trainable(cls) -> None:
+        _torch()
+
+    @classmethod
     def fit(cls, course: "Course", progress: Progress) -> "DeepExpert":
         torch = _torch()
-        device, rng = "cuda" if torch.cuda.is_available() else "cpu", np.random.default_rng(course.seed)
-        torch.manual_seed(course.seed)
+        device, rng = "cuda" if torch.cuda.is_available() else "cpu", np.random.default_rng(course.recipe.seed)
+        torch.manual_seed(course.recipe.seed)
         episodes, allowed = course.episodes(lambda rows: rows)
         chances = np.where(allowed.sum(axis=-1) > 1, DOUBTFUL_CHANCE, np.where(allowed[..., 0], IDLE_CHANCE, 1))
         odds = np.cumsum(chances)
@@ -73,14 +77,15 @@ class DeepExpert(Expert):
             which, ends = np.divmod(np.searchsorted(odds, odds[-1] * rng.random(BATCH)), episodes.shape[1])
             windows = episodes[which[:, None], np.maximum(ends[:, None] + np.arange(1 - cls.context_ticks, 1), 0)]
             x = tensor(cls.inputs(course.source, windows))
-            logs = cls.logits(Layers(weights, torch, tensor), x, len(course.labels)).log_softmax(-1)
+            logs = cls.logits(Layers(weights, torch, tensor, course.recipe.seed), x, len(course.labels)).log_softmax(-1)
             right = (logs - 1e4 * tensor(~allowed[which, ends])).logsumexp(-1)
             return -(1 - SMOOTHING) * right.mean() - SMOOTHING * logs.mean()
 
         weights: dict[str, Tensor] = {}
-        if course.pretraining and course.source not in (PERSON, PAIR):
-            recordings = course.unlabelled or [take.rows for take in course.takes if take.source == course.source]
-            stem = pretrained_stem(course.pretraining, _some_windows(recordings, rng), rng)
+        if course.recipe.pretraining and course.source not in (PERSON, PAIR):
+            labelled = [take.rows for take in course.takes if take.source == course.source]
+            recordings = course.recipe.unlabelled.get(course.source, labelled)
+            stem = pretrained_stem(course.recipe.pretraining, _some_windows(recordings, rng), rng)
             weights = {name: tensor(values) for name, values in zip(("1_matrix", "2_bias"), stem, strict=True)}
         loss()  # the first pass creates the weights
         learned = [values.requires_grad_() for name, values in weights.items() if not name.endswith("fixed")]

@@ -17,10 +17,12 @@ NORM_EPSILON = 1e-4
 class Layers:
     """One forward pass. Layers take their weights in the order in which they are called."""
 
-    def __init__(self, weights: dict[str, Tensor], xp: Any = np, create: Callable[[Any], Tensor] | None = None) -> None:
+    def __init__(
+        self, weights: dict[str, Tensor], xp: Any = np, create: Callable[[Any], Tensor] | None = None, seed: int = 0
+    ) -> None:
         """With `create`, which turns an initial array into a tensor, this is a training pass."""
         self.xp, self._weights, self._create = xp, weights, create
-        self._count = 0
+        self._count, self._seed = 0, seed
 
     def weight(self, kind: str, initial: Callable[[], Any]) -> Tensor:
         self._count += 1
@@ -37,9 +39,11 @@ class Layers:
         return x @ matrix + bias
 
     def _affine(self, size: int, width: int) -> tuple[Tensor, Tensor]:
-        rng = np.random.default_rng(self._count)
-        matrix = self.weight("matrix", lambda: rng.normal(0, size**-0.5, (size, width)))
-        return matrix, self.weight("bias", lambda: np.zeros(width))
+        return self._matrix(size, width, size**-0.5), self.weight("bias", lambda: np.zeros(width))
+
+    def _matrix(self, rows: int, columns: int, spread: float) -> Tensor:
+        seed = 1000 * self._seed + self._count
+        return self.weight("matrix", lambda: np.random.default_rng(seed).normal(0, spread, (rows, columns)))
 
     def patches(self, x: Tensor, taps: int, stride: int = 1) -> Tensor:
         """For every `stride`-th moment, counted back from the last, the `taps` moments up to it side by side."""
@@ -65,12 +69,14 @@ class Layers:
         return (x - mean) * (gain * (variance + NORM_EPSILON) ** -0.5) + bias
 
     def lstm(self, x: Tensor, width: int) -> Tensor:
-        (matrix, bias), rng = self._affine(x.shape[-1], 4 * width), np.random.default_rng(self._count)
-        recurrent = self.weight("matrix", lambda: rng.normal(0, 0.5 * width**-0.5, (width, 4 * width)))
+        matrix, bias = self._affine(x.shape[-1], 4 * width)
+        recurrent = self._matrix(width, 4 * width, 0.5 * width**-0.5)
         remember = self.constant(np.repeat([0, 1, 0, 0], width))  # a cell starts out keeping what it holds
         if self.xp is not np:  # PyTorch's own kernel trains in half the time
-            start, weights = [x.new_zeros(1, len(x), width)] * 2, [matrix.T, recurrent.T, bias, remember]
-            return self.xp.lstm(x, start, [one.contiguous() for one in weights], True, 1, 0, True, False, True)[0]
+            start = [x.new_zeros(1, len(x), width)] * 2
+            weights = [one.contiguous() for one in (matrix.T, recurrent.T, bias, remember)]
+            shape = {"has_biases": True, "num_layers": 1, "bidirectional": False, "batch_first": True}
+            return self.xp.lstm(x, start, weights, dropout=0, train=True, **shape)[0]
         hidden = cell = np.zeros((len(x), width), np.float32)
         outputs = []
         for drive in (x @ matrix + bias + remember).swapaxes(0, 1):

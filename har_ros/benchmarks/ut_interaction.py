@@ -17,7 +17,6 @@ from har_ros.recognition.channels import PAIR, PERSON
 from har_ros.recognition.glimpse import APPEARANCE, SCENE
 from har_ros.recognition.model import Model
 from har_ros.training import public
-from har_ros.training.tracked import Tracked
 
 EFFORT = 0.5  # a set has a fifth as many clips as SBU
 
@@ -55,27 +54,28 @@ def from_sbu(bench: Bench) -> Figures:
     return by_fold(ut.NAME, results, summarise)
 
 
-def model_for(bench: Bench, fold: str, tracked: list[Tracked], name: str = "") -> Model:
+def _model_without(bench: Bench, fold: str) -> Model:
+    tracked = bench.tracked(ut.NAME)
     video_set = next(ut.set_of(one.clip) for one in tracked if one.clip.fold == fold)
     rest = [one for one in tracked if one.clip.fold != fold and ut.set_of(one.clip) == video_set]
     bench = replace(bench, recipe=replace(bench.recipe, effort=bench.recipe.effort * EFFORT))
     sources = [SCENE] if bench.pose == "none" else [PAIR, PERSON, APPEARANCE]
-    return bench.model(f"ut-{bench.pose}{name}-without-{fold}", lambda: public.build(rest, bench.recipe, sources))
+    return bench.model(f"ut-{bench.pose}-without-{fold}", lambda: public.build(rest, bench.recipe, sources))
 
 
-def inputs_of(clip: Clip, pose: str) -> list[Input]:
+def _inputs(clip: Clip, pose: str) -> list[Input]:
     frames = clip.frames if pose != "none" else [replace(frame, bodies=[]) for frame in clip.frames]
     looks = [one for one in clip.appearances if one.has_skeletons == (pose != "none")]
     return sorted([*looks, *frames], key=lambda one: one.received_s)
 
 
 def _one_sequence(bench: Bench, fold: str) -> list[Outcome]:
-    model, outcomes = model_for(bench, fold, bench.tracked(ut.NAME)), []
+    model, outcomes = _model_without(bench, fold), []
     for clip, tracked in zip(bench.clips(ut.NAME), bench.tracked(ut.NAME), strict=True):
         if clip.fold == fold:
             # Interactions and actions both count in every video, so each kind is scored in turn.
             truth = [] if clip.label == IDLE or (clip.label == "point" and bench.pose == "none") else clip.spans
-            events = events_in(inputs_of(clip, bench.pose), model)
+            events = events_in(_inputs(clip, bench.pose), model)
             scores = [
                 score_events([e for e in events if e.kind == kind], [s for s in truth if s.kind == kind], 0)
                 for kind in ("action", "interaction")

@@ -7,6 +7,7 @@ import numpy as np
 from har_ros.benchmarks.bench import Bench, Figures
 from har_ros.benchmarks.cost import cost
 from har_ros.datasets import hapt
+from har_ros.datasets.tracked import Stretch, Tracked
 from har_ros.methods.parts.deep import WEARABLE_TICKS
 from har_ros.methods.parts.pretraining import PRETRAININGS
 from har_ros.recognition.model import Model
@@ -14,7 +15,6 @@ from har_ros.recognition.motion import SAMPLES_PER_TICK, last_ticks, windows_at
 from har_ros.skeleton import Array
 from har_ros.training.public_takes import takes_of
 from har_ros.training.take import Take
-from har_ros.training.tracked import Stretch, Tracked
 from har_ros.training.trainer import train
 
 PLACEMENT = "waist"
@@ -30,15 +30,15 @@ def hapt_people(bench: Bench) -> Figures:
     tested = VALIDATION_PEOPLE if validating else hapt.TEST_PEOPLE
     takes, recordings = _read(bench)
     people = [person for person in takes if person not in (*tested, *hapt.TEST_PEOPLE)]
-    recipe = replace(
-        bench.recipe, steady=True, unlabelled=tuple(rows for person in people for rows in recordings[person])
-    )
+    unlabelled = {PLACEMENT: [rows for person in people for rows in recordings[person]]}
+    recipe = replace(bench.recipe, steady=True, unlabelled=unlabelled)
     model = train([take for person in people for take in takes[person]], recipe, talk=True)
     return {"accuracy": _accuracy(model, [take for person in tested for take in takes[person]]), **cost(model)}
 
 
 def few_labels(bench: Bench) -> Figures:
     """What pre-training on all training people's unlabelled recordings adds when two people's are labelled."""
+    replace(bench.recipe, pretraining=PRETRAININGS[0])  # a method that cannot is refused before any work
     _read(bench)
     trials = [f"{how} {index}" for how in ("none", *PRETRAININGS) for index in range(len(FEW_PEOPLE))]
     results = bench.each(_few, trials)
@@ -51,12 +51,12 @@ def few_labels(bench: Bench) -> Figures:
 def _few(bench: Bench, trial: str) -> float:
     how, index = trial.split()
     takes, recordings = _read(bench)
-    unlabelled = tuple(rows for person, own in recordings.items() if person not in hapt.TEST_PEOPLE for rows in own)
+    unlabelled = [rows for person, own in recordings.items() if person not in hapt.TEST_PEOPLE for rows in own]
     recipe = replace(
         bench.recipe,
         steady=True,
-        unlabelled=unlabelled,
-        pretraining=how.replace("none", ""),
+        unlabelled={PLACEMENT: unlabelled},
+        pretraining="" if how == "none" else how,
         effort=bench.recipe.effort * FEW_EFFORT,
     )
     model = train([take for person in FEW_PEOPLE[int(index)] for take in takes[person]], recipe)

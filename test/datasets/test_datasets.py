@@ -5,11 +5,13 @@ import cv2
 import numpy as np
 import pytest
 
+from har_ros.benchmarks.bench import Bench
+from har_ros.benchmarks.hmdb51 import splits
 from har_ros.datasets import files, hapt, hmdb51, sbu, ut_interaction, utd_mhad, utkinect
 from har_ros.errors import HarError
 from har_ros.skeleton import FROM_NITE, segments
 from har_ros.training import public
-from har_ros.training.trainer import Recipe
+from har_ros.training.recipe import Recipe
 
 
 def test_each_set_is_read_whole(clips, data):
@@ -24,6 +26,15 @@ def test_published_archives_read_like_folders(data, tmp_path, monkeypatch):
     assert [clip.name for clip in sbu.load(tmp_path)] == [clip.name for clip in sbu.load(data) if "s01s02" in clip.name]
 
 
+def test_a_set_that_is_half_unpacked_is_read_whole_and_once(data, tmp_path, monkeypatch):
+    monkeypatch.setattr(files, "cache_folder", lambda: tmp_path / "cache")
+    for pair in ("s01s02", "s01s03"):
+        shutil.make_archive(tmp_path / "sbu" / pair, "zip", data / "sbu", pair)
+    shutil.copytree(data / "sbu" / "s01s02", tmp_path / "sbu" / "s01s02")
+    expected = [clip.name for clip in sbu.load(data) if clip.name.startswith(("s01s02", "s01s03"))]
+    assert sorted(clip.name for clip in sbu.load(tmp_path)) == expected
+
+
 def test_hapt_is_read_from_its_zip(data):
     recordings = hapt.load(data)
     assert (len(recordings), len({clip.fold for clip in recordings})) == (61, 30)
@@ -35,6 +46,20 @@ def test_hmdb51s_official_splits_and_a_choice_of_classes(data, pose_model):
     [(path, label, role)] = hmdb51.videos(data, "1", ["punch"])
     clip = hmdb51.clip(path, label, role)
     assert clip.label == "punch" and any(frame.bodies for frame in clip.frames)
+
+
+@pytest.mark.parametrize("pose", ["movenet", "none"])
+def test_hmdb51_is_trained_and_scored_by_its_split_files(data, pose_model, tmp_path, pose):
+    """Each of two clips stands for a class's training and test videos alike, so this shows only that it runs."""
+    (tmp_path / "hmdb51").mkdir()
+    for label in ("punch", "golf"):
+        [video] = (data / "hmdb51" / "clips").glob(f"*_{label}_*.avi")
+        for role in "12":
+            shutil.copy(video, tmp_path / "hmdb51" / f"{label}{role}.avi")
+        (tmp_path / "hmdb51" / f"{label}_test_split1.txt").write_text(
+            f"{label}1.avi 1 \n{label}2.avi 2 \nother.avi 0 \n"
+        )
+    assert splits(Bench(tmp_path, tmp_path, Recipe(effort=0.1), only_folds=("1",), pose=pose))["accuracy"] == 1
 
 
 def test_a_missing_or_damaged_set_is_named(tmp_path):

@@ -9,6 +9,7 @@ from har_ros.benchmarks.bench import Bench, Figures, by_fold
 from har_ros.benchmarks.untrimmed import headlines
 from har_ros.datasets import utd_mhad, utkinect
 from har_ros.datasets.clip import Clip
+from har_ros.datasets.tracked import Stretch, Tracked
 from har_ros.evaluation.scoring import Score, score_events
 from har_ros.observations import IGNORE, Event
 from har_ros.pipeline import events_in
@@ -16,7 +17,6 @@ from har_ros.recognition.model import Model
 from har_ros.recordings.labels import Span
 from har_ros.settings import Settings
 from har_ros.training.public_takes import takes_of
-from har_ros.training.tracked import Stretch, Tracked
 from har_ros.training.trainer import train
 
 Scores = tuple[Score, Score]  # of whole recordings, and with what nobody labelled left out

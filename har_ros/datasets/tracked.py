@@ -45,14 +45,13 @@ class Tracked:
         return cls.from_observations(clip, sorted(_observations(clip), key=lambda one: one.received_s))
 
     @classmethod
-    def from_observations(cls, clip: Clip, observations: Iterable[Evidence], start_s: float = 0) -> "Tracked":
-        """`start_s` is the stamp that the clip's times count from."""
+    def from_observations(cls, clip: Clip, observations: Iterable[Evidence]) -> "Tracked":
         people: dict[int, dict[int, Array]] = {}
         bands: dict[str, dict[int, Array]] = {}
         looks = []
         for tick in _ticks(observations):
             looks += tick.looks
-            if (number := round((tick.stamp_s - start_s) * TICK_HZ)) >= 0:
+            if (number := round(tick.stamp_s * TICK_HZ)) >= 0:
                 for person, row in tick.people.items():
                     people.setdefault(person, {})[number] = row[None]
                 for (_, placement), samples in tick.bands.items():
