@@ -1,5 +1,7 @@
 """DD-Net: distances between joints, slow motion and fast motion, into convolutions over time."""
 
+from typing import ClassVar
+
 import numpy as np
 
 from har_ros.methods.parts.deep import SKELETON_TICKS, DeepExpert
@@ -13,7 +15,7 @@ class DdNet(DeepExpert):
     method = "ddnet"
     context_ticks = SKELETON_TICKS
     sources = (PERSON, PAIR)
-    steps_per_episode = 0.6
+    steps_per_episode: ClassVar = {PERSON: 0.4, PAIR: 0.6}
 
     @staticmethod
     def forward(net: Layers, x: Tensor) -> Tensor:

@@ -1,5 +1,7 @@
 """PA-ResGCN: joint, velocity and bone branches, residual graph convolutions, and attention over body parts."""
 
+from typing import ClassVar
+
 import numpy as np
 
 from har_ros.methods.parts.deep import SKELETON_TICKS, DeepExpert
@@ -16,7 +18,7 @@ class ResGcn(DeepExpert):
     method = "resgcn"
     context_ticks = SKELETON_TICKS
     sources = (PERSON, PAIR)
-    steps_per_episode = 0.4
+    steps_per_episode: ClassVar = {PERSON: 0.25, PAIR: 0.4}
 
     @staticmethod
     def forward(net: Layers, x: Tensor) -> Tensor:

@@ -15,7 +15,7 @@ from har_ros.recognition.expert import Expert, method_class
 from har_ros.skeleton import Array
 
 FORMAT = 1
-FEATURES = "channels-1"  # names the meaning of `har_ros.recognition.channels`; a change needs a new name
+FEATURES = "channels-2"  # names what the experts' inputs mean; a change to `channels` or `words` needs a new name
 MANIFEST, MOTIONS = "manifest.json", "motions.npz"
 SHIPPED = Path(__file__).parents[1] / "models" / "default"
 
@@ -79,7 +79,7 @@ class Model:
         if (manifest["format"], manifest.get("features")) != (FORMAT, FEATURES):
             raise HarError(
                 f"the model in {folder} has format {manifest['format']} with features {manifest.get('features')}, "
-                f"newer than this har_ros reads (format {FORMAT}, {FEATURES}); update har_ros"
+                f"but this har_ros reads format {FORMAT} with {FEATURES}; update har_ros, or train the model again"
             )
         for name, digest in manifest["sha256"].items():
             if not (folder / name).is_file() or _digest(folder / name) != digest:

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from har_ros.training.course import Course
 
 BATCH = 64
+USUAL_STEPS_PER_EPISODE = 0.5
 LEARNING_RATE, WEIGHT_DECAY, SMOOTHING = 4e-3, 0.05, 0.03
 # Most ticks are idle or could be either of two classes. They teach little, so they are drawn less often.
 IDLE_CHANCE, DOUBTFUL_CHANCE = 0.25, 0.15
@@ -35,7 +36,7 @@ class DeepExpert(Expert):
 
     weights: dict[str, Array]
 
-    steps_per_episode: ClassVar[float] = 0.5
+    steps_per_episode: ClassVar[dict[str, float]] = {}  # by source, where a network's cost calls for it
 
     @staticmethod
     @abstractmethod
@@ -89,7 +90,7 @@ class DeepExpert(Expert):
             weights = {name: tensor(values) for name, values in zip(("1_matrix", "2_bias"), stem, strict=True)}
         loss()  # the first pass creates the weights
         learned = [values.requires_grad_() for name, values in weights.items() if not name.endswith("fixed")]
-        steps = max(round(cls.steps_per_episode * len(episodes)), 20)
+        steps = max(round(cls.steps_per_episode.get(course.source, USUAL_STEPS_PER_EPISODE) * len(episodes)), 20)
         optimiser = torch.optim.AdamW(learned, weight_decay=WEIGHT_DECAY, fused=True)
         schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, LEARNING_RATE, total_steps=steps, pct_start=0.15)
         for step in range(steps):
