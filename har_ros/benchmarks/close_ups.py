@@ -79,6 +79,9 @@ def _one_sequence(bench: Bench, fold: str) -> Counter[str]:
         group = f"{clip.label}s_{'with' if _has_cut(clip) else 'without'}_a_cut"
         counts.update([group, "videos"])
         counts[f"{group} found"] += any(one.label == clip.label and one.phase == "ended" for one in events)
+        unaided = events_in(inputs, replace(model, weights={}))
+        counts["unaided found"] += any(one.label == clip.label and one.phase == "ended" for one in unaided)
+        counts["unaided fights"] += any(one.label in FIGHTS for one in unaided)
         counts["fights"] += any(one.label in FIGHTS for one in events)
         counts["false greetings"] += clip.label == IDLE and any(one.label in GREETINGS for one in events)
     return counts
@@ -99,4 +102,9 @@ def _summary(folds: list[Counter[str]]) -> Figures:
         "videos": counts["videos"],
         "videos_with_a_fight": counts["fights"],
         "negatives_with_a_greeting": counts["false greetings"],
+        "greetings_found": sum(counts[f"{group} found"] for group in groups),
+        "without_appearance": {
+            "greetings_found": counts["unaided found"],
+            "videos_with_a_fight": counts["unaided fights"],
+        },
     }
