@@ -23,7 +23,7 @@ class Perception:
     """`camera`, `body`, `imu` and `tracker`: everything that does not depend on the activity model."""
 
     def __init__(self, settings: Settings, transforms: Transforms | None = None, faults: Faults | None = None) -> None:
-        self._settings, self.faults = settings, faults or Faults()
+        self.settings, self.faults = settings, faults or Faults()
         self._anchor = Anchor(settings.tracker.fixed_frame, transforms or Transforms(), self.faults)
         self._tracker = Tracker(settings.tracker, self.faults)
         self._body = BodyFinder(settings.body, self.faults)
@@ -37,7 +37,7 @@ class Perception:
             return [sensed]
         if isinstance(sensed, Bodies):
             return self._track(sensed, sensed.received_s)
-        found = self._body.update(prepare(sensed, self._settings.camera), with_silhouettes=False)
+        found = self._body.update(prepare(sensed, self.settings.camera), with_silhouettes=False)
         return [*filter(None, [found.appearance]), *self._track(found.bodies, sensed.received_s)]
 
     def finish(self) -> list[Evidence]:

@@ -166,6 +166,13 @@ class Settings:
         return replace(self, **{stage: getattr(self, stage).changed(values)})
 
     @classmethod
+    def _stage_of(cls, name: str) -> str:
+        for stage, section in vars(cls()).items():
+            if name in vars(section):
+                return stage
+        raise HarError(f"no stage has a setting {name!r}")
+
+    @classmethod
     def read(cls, path: Path) -> "Settings":
         """Read a ROS parameter file, such as `config/har.yaml`."""
         settings = cls()
@@ -178,8 +185,12 @@ class Settings:
                 if not isinstance(values, dict):
                     raise HarError(f"{node} needs its settings under `ros__parameters:`")
                 values = {name: value for name, value in values.items() if name not in ("use_sim_time", "autostart")}
-                if values:
-                    settings = settings.changed(str(node).rpartition("/")[2], values)
+                named = str(node).rpartition("/")[2]
+                by_stage: dict[str, dict[str, Any]] = {}
+                for name, value in values.items():
+                    by_stage.setdefault(cls._stage_of(name) if named in ("*", "**") else named, {})[name] = value
+                for stage, own in by_stage.items():
+                    settings = settings.changed(stage, own)
         except (yaml.YAMLError, HarError) as error:
             raise HarError(f"{path}: {' '.join(str(error).split())}") from error
         return settings

@@ -35,6 +35,12 @@ def test_the_reference_page_and_the_example_file_are_up_to_date():
     assert Settings.read(ROOT / "config" / "har.yaml") == Settings()
 
 
+def test_a_wildcard_section_reaches_the_stage_of_each_setting(tmp_path):
+    (tmp_path / "all.yaml").write_text("/**: {ros__parameters: {gate: 3, pose: none, use_sim_time: true}}")
+    settings = Settings.read(tmp_path / "all.yaml")
+    assert (settings.tracker.gate, settings.body.pose) == (3, "none")
+
+
 def test_no_two_stages_share_a_name():
     names = [one.name for stage in vars(Settings()).values() for one in fields(stage)]
     assert len(names) == len(set(names))

@@ -29,7 +29,7 @@ def cost(model: Model) -> Figures:
         for source, expert in model.experts.items():
             expert.save(Path(folder) / source)
         size_mb = sum(path.stat().st_size for path in Path(folder).iterdir()) / 1e6
-    return {"model_mb": size_mb} | ({"time_against_default": times_s[0] / times_s[1]} if times_s[1] else {})
+    return {"model_mb": size_mb} | ({"decision_time_against_default": times_s[0] / times_s[1]} if times_s[1] else {})
 
 
 def _seconds(expert: Expert, rows: Array) -> float:

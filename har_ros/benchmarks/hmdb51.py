@@ -22,9 +22,7 @@ def splits(bench: Bench) -> Figures:
     for split in bench.chosen(hmdb51.SPLITS):
         videos = hmdb51.videos(bench.data, split, bench.classes)
         if absent := len(hmdb51.listed(bench.data, split, bench.classes)) - len(videos):
-            raise HarError(
-                f"{bench.data / hmdb51.NAME} lacks {absent} of split {split}'s videos, and has {len(videos)}"
-            )
+            raise HarError(f"{bench.data / hmdb51.NAME} lacks {absent} of split {split}'s videos; add its archives")
         tasks = [(*video, bench.pose != "none") for video in videos]
         clips = public.track(in_parallel("reading HMDB51", hmdb51.clip, tasks, bench.jobs), bench.jobs)
         takes = [take for one in clips if one.clip.fold == "train" for take in takes_of(one)]

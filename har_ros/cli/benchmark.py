@@ -46,7 +46,7 @@ WITHOUT_FOLDS = ("tracking", "pooled", "hapt-few-labels")
 
 
 def benchmark(
-    protocol: Annotated[str, Argument(metavar="DATASET", help=f"One of: {', '.join(PROTOCOLS)}.")],
+    protocol: Annotated[str, Argument(metavar="DATASET", help=f"One of: {', '.join(PROTOCOLS)}. See docs/results.md.")],
     data: Annotated[Path, Option(envvar="HAR_DATA", help="The folder of the public data sets.")],
     method: options.Method = "default",
     as_json: options.AsJson = False,

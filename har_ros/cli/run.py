@@ -60,8 +60,6 @@ def run(
             write_events(drafts[events], found)
         if labels:
             write_labels(drafts[labels], draft_spans(found))
-    say(
-        "\n".join(
-            [*recording.warnings(), f"{len(found)} event{'s' * (len(found) != 1)} in {recording.duration_s:.1f} s"]
-        )
-    )
+    withdrawn = sum(event.phase == "withdrawn" for event in found)
+    summary = f"events in {recording.duration_s:.1f} s: {len(found) - withdrawn} ended, {withdrawn} withdrawn"
+    say("\n".join([*recording.warnings(), summary]))

@@ -85,6 +85,8 @@ def train(
 def _from_public(data: Path, datasets: list[str], hold_out: list[str], recipe: "Recipe", jobs: int) -> "Model":
     from har_ros.training import public
 
+    if not data.is_dir():
+        raise HarError(f"--data {data} is not a folder")
     names = [name.lower().replace("-", "_") for name in datasets] or list(public.DATASETS)
     held = [
         (name.replace("-", "_"), fold)
@@ -96,7 +98,8 @@ def _from_public(data: Path, datasets: list[str], hold_out: list[str], recipe: "
     loaded = [public.load(name, data, jobs) for name in names]
     if missing := set(held) - {(clip.dataset, clip.fold) for clips in loaded for clip in clips}:
         raise HarError(
-            f"--hold-out {':'.join(min(missing))} names no fold of the data; write it as sbu:1 or utd_mhad:2,4"
+            f"--hold-out {':'.join(min(missing))} names no fold of the data; write it as sbu:1 or utd_mhad:2,4. "
+            "docs/methods.md lists the folds"
         )
     kept = [[clip for clip in clips if (clip.dataset, clip.fold) not in held] for clips in loaded]
     return public.build(

@@ -18,6 +18,8 @@ ARCHIVES = (".zip", ".rar")
 def find(data: Path, name: str, pattern: str) -> list[Path]:
     """The files that match `pattern`, anywhere in `data/name` or `data/name.zip`, archives within included."""
     roots = [path for path in (data / f"{name}{suffix}" for suffix in ("", *ARCHIVES)) if path.exists()]
+    if not roots:
+        raise HarError(f"there is no {name} folder or archive in {data}; --data names the folder that holds the sets")
     found = [path for root in roots[:1] for path in _walk(root, pattern) if "__MACOSX" not in path.parts]
     if not found:
         raise HarError(f"{data / name} has no {pattern} files; docs/training.md says where to get them")

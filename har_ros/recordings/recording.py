@@ -10,6 +10,7 @@ from har_ros.errors import HarError
 from har_ros.faults import Faults
 from har_ros.observations import Event, ImuSample
 from har_ros.pipeline import Input, Output, Perception, recognise
+from har_ros.recognition.glimpse import SCENE
 from har_ros.recognition.recognizer import Recognizer
 from har_ros.recordings import storage
 from har_ros.recordings.bag import Bag
@@ -51,6 +52,8 @@ class Recording:
         self, recognizer: Recognizer, advance: Callable[[float], None] = lambda _: None
     ) -> Iterator[tuple[Output, list[Event]]]:
         """Each output, and the events that it ended or withdrew, in seconds from the first message."""
+        if self.has_images and self.perception.settings.body.pose == "none" and SCENE not in recognizer.model.experts:
+            raise HarError("this model was not trained on videos, so it cannot work without the pose model")
         clock = Clock(self.start_s)
         for output in recognise(self.inputs(advance), self.perception, recognizer):
             closed = [clock.relative(event) for event in output.events if event.phase != "started"]

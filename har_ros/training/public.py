@@ -46,6 +46,11 @@ def build(
         if folds := sorted({int(tracked.clip.fold) for tracked in clips if tracked.clip.dataset == name}):
             model.training_data.append(f"{module.CREDIT}, folds {' '.join(map(str, folds))}")
     model.training_data.append("synthetic fidgeting, flailing, pointing and walking, animated on those recordings")
+    if recipe.pretraining:
+        unlabelled = ", ".join(f"{len(own)} at {placement}" for placement, own in recipe.unlabelled.items())
+        model.training_data.append(
+            f"pre-trained by {recipe.pretraining}; unlabelled recordings: {unlabelled or 'none'}"
+        )
     if {PAIR, APPEARANCE} <= model.experts.keys():
         weigh_appearance(model, clips, recipe, jobs)
     return model

@@ -18,6 +18,7 @@ from har_ros.training.course import Course
 from har_ros.training.recipe import Recipe
 from har_ros.training.take import Take
 
+SENSED = dict.fromkeys((PERSON, PAIR), "skeletons") | dict.fromkeys(LOOKS, "images")
 GLIMPSE_TICKS = 2  # between the rows of a take of glimpses
 
 
@@ -30,7 +31,10 @@ def train(
     chosen = [source for source in present if recipe.expert_for(source) and source in (sources or present)]
     method = method_class(recipe.method)
     if not any(source in method.sources or (source in LOOKS and method.uses_appearance) for source in chosen):
-        raise HarError(f"the method {recipe.method} learns from none of what this data has: {', '.join(present)}")
+        needs, has = (
+            " or ".join(sorted({SENSED.get(one, "wearables") for one in own})) for own in (method.sources, present)
+        )
+        raise HarError(f"the method {recipe.method} learns from {needs}, but this data has {has or 'no example'}")
     tasks = [(source, takes, recipe, None, talk) for source in chosen]
     experts = in_parallel("training", fit, tasks, jobs) if jobs > 1 else [fit(*task) for task in tasks]
     return Model(

@@ -2,6 +2,7 @@ import json
 import shutil
 import subprocess
 import sys
+from dataclasses import replace
 
 import cv2
 import pytest
@@ -149,6 +150,11 @@ def test_benchmark_prints_json_and_a_deep_method_says_what_to_install(data, tmp_
 )
 def test_an_option_that_would_do_nothing_is_refused(tmp_path, arguments, cause):
     assert cause in har(*arguments, "--data", tmp_path, ok=False)
+
+
+def test_a_model_that_never_saw_videos_refuses_to_run_without_the_pose_model(model, video, tmp_path):
+    replace(model, experts={"pair": model.experts["pair"]}).save(tmp_path / "model")
+    assert "not trained on videos" in har("run", video, "--pose", "none", "--model", tmp_path / "model", ok=False)
 
 
 def test_doctor_passes_a_good_bag_and_names_the_cure_for_a_bad_one(bag, data):

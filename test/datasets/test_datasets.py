@@ -63,9 +63,11 @@ def test_hmdb51_is_trained_and_scored_by_its_split_files(data, pose_model, tmp_p
 
 
 def test_a_missing_or_damaged_set_is_named(tmp_path):
-    with pytest.raises(HarError, match=r"no skeleton_pos\.txt"):
+    with pytest.raises(HarError, match="no sbu folder"):
         sbu.load(tmp_path)
     (tmp_path / "sbu").mkdir()
+    with pytest.raises(HarError, match=r"no skeleton_pos\.txt"):
+        sbu.load(tmp_path)
     (tmp_path / "sbu" / "skeleton_pos.txt").write_text("1,2,x")
     with pytest.raises(HarError, match="damaged"):
         sbu.load(tmp_path)

@@ -126,6 +126,7 @@ def _torch() -> Any:
         import torch
     except ImportError as error:
         raise HarError(
-            "training this method needs PyTorch: run `pip install '.[deep]'` in har_ros, or `pip install torch`"
+            "training this method needs PyTorch: run `pip install '.[deep]'` in har_ros, or `pip install torch`; "
+            "with ./dev, `./dev pip install torch`"
         ) from error
     return torch
