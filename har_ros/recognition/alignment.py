@@ -26,6 +26,7 @@ class Tick:
     people: dict[int, Array] = field(default_factory=dict)  # a motion row for each id
     bands: dict[Band, Array] = field(default_factory=dict)  # (5, 6) samples
     looks: list[Look] = field(default_factory=list)  # those taken since the tick before
+    is_break: bool = False  # all sensors stopped or the clock jumped, so nothing carries over
 
 
 class Stream:
@@ -113,7 +114,7 @@ class Aligner:
         stream.reach = reach
 
     def take(self, now_s: float) -> list[Tick]:
-        """The ticks that are ready. An empty one stands for a break, when all sensors stop or the clock jumps."""
+        """The ticks that are ready."""
         bands = [stream for stream in self._bands.values() if self._is_live(stream, now_s)]
         if self._is_live(self._camera, now_s):
             leader = self._camera.reach
@@ -159,7 +160,7 @@ class Aligner:
 
     def _break(self) -> None:
         if self._done is not None:
-            self._ready.append(Tick(self._done / TICK_HZ))
+            self._ready.append(Tick(self._done / TICK_HZ, is_break=True))
         self._done = None
 
     def _restart(self) -> None:

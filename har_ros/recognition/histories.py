@@ -33,9 +33,8 @@ class Histories:
         held = {band: self.bands[band][-1] for band, missed in self._missed.items() if missed <= BAND_GRACE_TICKS}
         self.bands = _extended(self.bands, tick.bands | held if tick.people or tick.bands else {})
         self.people = _extended(self.people, tick.people)
-        self.looks = [
-            look for look in self.looks + tick.looks if 0 <= tick.stamp_s - look.appearance.stamp_s + 1e-3 < GLIMPSE_S
-        ]
+        looks = [] if tick.is_break else self.looks + tick.looks
+        self.looks = [look for look in looks if 0 <= tick.stamp_s - look.appearance.stamp_s + 1e-3 < GLIMPSE_S]
         self.stamp_s = tick.stamp_s
 
     def of_pair(self, pair: Pair, count: int) -> Array:

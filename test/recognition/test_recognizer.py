@@ -15,6 +15,7 @@ from har_ros.pipeline import events_in
 from har_ros.recognition.alignment import Tick
 from har_ros.recognition.histories import Histories
 from har_ros.recognition.motion import HIDDEN
+from har_ros.recordings.video import Video
 from har_ros.settings import Settings
 from har_ros.simulation.scene import SCRIPT, scene_of
 from har_ros.training.negatives import AT_EASE
@@ -120,6 +121,12 @@ def test_an_event_ends_when_its_person_vanishes(model, utd):
     )
     [event] = ended(inputs, model)
     assert event.label == "jog" and event.stamp_s < 5.3
+
+
+def test_without_the_pose_model_an_event_ends_when_the_camera_stops(model, data):
+    frames = list(Video(data / "ut_interaction" / "segmented_set1" / "8_2_0.avi"))
+    [event] = ended(frames[: len(frames) * 2 // 3], model, Settings().changed("body", {"pose": "none"}))
+    assert (event.label, event.people, event.sensors) == ("handshake", (), ("appearance",))
 
 
 def test_a_looping_bag_gives_the_same_events_with_new_ids(model, utd):
