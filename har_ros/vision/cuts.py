@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from har_ros.observations import Frame
-from har_ros.skeleton import Array
+from har_ros.skeleton import Array, length
 
 THUMBNAIL = (16, 12)  # so coarse that motion hardly changes it
 SAME_SHOT = 0.55  # the least correlation between two frames of one shot; brightness does not affect it
@@ -17,7 +17,8 @@ class Cuts:
 
     def update(self, frame: Frame) -> bool:
         now = cv2.resize(frame.colour, THUMBNAIL, interpolation=cv2.INTER_AREA).mean(axis=2).ravel()
+        now -= now.mean()
         before, self._before = self._before, now
-        if before is None or min(before.std(), now.std()) < FEATURELESS:
+        if before is None or min(length(before), length(now)) < FEATURELESS * len(now) ** 0.5:
             return False
-        return bool(np.corrcoef(before, now)[0, 1] < SAME_SHOT)
+        return bool(before @ now < SAME_SHOT * length(before) * length(now))

@@ -32,6 +32,7 @@ TORSO_REACH_M = 0.35  # how far head, shoulders and hips can be from the middle 
 _grid = np.stack(np.meshgrid(*[np.linspace(-1, 1, 7)] * 2), axis=-1).reshape(-1, 2)
 DISC = _grid[np.argsort(np.hypot(*_grid.T), kind="stable")][:29]
 NEAREST_SAMPLES = 9
+ALONG = np.arange(2, 8)[:, None, None] / 8  # where on a line between two joints clothing is sampled
 
 
 def distance_from_proportions(rays: Array) -> Array:
@@ -59,7 +60,7 @@ def joint_depths(pixels: Array, depth_m: Array, lens: Lens, guess_m: float) -> A
     torso = torso[(torso > 0.45 * guess_m) & (torso < 1.35 * guess_m)]  # from a small child to a tall adult
     if len(torso) < len(DISC) // 2:
         return None
-    torso_m = float(np.median(torso))
+    torso_m = float(_median(torso))
     samples = depths_at(pixels[:, None] + DISC * SEARCH_RADIUS_M * lens.fx / torso_m, depth_m).tolist()
 
     def surface(joint: int, near_m: float, far_m: float, otherwise_m: float, quantile: float) -> float:
@@ -113,7 +114,7 @@ class Lifter:
         middles = depths_at(pixels[BONES[3:]].mean(axis=1), depth_m)
         middles = middles[~np.isnan(middles)]
         if len(middles) >= 3:
-            body_m = guess_m if depths is None else np.median(depths)
+            body_m = guess_m if depths is None else _median(depths)
             self._overlap += (np.mean(middles < body_m + 0.5) - self._overlap) / self.MEMORY_BODIES
             self._registered = self._overlap > (self.DISTRUST_BELOW if self._registered else self.TRUST_ABOVE)
         if not self._registered:
@@ -122,6 +123,12 @@ class Lifter:
             )
             return None
         return depths
+
+
+def _median(values: Array) -> Array:
+    """Along the first axis. On these few values, `np.median` spends most of its time preparing."""
+    ordered = np.sort(values, axis=0)
+    return ordered[(len(values) - 1) // 2] / 2 + ordered[len(values) // 2] / 2
 
 
 def _below_view(pixels: Array, height_px: int) -> Array:
@@ -138,10 +145,10 @@ def clothing_of(pixels: Array, colour: Array) -> Array:
     """The median colour along the trunk's diagonals and along the thighs, for joints that are in the image or NaN."""
     clothing = np.full((2, 3), np.nan)
     for part, (tops, bottoms) in enumerate([(SHOULDERS, HIPS[::-1]), (HIPS, KNEES)]):
-        spots = np.linspace(pixels[tops], pixels[bottoms], 9)[2:-1].reshape(-1, 2)
+        spots = (pixels[tops] + ALONG * (pixels[bottoms] - pixels[tops])).reshape(-1, 2)
         columns, rows = spots[~np.isnan(spots[:, 0])].astype(int).T
         if len(rows):
-            clothing[part] = np.median(colour[rows, columns], axis=0) / 255
+            clothing[part] = _median(colour[rows, columns]) / 255
     return clothing
 
 
@@ -152,6 +159,6 @@ def without_duplicates(detections: Array, min_joint_score: float) -> list[Array]
         size_px = np.ptp(detection[:, :2], axis=0).max()
         seen = detection[:, 2] >= min_joint_score
         gaps_px = (np.hypot(*(detection - other)[seen, :2].T) for other in kept)
-        if seen.any() and all(np.median(gaps) > 0.05 * size_px for gaps in gaps_px):
+        if seen.any() and all(_median(gaps) > 0.05 * size_px for gaps in gaps_px):
             kept.append(detection)
     return kept
