@@ -1,7 +1,6 @@
 """Notice a cut in footage. Across one, the same place in the image is not the same person."""
 
 import cv2
-import numpy as np
 
 from har_ros.observations import Frame
 from har_ros.skeleton import Array, length
