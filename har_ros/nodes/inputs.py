@@ -15,9 +15,13 @@ SILENT_S = 2.0
 TRANSPORTS = ("/compressedDepth", "/compressed")
 
 
-class Input:
+def reliability_for(publishers: list[Any]) -> ReliabilityPolicy:
     """Best effort hears every publisher but loses large images, so it gives way to reliable where that can be had."""
+    offered = {info.qos_profile.reliability for info in publishers}
+    return ReliabilityPolicy.RELIABLE if offered == {ReliabilityPolicy.RELIABLE} else ReliabilityPolicy.BEST_EFFORT
 
+
+class Input:
     def __init__(self, node: Node, kind: Any, topic: str, callback: Callable[[Any], None], depth: int) -> None:
         self._node, self._callback, self._depth = node, callback, depth
         self.name = topic
@@ -31,7 +35,7 @@ class Input:
         self._heard_s = -math.inf
         self._opened_s = monotonic()
         self._publishers: list[Any] = []
-        self._choice: tuple[str, Any, bool] | None = None
+        self._choice: tuple[str, Any, ReliabilityPolicy] | None = None
         self._subscription: Any = None
         self.follow()
 
@@ -42,14 +46,12 @@ class Input:
     def follow(self) -> None:
         offers = [(*offer, self._node.get_publishers_info_by_topic(offer[0])) for offer in self._offers]
         topic, kind, self._publishers = next((offer for offer in offers if offer[2]), offers[0])
-        reliable = {info.qos_profile.reliability for info in self._publishers} == {ReliabilityPolicy.RELIABLE}
-        if (topic, kind, reliable) != self._choice:
+        reliability = reliability_for(self._publishers)
+        if (topic, kind, reliability) != self._choice:
             self.close()
-            qos = QoSProfile(
-                depth=self._depth, reliability=ReliabilityPolicy.RELIABLE if reliable else ReliabilityPolicy.BEST_EFFORT
-            )
+            qos = QoSProfile(depth=self._depth, reliability=reliability)
             self._subscription = self._node.create_subscription(kind, topic, self._receive, qos)
-            self._choice, self.topic = (topic, kind, reliable), topic
+            self._choice, self.topic = (topic, kind, reliability), topic
 
     def close(self) -> None:
         if self._subscription is not None:

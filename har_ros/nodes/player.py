@@ -4,6 +4,7 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from itertools import takewhile
 from time import monotonic, sleep, time
+from typing import Any
 
 import rclpy
 from rclpy.node import Node
@@ -12,14 +13,15 @@ from rosgraph_msgs.msg import Clock
 import har_ros.msg as msg
 from har_ros.errors import HarError
 from har_ros.nodes import convert
-from har_ros.nodes.graph import LINKS, NAMESPACE, in_robot
+from har_ros.nodes.graph import NAMESPACE, PLAYED_ODOMETRY, in_robot
 from har_ros.nodes.inputs import ALL_LATCHED, LATCHED
 from har_ros.nodes.playlists import playlist_of
+from har_ros.nodes.wiring import SETTLE_S, is_heard, stages_are_linked
 from har_ros.recordings.topics import Topics
 from har_ros.settings import ImuSettings, Settings
 
 START_TIMEOUT_S = 120.0
-SETTLE_S = 1.0  # for subscribers to match our reliability
+OPTIONAL = ("/tf", "/tf_static", PLAYED_ODOMETRY)  # a tracker with no fixed frame does not listen to them
 DRAIN_S = 1.8  # for the recognizer to notice the silence and end its events
 
 
@@ -45,10 +47,7 @@ class PlayerNode(Node):  # type: ignore[misc]
                 for topic, kind in playlist.types.items()
             }
             clock = self.create_publisher(Clock, "/clock", 10) if self.get_parameter("use_sim_time").value else None
-            needed = [publisher for topic, publisher in publishers.items() if not topic.startswith("/tf")]
-            self._wait(lambda: all(one.get_subscription_count() for one in needed))
-            self._wait(lambda: all(map(self.count_subscribers, self._downstream())))
-            self._pause(monotonic() + SETTLE_S)
+            self._wait_for_listeners(publishers)
             self.get_logger().info(f"playing {self._source or 'a synthetic scene of class-average motions'}")
             while not stopped():
                 began_s, start_s = monotonic(), playlist.start_s or time()
@@ -60,6 +59,15 @@ class PlayerNode(Node):  # type: ignore[misc]
                 if not self._loop:
                     self._pause(monotonic() + DRAIN_S)
                     return
+
+    def _wait_for_listeners(self, publishers: dict[str, Any]) -> None:
+        events = self.resolve_topic_name("events")
+        self._wait(lambda: stages_are_linked(self, self.get_namespace()) and self.count_subscribers(events))
+        needed = [
+            one for topic, one in publishers.items() if topic not in OPTIONAL or self.count_subscribers(one.topic_name)
+        ]
+        self._wait(lambda: all(is_heard(self, one) for one in needed))
+        self._pause(monotonic() + SETTLE_S)
 
     def _wait(self, ready: Callable[[], bool]) -> None:
         deadline_s = monotonic() + START_TIMEOUT_S
@@ -78,6 +86,3 @@ class PlayerNode(Node):  # type: ignore[misc]
     def _named(self, topic: str) -> str:
         is_wearable = topic in (self._wearables or ())
         return in_robot(self.get_namespace(), topic) if is_wearable else topic
-
-    def _downstream(self) -> list[str]:
-        return [self.resolve_topic_name(topic) for topic in (*LINKS, "events")]

@@ -10,7 +10,8 @@ from rclpy.executors import SingleThreadedExecutor
 from rclpy.qos import QoSProfile
 
 from har_ros.errors import HarError
-from har_ros.nodes.graph import LINKS, NAMESPACE, STAGES
+from har_ros.nodes.graph import NAMESPACE
+from har_ros.nodes.wiring import SETTLE_S, is_heard, stages_are_linked
 from har_ros.simulation.messages import Cue
 
 
@@ -36,19 +37,13 @@ class Probe:
         return heard
 
     def wait_for_links(self, namespace: str = f"/{NAMESPACE}") -> None:
-        """Until each of the five nodes listens to the one before it."""
-
-        def linked(topic: str) -> bool:
-            listeners = self.node.get_subscriptions_info_by_topic(f"{namespace}/{topic}")
-            return any(listener.node_name in STAGES for listener in listeners)
-
-        self.until(lambda: all(map(linked, LINKS)), "the nodes to start")
+        self.until(lambda: stages_are_linked(self.node, namespace), "the nodes to find each other")
 
     def offer(self, types: dict[str, Any], qos: QoSProfile | int = 50) -> None:
         """Create publishers, and wait until the nodes have subscribed to them and matched their reliability."""
         self.publishers |= {topic: self.node.create_publisher(kind, topic, qos) for topic, kind in types.items()}
-        self.until(lambda: all(self.publishers[topic].get_subscription_count() for topic in types), "subscribers")
-        self.wait(1.0)
+        self.until(lambda: all(is_heard(self.node, self.publishers[topic]) for topic in types), "subscribers")
+        self.wait(SETTLE_S)
 
     def play(self, cues: Iterable[Cue], rate: float = 1.0) -> list[tuple[float, str]]:
         """Publish in real time. Returns when each message left, and on which topic."""

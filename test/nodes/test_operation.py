@@ -60,6 +60,7 @@ def test_a_killed_node_respawns_with_new_ids_and_shutting_down_ends_open_events(
         probe.wait_for_links()
         probe.offer(SENSORS)
         live.play(probe, live.standing(1))
+        probe.until(lambda: len(people) == 15, "every frame, from the first", 5)
         before = messages(people)[-1].people[0].id
         nodes["tracker"].kill()
         nodes["tracker"].wait()
@@ -94,7 +95,9 @@ def test_two_instances_in_one_process_each_keep_to_their_namespace_lifecycle_and
                 assert live.call(
                     probe, ChangeState, f"/right/har/{stage}/change_state", transition=Transition(id=step)
                 ).success
-        probe.offer({"/left/markers": MarkerArray, "/right/markers": MarkerArray, "/clock": Clock})
+        probe.wait_for_links("/right/har")
+        probe.publishers["/clock"] = probe.node.create_publisher(Clock, "/clock", 10)
+        probe.offer({"/left/markers": MarkerArray, "/right/markers": MarkerArray})
         cues = []
         for name, label in (("left", "clap"), ("right", "squat")):
             inputs = stream_of([utd(label)], Staging(wearable=False)).inputs
