@@ -10,6 +10,7 @@ from filterpy.kalman import ExtendedKalmanFilter
 from har_ros.observations import Body, Person
 from har_ros.settings import TrackerSettings
 from har_ros.skeleton import JOINT_COUNT, SHOULDERS, Array, centre
+from har_ros.tracking.sides import Sides
 
 ACCELERATION_M_S2, ACCELERATION_LASTS_S = 4.0, 0.1
 GUESSED_DEPTH_DAMPING = 0.9
@@ -68,6 +69,7 @@ class Track:
         self.touching = False  # whether someone else is within reach
         self.pose = np.full((JOINT_COUNT, 3), np.nan)
         self._joint_seen_s = np.full(JOINT_COUNT, -np.inf)
+        self._sides = Sides()
         self.clothing = np.full((2, 3), np.nan)
         self._settings = settings
         self._filter = ExtendedKalmanFilter(dim_x=6, dim_z=3)
@@ -125,7 +127,7 @@ class Track:
     def person(self) -> Person:
         assert self.id is not None
         state, visible = self._filter.x.copy(), self.state is State.CONFIRMED
-        confidence = self.body.confidence * visible
+        confidence = self._confidence * visible
         joints = self.pose + state[:3]
         return Person(
             self.id, state[:3], state[3:], self._filter.P.copy(), joints, confidence, self.body.has_depth, visible
@@ -141,7 +143,10 @@ class Track:
     def _follow_pose(self, sighting: Sighting, camera: Array) -> None:
         optical = self._optical(self._filter.x, camera)
         scale = 1.0 if sighting.body.has_depth else max(optical[2], MIN_DEPTH_M) / sighting.seen[2]
-        pose = (sighting.pose * scale) @ camera[:3, :3].T
+        pose, self._confidence = (sighting.pose * scale) @ camera[:3, :3].T, sighting.body.confidence
+        if sighting.body.source_id is None:  # a body tracker follows each limb over time itself
+            order = self._sides.order(self.pose, pose, self._stamp_s, self._stamp_s - self.seen_s)
+            pose, self._confidence = pose[order], self._confidence[order]
         seen = ~np.isnan(pose[:, 0])
         gap_s = self._stamp_s - self._joint_seen_s
         gain = 1 - np.exp(-gap_s / max(self._settings.smoothing_s, 1e-6))

@@ -15,7 +15,7 @@ from har_ros.pipeline import Perception
 from har_ros.sensors.transforms import Transforms
 from har_ros.settings import Settings, TrackerSettings
 from har_ros.simulation.bags import MESSAGES
-from har_ros.skeleton import ANKLES, KNEES, length
+from har_ros.skeleton import ANKLES, KNEES, MIRRORED, Joint, length
 from har_ros.tracking.cues import cues_of
 from har_ros.tracking.tracker import Tracker
 
@@ -131,3 +131,28 @@ def test_a_good_match_is_not_given_up_so_that_everyone_gets_one():
     frames += [frame(1 + n / 10, person(0)) for n in range(5)] + [frame(1.5, person(0), person(-0.3))]
     first = tracked(frames)[-1].people[0]
     assert first.id == 1 and first.position[0] == pytest.approx(0, abs=0.02)
+
+
+def left_limbs_x(flipped, limbs=slice(1, None)):
+    """Where the tracker has the left wrist and ankle, when the pose network flips `limbs` in some frames."""
+    swapped = person()
+    swapped[limbs] = person()[MIRRORED][limbs]
+    people = tracked(frame(n / 15, swapped if n in flipped else person(), has_depth=False) for n in range(30))
+    return np.array([one.people[0].joints[[Joint.LEFT_WRIST, Joint.LEFT_ANKLE], 0] for one in people[5:]])
+
+
+@pytest.mark.parametrize("limbs", [slice(1, None), slice(1, 7), slice(7, None)], ids=["all", "arms", "legs"])
+def test_a_brief_flip_of_left_and_right_is_undone(limbs):
+    np.testing.assert_allclose(left_limbs_x([10, 11, 12, 20], limbs), left_limbs_x([]), atol=1e-6)
+
+
+def test_a_network_that_insists_on_the_other_sides_is_believed():
+    np.testing.assert_allclose(left_limbs_x(range(8))[-10:], left_limbs_x([])[-10:], atol=0.01)
+
+
+@pytest.mark.parametrize("label", ["walk", "jog", "cross_arms", "tennis_swing"])
+def test_real_limbs_that_pass_each_other_are_not_taken_for_a_flip(utd, label):
+    frames = utd(label).frames
+    unnamed = [replace(one, bodies=[replace(body, source_id=None) for body in one.bodies]) for one in frames]
+    for theirs, ours in zip(tracked(frames)[5:], tracked(unnamed)[5:], strict=True):
+        np.testing.assert_allclose(ours.people[0].joints, theirs.people[0].joints)
