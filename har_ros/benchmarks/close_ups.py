@@ -1,8 +1,7 @@
 """Footage unlike the training data: UT-Interaction filmed anew, from the waist up, hand-held, and with cuts."""
 
-from collections import Counter
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -13,7 +12,7 @@ from har_ros.datasets import ut_interaction as ut
 from har_ros.datasets.clip import Clip
 from har_ros.datasets.video_poses import video_frames
 from har_ros.faults import Faults
-from har_ros.observations import IDLE, Frame
+from har_ros.observations import IDLE, Event, Frame
 from har_ros.pipeline import Input, events_in
 from har_ros.recognition.channels import PAIR
 from har_ros.recognition.events import FIGHTS
@@ -30,6 +29,21 @@ GREETINGS = ("handshake", "hug")
 SIZE_PX = (480, 270)
 HEIGHTS = (2.0, 2.4)  # of a shot, in lengths from head to hips
 SWAY = 0.05  # as a share of a shot's height
+
+
+@dataclass(frozen=True)
+class Outcome:
+    truth: str
+    has_cut: bool
+    events: list[Event]
+    without_appearance: list[Event]
+
+    def is_found(self) -> bool:
+        return any(event.label == self.truth and event.phase == "ended" for event in self.events)
+
+    def shows(self, labels: tuple[str, ...]) -> bool:
+        """Even if it was withdrawn: a planner has acted on it by then."""
+        return any(event.label in labels for event in self.events)
 
 
 def close_ups(bench: Bench) -> Figures:
@@ -70,21 +84,15 @@ def _model(bench: Bench, tested_set: str) -> Model:
     )
 
 
-def _one_sequence(bench: Bench, fold: str) -> Counter[str]:
+def _one_sequence(bench: Bench, fold: str) -> list[Outcome]:
     clips = [clip for clip in bench.clips(ut.NAME) if clip.fold == fold and clip.label in (*GREETINGS, IDLE)]
     clips = [clip for clip in clips if any(frame.bodies for frame in clip.frames)]
-    model, counts = _model(bench, str(ut.set_of(clips[0]))), Counter[str]()
-    for clip, inputs in zip(clips, bench.cached(f"close-ups-{fold}", lambda: list(map(_seen, clips))), strict=True):
-        events = events_in(inputs, model)
-        group = f"{clip.label}s_{'with' if _has_cut(clip) else 'without'}_a_cut"
-        counts.update([group, "videos"])
-        counts[f"{group} found"] += any(one.label == clip.label and one.phase == "ended" for one in events)
-        unaided = events_in(inputs, replace(model, weights={}))
-        counts["unaided found"] += any(one.label == clip.label and one.phase == "ended" for one in unaided)
-        counts["unaided fights"] += any(one.label in FIGHTS for one in unaided)
-        counts["fights"] += any(one.label in FIGHTS for one in events)
-        counts["false greetings"] += clip.label == IDLE and any(one.label in GREETINGS for one in events)
-    return counts
+    model = _model(bench, str(ut.set_of(clips[0])))
+    seen = bench.cached(f"close-ups-{fold}", lambda: list(map(_seen, clips)))
+    return [
+        Outcome(clip.label, _has_cut(clip), events_in(inputs, model), events_in(inputs, replace(model, weights={})))
+        for clip, inputs in zip(clips, seen, strict=True)
+    ]
 
 
 def _seen(clip: Clip) -> list[Input]:
@@ -94,17 +102,24 @@ def _seen(clip: Clip) -> list[Input]:
     return [part for one in found for part in (one.appearance, one.bodies) if part]
 
 
-def _summary(folds: list[Counter[str]]) -> Figures:
-    counts = sum(folds, Counter[str]())
-    groups = sorted(name for name in counts if name.startswith(GREETINGS) and name.endswith("cut"))
+def _summary(folds: list[list[Outcome]]) -> Figures:
+    videos = [video for fold in folds for video in fold]
+    groups: dict[str, list[bool]] = {}
+    for video in videos:
+        if video.truth != IDLE:
+            name = f"{video.truth}s_{'with' if video.has_cut else 'without'}_a_cut"
+            groups.setdefault(name, []).append(video.is_found())
     return {
-        "found": {group: counts[f"{group} found"] / counts[group] for group in groups},
-        "videos": counts["videos"],
-        "videos_with_a_fight": counts["fights"],
-        "negatives_with_a_greeting": counts["false greetings"],
-        "greetings_found": sum(counts[f"{group} found"] for group in groups),
-        "without_appearance": {
-            "greetings_found": counts["unaided found"],
-            "videos_with_a_fight": counts["unaided fights"],
-        },
+        "found": {name: float(np.mean(groups[name])) for name in sorted(groups)},
+        "videos": len(videos),
+        "negatives_with_a_greeting": sum(video.truth == IDLE and video.shows(GREETINGS) for video in videos),
+        **_counts(videos),
+        "without_appearance": _counts([replace(video, events=video.without_appearance) for video in videos]),
+    }
+
+
+def _counts(videos: list[Outcome]) -> Figures:
+    return {
+        "greetings_found": sum(video.is_found() for video in videos),
+        "videos_with_a_fight": sum(video.shows(FIGHTS) for video in videos),
     }
