@@ -30,7 +30,7 @@ from har_ros.vision.pose import PoseNetwork
 
 RATE_HZ = 30
 EPOCH_S = 1.6e9
-BAG_S, CROWD_S = 300, 20
+BAG_S, CROWD_S, CAMERA_S = 300, 20, 24
 SOAK_S, VISIT_EVERY_S = 8 * 3600, 240
 READ_WITH_ROSBAGS = """
 import pathlib, sys, rosbags.highlevel
@@ -106,21 +106,24 @@ def footage(bench: Bench) -> list[tuple[Array, Array]]:
 
 def bare_pose_s(images: list[tuple[Array, Array]]) -> float:
     """CPU time of one call of the pose network, on one thread, on an image that is already its size."""
-    network, small = PoseNetwork(Settings().body), [cv2.resize(colour, (256, 192)) for colour, _ in images]
-    network.detect(small[0])
-    return _seconds(process_time, lambda: [network.detect(one) for one in small]) / len(small)
+    network = PoseNetwork(Settings().body)
+    small = [cv2.cvtColor(cv2.resize(colour, (256, 192)), cv2.COLOR_BGR2RGB)[None] for colour, _ in images]
+    network.run(small[0])
+    return _seconds(process_time, lambda: [network.run(one) for one in small]) / len(small)
 
 
 def _camera(bench: Bench) -> Figures:
+    """The two take turns, a second of video at a time, because a machine's speed drifts."""
     images, settings = footage(bench), Settings()
-    frames = [
-        Frame(n / RATE_HZ, n / RATE_HZ, colour, depth_mm * np.float32(0.001))
-        for n, (colour, depth_mm) in enumerate(images + images[::-1])
-    ]
+    played = [(colour, depth_mm * np.float32(0.001)) for colour, depth_mm in images + images[::-1]]
+    frames = (Frame(n / RATE_HZ, n / RATE_HZ, *shot) for n, shot in enumerate(cycle(played)))
     outputs = recognise(frames, Perception(settings), Recognizer(settings.recognizer))
-    warm_up, before_s = len(list(islice(outputs, 10))), bare_pose_s(images)
-    whole_s = _seconds(process_time, list, outputs) / (len(frames) - warm_up)
-    return {"camera_path_against_pose_network": 2 * whole_s / (before_s + bare_pose_s(images))}
+    turns_s = [
+        (_seconds(process_time, list, islice(outputs, RATE_HZ)) / RATE_HZ, bare_pose_s(images[:RATE_HZ]))
+        for _ in range(1 + CAMERA_S)
+    ]
+    whole_s, bare_s = np.sum(turns_s[1:], axis=0)  # the first second loads the models
+    return {"camera_path_against_pose_network": float(whole_s / bare_s)}
 
 
 def _live(bench: Bench) -> Figures:

@@ -22,8 +22,10 @@ class PoseNetwork:
             self._network = Interpreter(str(path), num_threads=settings.pose_threads)
         except ValueError as error:
             raise HarError(f"the pose model {path} is not a LiteRT (.tflite) file") from error
-        if self._network.get_output_details()[0]["shape"][-1] != 56:
+        output = self._network.get_output_details()[0]
+        if output["shape"][-1] != 56:
             raise HarError(f"the pose model {path} is not MoveNet MultiPose")
+        self._input, self._output = self._network.get_input_details()[0]["index"], output["index"]
         self._shape: tuple[int, ...] = ()
 
     def detect(self, colour: Array) -> Array:
@@ -32,9 +34,9 @@ class PoseNetwork:
         factor = self._settings.pose_side_px / max(height, width)
         rows, columns = max(1, round(height * factor)), max(1, round(width * factor))
         padded = np.zeros((1, rows + -rows % STRIDE_PX, columns + -columns % STRIDE_PX, 3), np.uint8)
-        padded[0, :rows, :columns] = cv2.resize(colour, (columns, rows))[..., ::-1]
+        padded[0, :rows, :columns] = cv2.cvtColor(cv2.resize(colour, (columns, rows)), cv2.COLOR_BGR2RGB)
 
-        found = self._run(padded)
+        found = self.run(padded)
         found = found[np.argsort(-found[:, 55])]
         points = found[found[:, 55] >= self._settings.min_person_score, :51].reshape(-1, 17, 3)
         points = points[..., [1, 0, 2]] * (padded.shape[2] / factor, padded.shape[1] / factor, 1)
@@ -45,12 +47,12 @@ class PoseNetwork:
         joints[:, 0, 2] = scores.max(axis=(1, 2))
         return joints
 
-    def _run(self, image: Array) -> Array:
-        slot = self._network.get_input_details()[0]["index"]
+    def run(self, image: Array) -> Array:
+        """The bare network: (1, H, W, 3) RGB to (6, 56)."""
         if image.shape != self._shape:
-            self._network.resize_tensor_input(slot, image.shape)
+            self._network.resize_tensor_input(self._input, image.shape)
             self._network.allocate_tensors()
             self._shape = image.shape
-        self._network.set_tensor(slot, image)
+        self._network.set_tensor(self._input, image)
         self._network.invoke()
-        return self._network.get_tensor(self._network.get_output_details()[0]["index"])[0]
+        return self._network.get_tensor(self._output)[0]
