@@ -81,7 +81,9 @@ class BodySettings(Section):
     pose_threads: int = setting(1, "Threads for the pose network.", 1, 64)
     min_person_score: float = setting(0.2, "Weaker detections are dropped.", 0, 1)
     min_joint_score: float = setting(0.15, "Weaker joints count as unseen.", 0, 1)
-    appearance_rate_hz: float = setting(5.0, "How often BRISK, SIFT and flow are computed; 0 for never.", 0, 30)
+    appearance_rate_hz: float = setting(
+        5.0, "How often BRISK, SIFT and flow are computed, and half that beside skeletons; 0 for never.", 0, 30
+    )
     background_memory_s: float = setting(30.0, "How long a change takes to become background.", 1, 3600)
 
 

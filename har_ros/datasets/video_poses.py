@@ -18,7 +18,7 @@ from har_ros.vision.body import BodyFinder
 from har_ros.vision.camera import prepare
 
 EVERY_NTH_FRAME = 2  # 15 Hz, about what a two-core robot manages
-CACHE_VERSION = 2  # raise it when the `camera` or `body` stage changes its results
+CACHE_VERSION = 3  # raise it when the `camera` or `body` stage changes its results
 
 
 def video_bodies(path: Path, rate_hz: float) -> list[Bodies]:

@@ -26,15 +26,19 @@ class Panel:
         self._on_look: dict[tuple[int, ...], Array] = {}  # opinions stand until there is a newer look
         self._actions = model.labels_of("action")
 
-    def on_people(self, histories: Histories) -> dict[int, Array]:
-        ids = list(histories.people) if PERSON in self._model.experts else []
+    def on_people(self, histories: Histories, engaged: set[int]) -> dict[int, Array]:
+        """Those who are `engaged` in an interaction do nothing else, so the experts are spared them."""
+        if PERSON not in self._model.experts:
+            return {}
+        ids = [person for person in histories.people if person not in engaged]
 
         def ask(expert: Expert) -> Array:
             return expert.predict(
                 np.array([last_ticks(histories.people[id_], expert.context_ticks) for id_ in ids])[:, :, None]
             )
 
-        return dict(zip(ids, self._pooled(PERSON, "action", ask, len(ids)), strict=True))
+        idle = dict.fromkeys(histories.people, np.eye(len(self._actions))[0])
+        return idle | dict(zip(ids, self._pooled(PERSON, "action", ask, len(ids)), strict=True))
 
     def on_pairs(self, histories: Histories, pairs: list[Pair]) -> dict[Pair | Scene, tuple[Array, list[str]]]:
         """For each pair, and for the scene when there are no skeletons: an opinion, and the sensors that spoke."""

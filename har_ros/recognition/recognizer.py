@@ -108,7 +108,8 @@ class Recognizer:
         return events
 
     def _follow_individuals(self) -> tuple[list[Subject], list[Event]]:
-        seen = self._panel.on_people(self._histories)
+        engaged = {person for person, then_s in self._engaged_s.items() if self._stamp_s - then_s < AFTERMATH_S}
+        seen = self._panel.on_people(self._histories, engaged)
         wearers: dict[Subject, list[str]] = {person: [] for person in seen}
         for wearer in sorted({wearer for wearer, _ in self._histories.bands}):
             wearers.setdefault(self.matcher.person_of.get(wearer, wearer), []).append(wearer)
@@ -124,11 +125,11 @@ class Recognizer:
             watch.describe = partial(
                 _describe, people, tuple(names), [CAMERA, *placements] if subject in seen else placements
             )
-            if people and self._stamp_s - self._engaged_s.get(people[0], -math.inf) < AFTERMATH_S:
+            if subject in engaged:
                 # A punch at someone is not also boxing. The walk that led up to it did happen, though.
                 began_before = watch.event and self._stamp_s - watch.event.start_s > 2 * AFTERMATH_S
                 events += watch.close(self._stamp_s) if began_before else watch.withdraw(self._stamp_s)
-                opinion = np.eye(len(opinion))[0]  # certainly idle
+                opinion = np.eye(len(opinion))[0]  # idle, whatever a wearable says
             elif isinstance(subject, str) and not watch.event and self.matcher.may_be_in_view(subject):
                 events += watch.withdraw(self._stamp_s)  # or one activity would be reported twice
             events += watch.update(opinion, self._stamp_s)

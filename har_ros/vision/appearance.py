@@ -15,6 +15,7 @@ MAP_SIDE_PX = 80
 CROP_SIDE_PX = 128  # people are scaled to this, which bounds the cost and evens out distance
 MAX_KEYPOINTS = 60
 FLOW_STEP_S = 0.06
+SHARE_BESIDE_SKELETONS = 0.5  # of the rate: there, appearance only settles close calls
 PANNING = 0.15  # image heights a second
 
 
@@ -27,7 +28,7 @@ def detectors() -> dict[str, Any]:
 class Describer:
     def __init__(self, rate_hz: float) -> None:
         self._rate_hz = rate_hz
-        self._slot = 0
+        self._stamp_s = 0.0
         self._earlier: deque[tuple[float, Array]] = deque(maxlen=6)
         self._flow = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_FAST)
         self._flow.setFinestScale(1)
@@ -35,15 +36,13 @@ class Describer:
     def reset(self) -> None:
         self._earlier.clear()
 
-    def is_due(self, frame: Frame) -> bool:
-        return self._slot_of(frame) != self._slot
-
-    def _slot_of(self, frame: Frame) -> int:
-        return math.floor(frame.stamp_s * self._rate_hz + 1e-3)
+    def is_due(self, frame: Frame, bodies: list[Body] | None) -> bool:
+        rate_hz = self._rate_hz * (1 if bodies is None else SHARE_BESIDE_SKELETONS)
+        return math.floor(frame.stamp_s * rate_hz + 1e-3) != math.floor(self._stamp_s * rate_hz + 1e-3)
 
     def update(self, frame: Frame, silhouettes: Array | None, bodies: list[Body] | None) -> Appearance | None:
         assert frame.channel is not None
-        due, self._slot = self.is_due(frame), self._slot_of(frame)
+        due, self._stamp_s = self.is_due(frame, bodies), frame.stamp_s
         earlier = [
             (stamp_s, image)
             for stamp_s, image in self._earlier

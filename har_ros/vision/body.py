@@ -50,7 +50,7 @@ class BodyFinder:
             self.reset()
         if bodies is None and self._settings.pose != "none":
             bodies = self._lifter.lift(self._zoom.update(frame), frame.lens, frame.depth_m, frame.colour)
-        needed = with_silhouettes or bodies is None or self._describer.is_due(frame)
+        needed = with_silhouettes or bodies is None or self._describer.is_due(frame, bodies)
         silhouettes = self._silhouettes.update(frame, bodies) if needed else None
         appearance = self._describer.update(frame, silhouettes, bodies)
         found = Bodies(frame.stamp_s, frame.received_s, bodies or [], frame.lens, frame.frame_id, cut)

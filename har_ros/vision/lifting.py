@@ -40,7 +40,7 @@ def distance_from_proportions(rays: Array) -> Array:
 
     Foreshortening only ever makes a bone look shorter, so the bones that look longest are believed.
     """
-    sizes = np.sort(np.nan_to_num(bone_lengths(rays) / BONE_LENGTHS_M), axis=-1)[..., ::-1]
+    sizes = np.sort(np.fmax(bone_lengths(rays) / BONE_LENGTHS_M, 0), axis=-1)[..., ::-1]
     believed = np.arange(len(BONES)) < np.ceil((sizes > 0).sum(axis=-1, keepdims=True) * 0.6)
     return believed.sum(axis=-1) / np.maximum((sizes * believed).sum(axis=-1), 1e-9)
 
@@ -48,14 +48,14 @@ def distance_from_proportions(rays: Array) -> Array:
 def depths_at(pixels: Array, depth_m: Array) -> Array:
     """The depth under each of (..., 2) pixels; NaN off the image."""
     inside = np.asarray(((pixels >= 0) & (pixels < depth_m.shape[::-1])).all(axis=-1))
-    columns, rows = np.moveaxis(np.where(inside[..., None], pixels, 0).astype(int), -1, 0)
-    return np.where(inside, depth_m[rows, columns], np.nan)
+    at = np.where(inside[..., None], pixels, 0).astype(int)
+    return np.where(inside, depth_m[at[..., 1], at[..., 0]], np.nan)
 
 
 def joint_depths(pixels: Array, depth_m: Array, lens: Lens, guess_m: float) -> Array | None:
     """Each joint's depth, or None when the torso has none that suits a person of this apparent size."""
-    chest = centre(pixels, SHOULDERS) * 0.7 + np.nan_to_num(centre(pixels, TORSO)) * 0.3
-    spots = np.concatenate([pixels[TORSO] * 0.6 + centre(pixels, TORSO) * 0.4, [chest]])
+    middle = centre(pixels, TORSO)
+    spots = np.concatenate([pixels[TORSO] * 0.6 + middle * 0.4, [centre(pixels, SHOULDERS) * 0.7 + middle * 0.3]])
     torso = depths_at(spots[:, None] + DISC * 0.06 * lens.fx / guess_m, depth_m).ravel()
     torso = torso[(torso > 0.45 * guess_m) & (torso < 1.35 * guess_m)]  # from a small child to a tall adult
     if len(torso) < len(DISC) // 2:

@@ -135,7 +135,7 @@ def test_real_video_gives_two_skeletons_silhouettes_and_sparse_appearance(data, 
     assert all(len(one.bodies.bodies) == 2 and set(np.unique(one.silhouettes)) == {0, 1, 2} for one in found)
     assert 1.2 < length(np.diff(found[0].bodies.bodies[0].joints[[0, 11]], axis=0))[0] < 1.9
     looks = [one.appearance for one in found if one.appearance]
-    assert 4 <= len(looks) <= 5 and all(len(look.brisk) > 10 and len(look.sift) > 10 for look in looks)
+    assert 2 <= len(looks) <= 3 and all(len(look.brisk) > 10 and len(look.sift) > 10 for look in looks)
 
 
 def test_the_pose_model_is_downloaded_once_and_checked(data, tmp_path, monkeypatch):
@@ -183,3 +183,19 @@ def test_without_skeletons_someone_who_walks_off_leaves_no_ghost():
         frame, truth = filmed(number / 10, [person(x=x)])
         mask = stage.update(frame, None) > 0
     assert not mask[:, :190].any() and (mask & truth).sum() > 0.6 * truth.sum()
+
+
+def test_portrait_video_gives_the_same_skeletons(data, pose_model):
+    frame = list(Video(data / "ut_interaction" / "segmented_set1" / "8_2_0.avi"))[45]
+    above = frame.colour.shape[1] // 2
+    tall = replace(frame, colour=cv2.copyMakeBorder(frame.colour, above, above // 2, 0, 0, cv2.BORDER_REPLICATE))
+    assert tall.colour.shape[0] > 1.3 * tall.colour.shape[1]
+
+    def pixels(shot):
+        prepared = prepare(shot, CameraSettings())
+        bodies = BodyFinder(BodySettings(), Faults()).update(prepared).bodies.bodies
+        lens = prepared.lens.resized(*shot.colour.shape[1::-1])
+        return np.array(sorted((lens.project(body.joints) for body in bodies), key=lambda one: one[0, 0]))
+
+    gaps_px = length(pixels(tall) - (0, above) - pixels(frame))
+    assert gaps_px.shape == (2, 13) and np.median(gaps_px) < 0.03 * len(frame.colour)
