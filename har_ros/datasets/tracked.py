@@ -128,4 +128,4 @@ def _stretch(rows: dict[int, Array]) -> Stretch:
     """A missing tick repeats the one before."""
     numbers = np.array(sorted(rows))
     held = numbers[np.searchsorted(numbers, np.arange(numbers[0], numbers[-1] + 1), "right") - 1]
-    return Stretch(int(numbers[0]), np.array([rows[number] for number in held]))
+    return Stretch(int(numbers[0]), np.array([rows[number] for number in held.tolist()]))

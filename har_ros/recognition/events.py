@@ -61,7 +61,7 @@ class Watch:
         self._bout_s: float | None = None
         self._busy_s = self._ended_s = self._lead_s = -math.inf
         self._leader = 0
-        self._tally = np.zeros(len(rules.labels))
+        self._tally: Array = np.zeros(len(rules.labels))
 
     def update(self, probabilities: Array, now_s: float) -> list[Event]:
         belief = self.belief = self._filter.update(probabilities)

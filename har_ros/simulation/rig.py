@@ -31,7 +31,7 @@ def azure_joints(joints: Array) -> Array:
 def film(people: list[Array]) -> tuple[Array, Array]:
     """BGR colour and 16-bit depth in millimetres, of (13, 3) optical joints for each person."""
     colour, depth_mm = (image.copy() for image in _room())
-    parts = []
+    parts: list[tuple[Array, float, tuple[int, int, int]]] = []
     for index, joints in enumerate(people):
         shirt, neck = SHIRTS[index % 2], joints[SHOULDERS].mean(axis=0)
         tints = [shirt] * 5 + [SKIN] * 2 + [TROUSERS] * 4

@@ -67,10 +67,10 @@ class Track:
         self.body = sighting.body
         self._measured_s = stamp_s if sighting.body.has_depth else -math.inf
         self.touching = False  # whether someone else is within reach
-        self.pose = np.full((JOINT_COUNT, 3), np.nan)
+        self.pose: Array = np.full((JOINT_COUNT, 3), np.nan)
         self._joint_seen_s = np.full(JOINT_COUNT, -np.inf)
         self._sides = Sides()
-        self.clothing = np.full((2, 3), np.nan)
+        self.clothing: Array = np.full((2, 3), np.nan)
         self._settings = settings
         self._filter = ExtendedKalmanFilter(dim_x=6, dim_z=3)
         self._place(sighting, camera)

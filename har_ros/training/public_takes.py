@@ -103,7 +103,7 @@ def _ut_skeletons(tracked: Tracked) -> Iterator[Take]:
             marks = np.where(reach > 0.4, either(IDLE, UNKNOWN, "point"), _unlabelled(rows))
             if index == pointer:
                 held = np.flatnonzero(reach > 0.75 * reach.max())
-                span = (max(held[0] - 2, 0), held[-1] + 1)
+                span = (max(int(held[0]) - 2, 0), int(held[-1]) + 1)
                 mark(marks, *span, label)
                 yield Take(PERSON, label, rows, marks, span)
             else:

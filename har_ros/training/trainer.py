@@ -52,9 +52,10 @@ def fit(source: str, takes: list[Take], recipe: Recipe, base: Expert | None = No
 def labels_of(examples: list[Take]) -> dict[str, Label]:
     lengths: dict[str, list[int]] = defaultdict(list)
     for take in examples:
-        lengths[take.label].append(
+        ticks = (
             GLIMPSE_TICKS * (take.marks == take.label).sum() if take.source in LOOKS else take.span[1] - take.span[0]
         )
+        lengths[take.label].append(int(ticks))
     pairs = {take.label for take in examples if take.source in (PAIR, *LOOKS)} - {"point"}
     return {
         name: Label("interaction" if name in pairs else "action", round(float(np.median(ticks)) * TICK_S, 2))

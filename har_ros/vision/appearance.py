@@ -61,7 +61,7 @@ class Describer:
             cv2.resize(image, [2 * side for side in size], interpolation=cv2.INTER_AREA)
             for image in (frame.channel, then)
         )
-        backward = cv2.resize(self._flow.calc(now, before, None), size, interpolation=cv2.INTER_AREA)  # type: ignore[call-overload]
+        backward: Array = cv2.resize(self._flow.calc(now, before, None), size, interpolation=cv2.INTER_AREA)  # type: ignore[call-overload]
         camera_motion = np.median(backward[::4, ::4], axis=(0, 1))
         if bodies is None and np.hypot(*camera_motion) / len(now) > PANNING * (frame.stamp_s - then_s):
             return None  # without skeletons, what moves is only people while the camera is still

@@ -56,7 +56,7 @@ def joint_depths(pixels: Array, depth_m: Array, lens: Lens, guess_m: float) -> A
     """Each joint's depth, or None when the torso has none that suits a person of this apparent size."""
     middle = centre(pixels, TORSO)
     spots = np.concatenate([pixels[TORSO] * 0.6 + middle * 0.4, [centre(pixels, SHOULDERS) * 0.7 + middle * 0.3]])
-    torso = depths_at(spots[:, None] + DISC * 0.06 * lens.fx / guess_m, depth_m).ravel()
+    torso = depths_at(spots[:, None] + DISC * 0.06 * lens.fx / guess_m, depth_m)
     torso = torso[(torso > 0.45 * guess_m) & (torso < 1.35 * guess_m)]  # from a small child to a tall adult
     if len(torso) < len(DISC) // 2:
         return None
@@ -115,7 +115,7 @@ class Lifter:
         middles = middles[~np.isnan(middles)]
         if len(middles) >= 3:
             body_m = guess_m if depths is None else _median(depths)
-            self._overlap += (np.mean(middles < body_m + 0.5) - self._overlap) / self.MEMORY_BODIES
+            self._overlap += (float(np.mean(middles < body_m + 0.5)) - self._overlap) / self.MEMORY_BODIES
             self._registered = self._overlap > (self.DISTRUST_BELOW if self._registered else self.TRUST_ABOVE)
         if not self._registered:
             self._faults.note(

@@ -40,7 +40,7 @@ def draw(canvas: Array, people: People | None, open_events: Iterable[Event], clo
             _skeleton(canvas, pixels, colour_of(person.id), 3 if person.visible else 1)
             if ((pixels >= 0) & (pixels < (width, height))).all(axis=1).any():
                 own = [event.label for event in events if event.people == (person.id,)]
-                left, top = np.nanmean(pixels[:, 0]) - 12, np.nanmin(pixels[:, 1]) - LINE_PX
+                left, top = float(np.nanmean(pixels[:, 0])) - 12, np.nanmin(pixels[:, 1]) - LINE_PX
                 _text(canvas, " ".join([f"#{person.id}", *own]), left, top, colour_of(person.id))
     for row, event in enumerate(event for event in events if len(event.people) != 1):
         ids = sorted(event.people, key=lambda person: person != event.actor)

@@ -38,8 +38,8 @@ class PoseNetwork:
 
         found = self.run(padded)
         found = found[np.argsort(-found[:, 55])]
-        points = found[found[:, 55] >= self._settings.min_person_score, :51].reshape(-1, 17, 3)
-        points = points[..., [1, 0, 2]] * (padded.shape[2] / factor, padded.shape[1] / factor, 1)
+        coco = found[found[:, 55] >= self._settings.min_person_score, :51].reshape(-1, 17, 3)
+        points = coco[..., [1, 0, 2]] * (padded.shape[2] / factor, padded.shape[1] / factor, 1)
         joints = points[:, FROM_COCO]
         # Body trackers put the head at its centre, and the nose is unseen from behind.
         scores = points[:, FACE, 2:] + 1e-6

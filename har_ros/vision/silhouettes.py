@@ -100,9 +100,8 @@ class Silhouettes:
     def _evened(self, channel: Array) -> Array:
         """At the background's brightness, so that the model rides through automatic exposure and dimmed lights."""
         assert self._background is not None
-        return cv2.convertScaleAbs(
-            channel, alpha=np.median((self._background[::8, ::8] + 1.0) / (channel[::8, ::8] + 1.0))
-        )
+        gain = np.median((self._background[::8, ::8] + 1.0) / (channel[::8, ::8] + 1.0))
+        return cv2.convertScaleAbs(channel, alpha=float(gain))
 
     def _start_over(self, channel: Array, covered: Array) -> Array:
         self._mixture.apply(channel, learningRate=1)

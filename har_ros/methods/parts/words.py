@@ -40,7 +40,7 @@ class Vocabulary:
         left, top = np.minimum((box[:2] * (width, height)).astype(int), (width - 1, height - 1))
         right, bottom = np.maximum(np.ceil(box[2:] * (width, height)).astype(int), (left + 1, top + 1))
         crops = [np.dstack([one.silhouettes, one.flow])[top:bottom, left:right] for one in appearances]
-        maps = np.array([cv2.resize(crop, MAP_SIZE, interpolation=cv2.INTER_AREA) for crop in crops])
+        maps: Array = np.array([cv2.resize(crop, MAP_SIZE, interpolation=cv2.INTER_AREA) for crop in crops])
         maps *= np.array([1 / 255, *[height / (bottom - top)] * 2], np.float32)
         if mirror:
             maps = maps[:, :, ::-1] * np.array([1, -1, 1], np.float32)
