@@ -11,7 +11,7 @@ from har_ros.recognition.model import Model
 from har_ros.recognition.recognizer import Recognizer
 from har_ros.sensors.transforms import Transforms
 from har_ros.settings import Settings
-from har_ros.tracking.anchor import Anchor
+from har_ros.tracking.camera_pose import CameraLocator
 from har_ros.tracking.tracker import Tracker
 from har_ros.vision.body import BodyFinder
 from har_ros.vision.camera import prepare
@@ -24,7 +24,7 @@ class Perception:
 
     def __init__(self, settings: Settings, transforms: Transforms | None = None, faults: Faults | None = None) -> None:
         self.settings, self.faults = settings, faults or Faults()
-        self._anchor = Anchor(settings.tracker.fixed_frame, transforms or Transforms(), self.faults)
+        self._locator = CameraLocator(settings.tracker.fixed_frame, transforms or Transforms(), self.faults)
         self._tracker = Tracker(settings.tracker, self.faults)
         self._body = BodyFinder(settings.body, self.faults)
         self._wearables = Wearables(self.faults)
@@ -44,7 +44,7 @@ class Perception:
         return self._track(None, math.inf)
 
     def _track(self, found: Bodies | None, now_s: float) -> list[Evidence]:
-        tracked = (self._tracker.update(bodies, camera) for bodies, camera in self._anchor.update(found, now_s))
+        tracked = (self._tracker.update(bodies, camera) for bodies, camera in self._locator.update(found, now_s))
         return [people for people in tracked if people]
 
 

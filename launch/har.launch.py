@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from har_ros import drivers
+from har_ros.bringup import graph, launching
 from har_ros.errors import HarError
-from har_ros.nodes import graph, launching
+from har_ros.sensors import drivers
 from launch import LaunchDescription
 
 ARGUMENTS: launching.Declared = {

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from har_ros.nodes import graph, launching
+from har_ros.bringup import graph, launching
 from launch import LaunchDescription
 
 ARGUMENTS: launching.Declared = {

@@ -10,8 +10,8 @@ from staging import WEARABLE, cues_of, frame, person
 from visualization_msgs.msg import MarkerArray
 
 from har_ros import msg
-from har_ros.drivers import Driver
 from har_ros.nodes.convert import MESSAGES
+from har_ros.sensors.drivers import Driver
 
 CAMERA = Driver("", "", "/colour", "/info", "/depth")
 SENSORS = {CAMERA.markers: MarkerArray, WEARABLE: Imu}

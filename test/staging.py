@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from har_ros.drivers import Driver
 from har_ros.observations import Bodies, Body, ImuSample
 from har_ros.pipeline import events_in
 from har_ros.recordings.labels import write_labels
+from har_ros.sensors.drivers import Driver
 from har_ros.simulation.bags import MESSAGES, write_bag
 from har_ros.skeleton import unlevel
 from har_ros.training.negatives import AT_EASE

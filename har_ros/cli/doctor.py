@@ -27,18 +27,18 @@ def doctor(
 ) -> None:
     """Say what is wrong with a live graph or a recording, and how to mend it. Exits with 1 if anything is."""
     if source:
-        from har_ros.recordings.checkup import check_recording
+        from har_ros.doctor.recording import check_recording
 
         reading = options.reading_from(
             params, (colour_topic, depth_topic, info_topic, markers_topic), (imu_topic, None)
         )
-        findings = check_recording(source, reading, seconds or 30)
+        diagnostics = check_recording(source, reading, seconds or 30)
     elif find_spec("rclpy"):
-        from har_ros.nodes.checkup import check_graph
+        from har_ros.doctor.graph import check_graph
 
-        findings = check_graph(namespace, seconds or 5)
+        diagnostics = check_graph(namespace, seconds or 5)
     else:
         raise HarError("inspecting a live graph needs ROS 2: source it first, or name a bag")
-    for finding in findings:
-        print(f"{'PROBLEM' if finding.is_problem else 'ok':<8} {finding.text}")
-    raise Exit(int(any(finding.is_problem for finding in findings)))
+    for diagnostic in diagnostics:
+        print(f"{'PROBLEM' if diagnostic.is_problem else 'ok':<8} {diagnostic.text}")
+    raise Exit(int(any(diagnostic.is_problem for diagnostic in diagnostics)))

@@ -5,9 +5,9 @@ from functools import partial
 from sensor_msgs.msg import Imu
 
 import har_ros.msg as msg
+from har_ros.bringup.graph import in_robot
 from har_ros.inertial.windows import Wearables
 from har_ros.nodes import convert
-from har_ros.nodes.graph import in_robot
 from har_ros.nodes.inputs import LATCHED
 from har_ros.nodes.stage import StageNode
 from har_ros.sensors.wearable import WearableDecoder

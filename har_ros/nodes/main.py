@@ -12,8 +12,8 @@ from rclpy.executors import SingleThreadedExecutor
 from rclpy.signals import SignalHandlerOptions
 from rclpy.utilities import remove_ros_args
 
+from har_ros.bringup.graph import STAGES
 from har_ros.errors import HarError
-from har_ros.nodes.graph import STAGES
 from har_ros.nodes.stage import StageNode
 
 

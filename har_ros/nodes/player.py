@@ -11,9 +11,9 @@ from rclpy.node import Node
 from rosgraph_msgs.msg import Clock
 
 import har_ros.msg as msg
+from har_ros.bringup.graph import NAMESPACE, PLAYED_ODOMETRY, in_robot
 from har_ros.errors import HarError
 from har_ros.nodes import convert
-from har_ros.nodes.graph import NAMESPACE, PLAYED_ODOMETRY, in_robot
 from har_ros.nodes.inputs import ALL_LATCHED, LATCHED
 from har_ros.nodes.playlists import playlist_of
 from har_ros.nodes.wiring import SETTLE_S, is_heard, stages_are_linked

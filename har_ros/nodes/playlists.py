@@ -11,9 +11,9 @@ from typing import Any
 from sensor_msgs.msg import CameraInfo, Image, Imu
 from visualization_msgs.msg import MarkerArray
 
+from har_ros.bringup.graph import PLAYED, PLAYED_ODOMETRY
 from har_ros.faults import Faults
 from har_ros.nodes import convert, installed
-from har_ros.nodes.graph import PLAYED, PLAYED_ODOMETRY
 from har_ros.recognition.model import Model
 from har_ros.recordings import storage
 from har_ros.recordings.recording import checked, open_bag

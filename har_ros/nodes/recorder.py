@@ -19,9 +19,9 @@ from sensor_msgs.msg import CompressedImage, Imu
 from visualization_msgs.msg import MarkerArray
 
 import har_ros.msg as msg
+from har_ros.bringup.graph import NAMESPACE, in_robot
 from har_ros.errors import HarError
 from har_ros.nodes import convert, installed
-from har_ros.nodes.graph import NAMESPACE, in_robot
 from har_ros.nodes.inputs import ALL_LATCHED, LATCHED, Input
 from har_ros.sensors.images import DEPTH_HEADER
 

@@ -12,9 +12,9 @@ from rclpy.clock import Clock, ClockType
 from rclpy.lifecycle import LifecycleNode, TransitionCallbackReturn
 from rclpy.parameter import Parameter
 
+from har_ros.bringup.graph import NAMESPACE
 from har_ros.errors import HarError
 from har_ros.faults import Faults
-from har_ros.nodes.graph import NAMESPACE
 from har_ros.nodes.inputs import Input
 from har_ros.sensors.stamps import seconds
 from har_ros.settings import S

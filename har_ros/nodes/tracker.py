@@ -15,7 +15,7 @@ from har_ros.nodes.stage import StageNode
 from har_ros.observations import Bodies
 from har_ros.sensors.transforms import Transforms
 from har_ros.settings import TrackerSettings
-from har_ros.tracking.anchor import NO_FRAME, Anchor
+from har_ros.tracking.camera_pose import NO_FRAME, CameraLocator
 from har_ros.tracking.tracker import Tracker
 
 
@@ -28,8 +28,8 @@ class TrackerNode(StageNode[TrackerSettings]):
         self._person_topics = PersonTopics(self)
         self._ids = lasting_ids(self)
         self._transforms = Transforms()
-        self._anchor = Anchor(self.settings.fixed_frame, self._transforms, self.faults)
-        self._headers: deque[Header] = deque()  # of the frames that the anchor holds
+        self._locator = CameraLocator(self.settings.fixed_frame, self._transforms, self.faults)
+        self._headers: deque[Header] = deque()  # of the frames that the locator holds
         self._frame_id = ""
         self._tf = installed.optional("tf2_msgs.msg") if self.settings.fixed_frame != NO_FRAME else None
         if self._tf:
@@ -65,9 +65,9 @@ class TrackerNode(StageNode[TrackerSettings]):
         self._track(found)
 
     def _track(self, found: Bodies | None) -> None:
-        ready = [(*one, self._headers.popleft()) for one in self._anchor.update(found, self.now_s())]
+        ready = [(*one, self._headers.popleft()) for one in self._locator.update(found, self.now_s())]
         for bodies, camera, head in ready:
             if people := self._tracker.update(bodies, camera):
-                self._frame_id = head.frame_id = head.frame_id if camera is None else self._anchor.fixed_frame
+                self._frame_id = head.frame_id = head.frame_id if camera is None else self._locator.fixed_frame
                 self.send(self._people, convert.people_message(people, head))
                 self._person_topics.publish(people, head)

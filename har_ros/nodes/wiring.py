@@ -8,7 +8,7 @@ from typing import Any
 
 from rclpy.node import Node
 
-from har_ros.nodes.graph import LINKS, STAGES
+from har_ros.bringup.graph import LINKS, STAGES
 from har_ros.nodes.inputs import reliability_for
 
 SETTLE_S = 1.0  # after that, for the publishers to see the new subscriptions

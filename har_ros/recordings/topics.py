@@ -4,9 +4,9 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from har_ros.drivers import DRIVERS
 from har_ros.errors import HarError
 from har_ros.sensors import images
+from har_ros.sensors.drivers import DRIVERS
 from har_ros.sensors.markers import AZURE_JOINTS, IDS_PER_BODY
 
 IMAGE_TYPES = ("sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage")

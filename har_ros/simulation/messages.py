@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from har_ros.drivers import Driver
 from har_ros.observations import IMU_RATE_HZ, Lens
+from har_ros.sensors.drivers import Driver
 from har_ros.sensors.markers import IDS_PER_BODY
 from har_ros.simulation import rig
 from har_ros.simulation.scene import PLACEMENT, Scene

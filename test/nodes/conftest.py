@@ -9,14 +9,14 @@ collect_ignore_glob = [] if HAS_ROS else ["test_*.py"]  # ./dev test always has 
 
 @pytest.fixture(scope="session")
 def environment(tmp_path_factory):
-    from har_ros.nodes import starter
+    from har_ros.bringup import starter
 
     return starter.private_environment(tmp_path_factory.mktemp("ros_home"))
 
 
 @pytest.fixture
 def probe(environment):
-    from har_ros.nodes.probe import Probe
+    from har_ros.benchmarks.probe import Probe
 
     with closing(Probe(environment)) as probe:
         yield probe

@@ -20,10 +20,11 @@ from visualization_msgs.msg import MarkerArray
 
 from har_ros import msg
 from har_ros.benchmarks.wearers import beside
+from har_ros.bringup import graph, starter
 from har_ros.datasets import sbu
+from har_ros.doctor.graph import check_graph
 from har_ros.evaluation.streams import Staging, stream_of
-from har_ros.nodes import convert, graph, starter
-from har_ros.nodes.checkup import check_graph
+from har_ros.nodes import convert
 from har_ros.nodes.convert import MESSAGES
 from har_ros.nodes.inputs import LATCHED
 from har_ros.observations import ImuSample
@@ -316,5 +317,5 @@ def test_thresholds_and_the_model_change_at_run_time_and_bad_values_are_refused(
 def test_the_doctor_names_the_preset_that_fits(probe):
     probe.node.create_publisher(Image, "/camera/camera/color/image_raw", 1)
     probe.wait(1)
-    findings = " ".join(finding.text for finding in check_graph("", 3) if finding.is_problem)
-    assert "camera:=realsense" in findings and "/colour" in findings
+    diagnostics = " ".join(diagnostic.text for diagnostic in check_graph("", 3) if diagnostic.is_problem)
+    assert "camera:=realsense" in diagnostics and "/colour" in diagnostics

@@ -23,9 +23,10 @@ from std_msgs.msg import String
 from visualization_msgs.msg import MarkerArray
 
 from har_ros import msg
+from har_ros.bringup import graph, starter
 from har_ros.evaluation.recordings import evaluate_recording
 from har_ros.evaluation.streams import Staging, stream_of
-from har_ros.nodes import convert, graph, starter
+from har_ros.nodes import convert
 from har_ros.nodes.convert import MESSAGES
 from har_ros.observations import Event, Frame
 from har_ros.recordings.recording import Reading, open_recording
@@ -41,7 +42,7 @@ def test_the_demo_prints_its_scenes_events_and_exits_cleanly(tmp_path):
         "XDG_CACHE_HOME": str(tmp_path)
     }
     run = subprocess.run(
-        [sys.executable, "-m", "har_ros.nodes.starter"],
+        [sys.executable, "-m", "har_ros.bringup.starter"],
         env=bare,
         capture_output=True,
         text=True,

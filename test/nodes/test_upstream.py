@@ -17,13 +17,14 @@ from staging import bag_of, cues_of
 from visualization_msgs.msg import MarkerArray
 
 from har_ros import msg
-from har_ros.drivers import DRIVERS
+from har_ros.bringup import graph, starter
 from har_ros.evaluation.streams import Staging, stream_of
-from har_ros.nodes import convert, graph, installed, starter
+from har_ros.nodes import convert, installed
 from har_ros.nodes.convert import MESSAGES
 from har_ros.nodes.inputs import LATCHED
 from har_ros.observations import Bodies
 from har_ros.sensors import images
+from har_ros.sensors.drivers import DRIVERS
 from har_ros.sensors.rgbd import Shot, StampMatcher
 from har_ros.simulation import rig
 

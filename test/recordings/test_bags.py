@@ -8,13 +8,13 @@ import pytest
 from rosbags.rosbag2 import StoragePlugin
 from staging import EPOCH_S, MARKERS_ONLY, WEARABLE
 
-from har_ros.drivers import DRIVERS
 from har_ros.errors import HarError
 from har_ros.observations import Frame
 from har_ros.recognition.recognizer import Recognizer
 from har_ros.recordings.marker_layout import MarkerReader
 from har_ros.recordings.recording import Reading, open_recording
 from har_ros.recordings.topics import Topics
+from har_ros.sensors.drivers import DRIVERS
 from har_ros.sensors.markers import MarkerTable
 from har_ros.settings import RecognizerSettings
 from har_ros.simulation.bags import MESSAGES, STORE, write_bag

@@ -6,14 +6,14 @@ LEAST_FRAMES_HZ, LEAST_SAMPLES_HZ = 8, 20
 
 
 @dataclass(frozen=True)
-class Finding:
+class Diagnostic:
     """One line of `har doctor`. A problem's text also says how to mend it."""
 
     text: str
     is_problem: bool = True
 
 
-def rate_finding(what: str, rate_hz: float, least_hz: float, remedy: str) -> Finding:
+def rate_diagnostic(what: str, rate_hz: float, least_hz: float, remedy: str) -> Diagnostic:
     slow = bool(rate_hz < least_hz)
     text = f"{what}: {rate_hz:.0f} a second"
-    return Finding(f"{text}, where {least_hz:.0f} or more are needed; {remedy}" if slow else text, slow)
+    return Diagnostic(f"{text}, where {least_hz:.0f} or more are needed; {remedy}" if slow else text, slow)

@@ -13,8 +13,8 @@ from pathlib import Path
 
 from ament_index_python.packages import get_package_prefix
 
+from har_ros.bringup import graph
 from har_ros.errors import HarError
-from har_ros.nodes import graph
 from har_ros.recordings.recording import Reading, open_recording
 from har_ros.vision import pose_model
 

@@ -9,8 +9,8 @@ import rclpy
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.qos import QoSProfile
 
+from har_ros.bringup.graph import NAMESPACE
 from har_ros.errors import HarError
-from har_ros.nodes.graph import NAMESPACE
 from har_ros.nodes.wiring import SETTLE_S, is_heard, stages_are_linked
 from har_ros.simulation.messages import Cue
 

@@ -11,9 +11,9 @@ from launch.actions import DeclareLaunchArgument, OpaqueFunction, SetEnvironment
 from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
-from har_ros.drivers import Driver
+from har_ros.bringup.graph import NAMESPACE, STAGES, NodeSpec, environment
 from har_ros.errors import HarError
-from har_ros.nodes.graph import NAMESPACE, STAGES, NodeSpec, environment
+from har_ros.sensors.drivers import Driver
 from launch import LaunchDescription
 
 CONFIG = Path(get_package_share_directory("har_ros")) / "config"

@@ -18,7 +18,7 @@ UPWARD = 0.7
 AUTO_FRAME, NO_FRAME = "odom", "none"
 
 
-class Anchor:
+class CameraLocator:
     def __init__(self, fixed_frame: str, transforms: Transforms, faults: Faults) -> None:
         self.fixed_frame = fixed_frame or AUTO_FRAME
         self._required = bool(fixed_frame)

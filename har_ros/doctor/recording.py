@@ -6,9 +6,9 @@ from pathlib import Path
 
 import numpy as np
 
+from har_ros.doctor.diagnostics import LEAST_FRAMES_HZ, LEAST_SAMPLES_HZ, Diagnostic, rate_diagnostic
 from har_ros.errors import HarError
 from har_ros.faults import Faults
-from har_ros.findings import LEAST_FRAMES_HZ, LEAST_SAMPLES_HZ, Finding, rate_finding
 from har_ros.observations import Frame, ImuSample, People, Person
 from har_ros.recognition.model import Model
 from har_ros.recordings import storage
@@ -17,22 +17,22 @@ from har_ros.recordings.topics import IMU_TYPE
 from har_ros.skeleton import KNEES
 
 
-def check_recording(path: Path, reading: Reading, seconds: float) -> list[Finding]:
-    findings: list[Finding] = []
+def check_recording(path: Path, reading: Reading, seconds: float) -> list[Diagnostic]:
+    diagnostics: list[Diagnostic] = []
     if storage.is_bag(path):
         with open_bag(path, Faults()) as bag:
             try:
                 found = bag.topics(reading.settings, reading.topics)
             except HarError as error:
-                return [Finding(str(error))]
-            findings += [Finding(f"{role}: {topic}", False) for role, topic in vars(found).items() if topic]
+                return [Diagnostic(str(error))]
+            diagnostics += [Diagnostic(f"{role}: {topic}", False) for role, topic in vars(found).items() if topic]
             others = [
                 topic
                 for topic, kind in bag.types.items()
                 if kind == IMU_TYPE and topic not in bag.wearables(reading.settings)
             ]
-            findings += [
-                Finding(f"{topic} is not taken for a wearable; if it is one, name it with --imu-topic", False)
+            diagnostics += [
+                Diagnostic(f"{topic} is not taken for a wearable; if it is one, name it with --imu-topic", False)
                 for topic in others
             ]
 
@@ -50,31 +50,37 @@ def check_recording(path: Path, reading: Reading, seconds: float) -> list[Findin
                 if isinstance(one, People)
                 for person in one.people
             ]
-    findings += [Finding(f"{cause} ({count} times)") for cause, count in recording.perception.faults.counts.items()]
+    diagnostics += [
+        Diagnostic(f"{cause} ({count} times)") for cause, count in recording.perception.faults.counts.items()
+    ]
 
     experts = Model.load(reading.settings.recognizer.model).experts
     for name, times_s in arrivals_s.items():
         rate_hz = (len(times_s) - 1) / max(np.ptp(times_s), 1e-3)
         if name == "frames":
-            findings += [
-                rate_finding(name, rate_hz, LEAST_FRAMES_HZ, "raise the driver's frame rate"),
+            diagnostics += [
+                rate_diagnostic(name, rate_hz, LEAST_FRAMES_HZ, "raise the driver's frame rate"),
                 *_on_people(people),
             ]
         else:
-            findings.append(rate_finding(f"{name} samples", rate_hz, LEAST_SAMPLES_HZ, "set the wearable to 50 Hz"))
+            diagnostics.append(
+                rate_diagnostic(f"{name} samples", rate_hz, LEAST_SAMPLES_HZ, "set the wearable to 50 Hz")
+            )
             if name not in experts:
-                findings.append(Finding(f"the model has no expert for {name}; wear it on the right wrist or thigh"))
+                diagnostics.append(
+                    Diagnostic(f"the model has no expert for {name}; wear it on the right wrist or thigh")
+                )
     if lenses and not any(lenses):
-        findings.append(
-            Finding("there is depth but no camera info, so sizes are off; record the colour camera's camera_info")
+        diagnostics.append(
+            Diagnostic("there is depth but no camera info, so sizes are off; record the colour camera's camera_info")
         )
-    return findings
+    return diagnostics
 
 
-def _on_people(people: list[Person]) -> list[Finding]:
+def _on_people(people: list[Person]) -> list[Diagnostic]:
     if not people:
-        return [Finding("nobody was found; people should fill a third of the image's height, or raise pose_side_px")]
+        return [Diagnostic("nobody was found; people should fill a third of the image's height, or raise pose_side_px")]
     measured = np.mean([person.has_depth for person in people])
     legs = np.mean([not np.isnan(person.joints[KNEES]).all() for person in people])
     count = len({person.id for person in people})
-    return [Finding(f"{count} people tracked; {measured:.0%} of poses have depth, {legs:.0%} show legs", False)]
+    return [Diagnostic(f"{count} people tracked; {measured:.0%} of poses have depth, {legs:.0%} show legs", False)]

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from har_ros.drivers import Driver
+from har_ros.sensors.drivers import Driver
 
 NAMESPACE = "har"
 STAGES = ("camera", "body", "imu", "tracker", "recognizer")

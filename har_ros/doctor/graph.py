@@ -7,40 +7,42 @@ import rclpy
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
 from rclpy.executors import SingleThreadedExecutor
 
-from har_ros.drivers import DRIVERS
-from har_ros.findings import LEAST_FRAMES_HZ, Finding, rate_finding
-from har_ros.nodes.graph import NAMESPACE, STAGES
+from har_ros.bringup.graph import NAMESPACE, STAGES
+from har_ros.doctor.diagnostics import LEAST_FRAMES_HZ, Diagnostic, rate_diagnostic
 from har_ros.recordings.topics import IMAGE_TYPES
+from har_ros.sensors.drivers import DRIVERS
 
 DISCOVERY_S = 5.0  # a busy machine may take this much longer to find a node
 
 
-def check_graph(namespace: str, seconds: float) -> list[Finding]:
+def check_graph(namespace: str, seconds: float) -> list[Diagnostic]:
     robot = f"/{namespace.strip('/')}".rstrip("/")
     names = {name: f"{robot}/{NAMESPACE}/{name}" for name in STAGES}
     statuses, published = _listen(seconds, set(names.values()))
     own = {name: statuses[full] for name, full in names.items() if full in statuses}
-    findings = []
+    diagnostics = []
     if not own:
-        findings.append(
-            Finding(f"no node reports in {robot}/{NAMESPACE}; launch har.launch.py, with this ROS_DOMAIN_ID")
+        diagnostics.append(
+            Diagnostic(f"no node reports in {robot}/{NAMESPACE}; launch har.launch.py, with this ROS_DOMAIN_ID")
         )
     for name in STAGES if own else ():
         if name not in own:
-            findings.append(
-                Finding(f"{name}: it is not running; look at the launch's output, or set use_respawn:=true")
+            diagnostics.append(
+                Diagnostic(f"{name}: it is not running; look at the launch's output, or set use_respawn:=true")
             )
         elif own[name].message == "not active":
-            findings.append(Finding(f"{name}: it is not active; `ros2 lifecycle set` it to configure, then activate"))
+            diagnostics.append(
+                Diagnostic(f"{name}: it is not active; `ros2 lifecycle set` it to configure, then activate")
+            )
         else:
-            findings.append(Finding(f"{name}: {own[name].message}", own[name].level != DiagnosticStatus.OK))
+            diagnostics.append(Diagnostic(f"{name}: {own[name].message}", own[name].level != DiagnosticStatus.OK))
     rate_hz = (
         float({pair.key: pair.value for pair in own["tracker"].values}["output rate (Hz)"]) if "tracker" in own else 0
     )
     if rate_hz:
         remedy = "raise the driver's frame rate (start_driver:=true does), or lower pose_side_px"
-        return [*findings, rate_finding("frames tracked", rate_hz, LEAST_FRAMES_HZ, remedy)]
-    return [*findings, _on_camera(published, robot)]
+        return [*diagnostics, rate_diagnostic("frames tracked", rate_hz, LEAST_FRAMES_HZ, remedy)]
+    return [*diagnostics, _on_camera(published, robot)]
 
 
 def _listen(seconds: float, expected: set[str]) -> tuple[dict[str, Any], dict[str, str]]:
@@ -63,12 +65,12 @@ def _listen(seconds: float, expected: set[str]) -> tuple[dict[str, Any], dict[st
         rclpy.shutdown(context=context)
 
 
-def _on_camera(published: dict[str, str], robot: str) -> Finding:
+def _on_camera(published: dict[str, str], robot: str) -> Diagnostic:
     for name, driver in DRIVERS.items():
         if robot + (driver.colour or driver.markers) in published:
-            return Finding(
+            return Diagnostic(
                 f"no frames are tracked, and the topics that are published fit camera:={name}; launch with that"
             )
     if images := [topic for topic, kind in published.items() if kind in IMAGE_TYPES and f"/{NAMESPACE}/" not in topic]:
-        return Finding(f"no frames are tracked; name one of {', '.join(images)} in colour_topic:=")
-    return Finding("no camera publishes anything; start its driver, or launch with start_driver:=true")
+        return Diagnostic(f"no frames are tracked; name one of {', '.join(images)} in colour_topic:=")
+    return Diagnostic("no camera publishes anything; start its driver, or launch with start_driver:=true")

@@ -1,0 +1,1 @@
+"""`har doctor`: what is wrong with a live graph or a recording, and how to mend it."""
