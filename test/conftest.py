@@ -38,7 +38,7 @@ def torch():
 
 @pytest.fixture(scope="session")
 def model():
-    from har_ros.recognition.model import Model
+    from har_ros.models.model import Model
 
     return Model.load()
 

@@ -20,7 +20,7 @@ from har_ros.evaluation.scoring import Score, score_events
 from har_ros.evaluation.streams import Staging, stream_of
 from har_ros.observations import IDLE, Frame
 from har_ros.pipeline import events_in
-from har_ros.recognition.glimpse import SCENE
+from har_ros.features.sequences import SCENE
 from har_ros.settings import CameraSettings, RecognizerSettings, Settings
 from har_ros.training import public
 from har_ros.training.public_takes import takes_of

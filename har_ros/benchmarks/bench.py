@@ -8,45 +8,41 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, TypeVar
 
-from har_ros.datasets import sbu, ut_interaction, utd_mhad, utkinect
+from har_ros.datasets.catalogue import DATASETS, clips_of, tracked_of
 from har_ros.datasets.clip import Clip
-from har_ros.datasets.tracked import Tracked
+from har_ros.datasets.tracked import TrackedClip
 from har_ros.errors import HarError
 from har_ros.output import whole_file
 from har_ros.parallel import in_parallel
-from har_ros.recognition.model import Model
+from har_ros.models.model import Model
 from har_ros.training import public
-from har_ros.training.recipe import Recipe
+from har_ros.training.config import TrainingConfig
 
 T = TypeVar("T")
 Figures = dict[str, Any]
 # Design choices were made on these folds, so the main figures are also given without them.
-DEVELOPMENT_FOLDS = {
-    sbu.NAME: {"1", "2"},
-    utd_mhad.NAME: {"1", "3"},
-    ut_interaction.NAME: {"1", "2", "11", "12"},
-    utkinect.NAME: {"1", "2"},
-}
+DEVELOPMENT_FOLDS = {name: dataset.tuning_people for name, dataset in DATASETS.items()} | {"sbu": frozenset({"1", "2"})}
 
 
 @dataclass(frozen=True)
 class Bench:
     data: Path
     cache: Path
-    recipe: Recipe = field(default_factory=Recipe)
+    config: TrainingConfig = field(default_factory=TrainingConfig)
     jobs: int = 1
     only_folds: tuple[str, ...] = ()
     pose: str = "movenet"
     classes: tuple[str, ...] = ()
+    tuning: bool = False  # score the people on whom settings are chosen, not those on whom figures are reported
 
     def clips(self, dataset: str) -> list[Clip]:
-        return self._prepared(dataset)[0]
+        return clips_of(dataset, self.data)
 
-    def tracked(self, dataset: str) -> list[Tracked]:
-        return self._prepared(dataset)[1]
+    def tracked(self, dataset: str) -> list[TrackedClip]:
+        return tracked_of(dataset, self.data, self.jobs)
 
     def folds(self, dataset: str) -> list[str]:
-        return self.chosen(sorted({clip.fold for clip in self.clips(dataset)}, key=int))
+        return self.chosen(sorted({one.clip.fold for one in self.tracked(dataset)}, key=int))
 
     def chosen(self, folds: Sequence[str]) -> list[str]:
         if strange := set(self.only_folds) - set(folds):
@@ -60,8 +56,8 @@ class Bench:
 
     def model(self, name: str, make: Callable[[], Model]) -> Model:
         """The model `name`, trained unless an earlier protocol has left it in the cache."""
-        recipe = self.recipe
-        parts = (name, recipe.method, recipe.effort, recipe.seed, recipe.pretraining, *recipe.without)
+        config = self.config
+        parts = (name, config.method, config.effort, config.seed, config.pretraining, *config.without)
         folder = self._kept("-".join(str(part) for part in parts if part != ""))
         if not folder.exists():
             make().save(folder)
@@ -71,7 +67,7 @@ class Bench:
         """Trained on that data set alone, less those folds."""
         held = sorted(folds)
         clips = [one for one in self.tracked(dataset) if one.clip.fold not in held]
-        return self.model("-".join([dataset, "without", *held]), lambda: public.build(clips, self.recipe))
+        return self.model("-".join([dataset, "without", *held]), lambda: public.build(clips, self.config))
 
     def cached(self, name: str, make: Callable[[], T]) -> T:
         """What `make` makes of the data, made once for all processes."""
@@ -85,11 +81,6 @@ class Bench:
     def _kept(self, name: str, suffix: str = "") -> Path:
         """A place in the cache that belongs to this data folder alone."""
         return self.cache / f"{name}-{hashlib.sha256(bytes(self.data.resolve())).hexdigest()[:8]}{suffix}"
-
-    def _prepared(self, dataset: str) -> tuple[list[Clip], list[Tracked]]:
-        return self.cached(
-            dataset, lambda: (clips := public.load(dataset, self.data, self.jobs), public.track(clips, self.jobs))
-        )
 
 
 @lru_cache(maxsize=4)

@@ -17,7 +17,7 @@ from har_ros.pipeline import Input, events_in
 from har_ros.recognition.channels import PAIR
 from har_ros.recognition.events import FIGHTS
 from har_ros.recognition.glimpse import APPEARANCE
-from har_ros.recognition.model import Model
+from har_ros.models.model import Model
 from har_ros.settings import Settings
 from har_ros.skeleton import HIPS, Joint
 from har_ros.training import public

@@ -8,7 +8,7 @@ from har_ros.benchmarks.bench import Figures
 from har_ros.recognition.channels import PAIR, PERSON
 from har_ros.recognition.expert import Expert
 from har_ros.recognition.glimpse import APPEARANCE, SCENE
-from har_ros.recognition.model import Model
+from har_ros.models.model import Model
 from har_ros.recognition.motion import last_ticks
 from har_ros.skeleton import Array
 

@@ -10,7 +10,7 @@ from har_ros.datasets import hapt
 from har_ros.datasets.tracked import Stretch, Tracked
 from har_ros.methods.parts.deep import WEARABLE_TICKS
 from har_ros.methods.parts.pretraining import PRETRAININGS
-from har_ros.recognition.model import Model
+from har_ros.models.model import Model
 from har_ros.recognition.motion import SAMPLES_PER_TICK, last_ticks, windows_at
 from har_ros.skeleton import Array
 from har_ros.training.public_takes import takes_of

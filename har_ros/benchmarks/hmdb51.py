@@ -9,8 +9,8 @@ from har_ros.errors import HarError
 from har_ros.evaluation.clips import FUSED, by_looks, judge
 from har_ros.parallel import in_parallel
 from har_ros.recognition.channels import PERSON
-from har_ros.recognition.glimpse import SCENE
-from har_ros.recognition.model import Model
+from har_ros.features.sequences import SCENE
+from har_ros.models.model import Model
 from har_ros.training import public
 from har_ros.training.public_takes import takes_of
 from har_ros.training.trainer import train

@@ -12,7 +12,7 @@ from har_ros.evaluation.scoring import Score, overlap, score_events
 from har_ros.evaluation.streams import Staging, stream_of
 from har_ros.observations import UNKNOWN
 from har_ros.pipeline import Perception, events_in
-from har_ros.recognition.model import Model
+from har_ros.models.model import Model
 from har_ros.settings import Settings
 from har_ros.training import public
 from har_ros.training.teaching import Lesson, teach

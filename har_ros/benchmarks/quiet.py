@@ -13,7 +13,7 @@ from har_ros.evaluation.streams import joints_of
 from har_ros.observations import Bodies, Body
 from har_ros.pipeline import events_in
 from har_ros.recognition.channels import PAIR, PERSON
-from har_ros.recognition.model import Model
+from har_ros.models.model import Model
 from har_ros.recognition.motion import at_ticks
 from har_ros.skeleton import HIPS, SHOULDERS, Array, Joint, centre, length
 from har_ros.training import public

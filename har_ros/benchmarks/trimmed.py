@@ -13,7 +13,7 @@ from har_ros.datasets.tracked import Tracked
 from har_ros.evaluation.clips import FUSED, judge
 from har_ros.evaluation.scoring import calibration_error
 from har_ros.observations import Kind
-from har_ros.recognition.model import Model
+from har_ros.models.model import Model
 from har_ros.skeleton import Array
 from har_ros.training import public
 

@@ -15,7 +15,7 @@ from har_ros.observations import IDLE
 from har_ros.pipeline import Input, events_in
 from har_ros.recognition.channels import PAIR, PERSON
 from har_ros.recognition.glimpse import APPEARANCE, SCENE
-from har_ros.recognition.model import Model
+from har_ros.models.model import Model
 from har_ros.training import public
 
 EFFORT = 0.5  # a set has a fifth as many clips as SBU

@@ -13,7 +13,7 @@ from har_ros.datasets.tracked import Stretch, Tracked
 from har_ros.evaluation.scoring import Score, score_events
 from har_ros.observations import IGNORE, Event
 from har_ros.pipeline import events_in
-from har_ros.recognition.model import Model
+from har_ros.models.model import Model
 from har_ros.recordings.labels import Span
 from har_ros.settings import Settings
 from har_ros.training.public_takes import takes_of

@@ -9,7 +9,7 @@ from har_ros.cli import options
 from har_ros.errors import HarError
 
 if TYPE_CHECKING:
-    from har_ros.recognition.model import Model
+    from har_ros.models.model import Model
     from har_ros.training.recipe import Recipe
 
 
@@ -44,7 +44,7 @@ def train(
     from har_ros.progress import say
     from har_ros.recognition.channels import PERSON
     from har_ros.recognition.expert import method_class
-    from har_ros.recognition.model import Model, check_replaceable
+    from har_ros.models.model import Model, check_replaceable
     from har_ros.recordings.recording import with_labels
     from har_ros.training.lessons import read_lesson, read_unlabelled
     from har_ros.training.recipe import Recipe

@@ -17,13 +17,21 @@ ARCHIVES = (".zip", ".rar")
 
 def find(data: Path, name: str, pattern: str) -> list[Path]:
     """The files that match `pattern`, anywhere in `data/name` or `data/name.zip`, archives within included."""
-    roots = [path for path in (data / f"{name}{suffix}" for suffix in ("", *ARCHIVES)) if path.exists()]
-    if not roots:
-        raise HarError(f"there is no {name} folder or archive in {data}; --data names the folder that holds the sets")
-    found = [path for root in roots[:1] for path in _walk(root, pattern) if "__MACOSX" not in path.parts]
+    found = [path for path in _walk(_root(data, name), pattern) if "__MACOSX" not in path.parts]
     if not found:
         raise HarError(f"{data / name} has no {pattern} files; docs/training.md says where to get them")
     return sorted(found)
+
+
+def is_present(data: Path, name: str) -> bool:
+    return bool(_roots(data, name))
+
+
+def fingerprint(data: Path, name: str) -> str:
+    """Changes when any of a data set's files does."""
+    root = _root(data, name).resolve()
+    files = [(path, path.stat()) for path in sorted([root, *root.rglob("*")]) if path.is_file()]
+    return hashlib.sha256(repr([(path, one.st_size, one.st_mtime_ns) for path, one in files]).encode()).hexdigest()
 
 
 @contextmanager
@@ -35,6 +43,16 @@ def reading(path: Path) -> Iterator[None]:
         raise
     except Exception as error:  # scipy and numpy raise many kinds for a damaged file
         raise HarError(f"{path} is damaged, or not as its authors publish it ({error})") from error
+
+
+def _roots(data: Path, name: str) -> list[Path]:
+    return [path for path in (data / f"{name}{suffix}" for suffix in ("", *ARCHIVES)) if path.exists()]
+
+
+def _root(data: Path, name: str) -> Path:
+    if not is_present(data, name):
+        raise HarError(f"there is no {name} folder or archive in {data}; --data names the folder that holds the sets")
+    return _roots(data, name)[0]
 
 
 def _walk(root: Path, pattern: str) -> list[Path]:

@@ -43,12 +43,12 @@ def videos(data: Path, split: str, classes: Sequence[str] = ()) -> list[tuple[Pa
 def clip(path: Path, label: str, role: str, with_pose: bool = True) -> Clip:
     """With skeletons or with appearance, since all the videos with both would not fit in memory."""
     if with_pose:
-        frames, looks = video_bodies(path, RATE_HZ), tuple[Appearance, ...]()
+        frames, described = video_bodies(path, RATE_HZ), tuple[Appearance, ...]()
     else:
         frames = [
             Bodies(one.stamp_s, one.stamp_s, [], Lens.typical(*one.colour.shape[1::-1]))
             for one in video_frames(path, RATE_HZ)
         ]
-        looks = video_appearances(path, RATE_HZ, frames, CameraSettings().channel)
+        described = video_appearances(path, RATE_HZ, frames, CameraSettings().channel)
     span = Span(0, frames[-1].stamp_s, label, "action")
-    return Clip(NAME, path.stem, role, span.end_s, [span], frames, appearances=looks, video=path)
+    return Clip(NAME, path.stem, role, span.end_s, [span], frames, appearances=described, video=path)

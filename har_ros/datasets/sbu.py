@@ -13,11 +13,29 @@ from har_ros.observations import Frame, Lens
 from har_ros.progress import progress
 from har_ros.recordings.labels import Span
 from har_ros.settings import CameraSettings
-from har_ros.skeleton import FROM_NITE, Array
+from har_ros.skeleton import Array
+from collections.abc import Iterator
+from har_ros.datasets.annotation import idle, shows
+from har_ros.datasets.dataset import Classes, Dataset, appearances, offers
+from har_ros.datasets.example import Example
+from har_ros.datasets.tracked import TrackedClip
+from har_ros.features.sequences import PAIR, PERSON
+from har_ros.labels import LABELS
+from har_ros.observations import UNKNOWN
+from har_ros.recognition.actors import actor_of
 
 NAME = "sbu"
-CREDIT = "SBU Kinect Interaction (Yun et al. 2012)"
-LABELS = ("approach", "depart", "kick", "push", "handshake", "hug", "exchange", "punch")
+CLASSES = {
+    "approach": shows("approach"),
+    "depart": shows("depart"),
+    "kick": shows("kick", share=0.55),
+    "push": shows("push", share=0.6),
+    "handshake": shows("handshake", share=0.6),
+    "hug": shows("hug", share=0.6),
+    "exchange": shows("exchange", share=0.6),
+    "punch": shows("punch", share=0.55),
+}
+JOINTS = [0, 3, 6, 4, 7, 5, 8, 9, 12, 10, 13, 11, 14]
 RATE_HZ = 15
 SIZE_PX = (640, 480)
 FOLDS = {
@@ -42,13 +60,13 @@ def load(data: Path) -> list[Clip]:
 def _clip(path: Path) -> Clip:
     pair, category, take = path.parts[-4:-1]
     table = np.loadtxt(path, delimiter=",")
-    normalised = table[:, 1:].reshape(-1, 2, 15, 3)[:, :, FROM_NITE]
+    normalised = table[:, 1:].reshape(-1, 2, 15, 3)[:, :, JOINTS]
     joints = (normalised * (-2.56, -1.92, 1.28) + (1.28, 0.96, 0)) * KINECT_TO_OPTICAL
     fold = next(name for name, pairs in FOLDS.items() if pair in pairs)
     duration_s = len(joints) / RATE_HZ
-    spans = [Span(0, duration_s, LABELS[int(category) - 1], "interaction")]
+    spans = [Span(0, duration_s, list(CLASSES)[int(category) - 1], "interaction")]
     frames = frames_of(joints, np.linspace(0, duration_s, len(joints)))
-    clip = Clip(NAME, f"{pair}/{category}/{take}", fold, duration_s, spans, frames)
+    clip = Clip(NAME, f"{pair}/{category}/{take}", fold, duration_s, spans, frames, people=frozenset({pair[:3], pair[3:]}))
     if not any(path.parent.glob("rgb_*.png")):
         return clip
     return _with_images(clip, normalised, [path.with_name(f"rgb_{number:06.0f}.png") for number in table[:, 0]])
@@ -64,9 +82,29 @@ def _with_images(clip: Clip, normalised: Array, paths: list[Path]) -> Clip:
         Frame(stamp_s, stamp_s, np.asarray(Image.open(path).convert("RGB"))[..., ::-1].copy(), lens=lens)
         for path, stamp_s in zip(paths, stamps_s.tolist(), strict=True)
     )
-    looks = appearances_of(images, on_their_pixels, CameraSettings().channel)
-    return replace(clip, frames=[replace(frame, lens=lens) for frame in clip.frames], appearances=looks)
+    described = appearances_of(images, on_their_pixels, CameraSettings().channel)
+    return replace(clip, frames=[replace(frame, lens=lens) for frame in clip.frames], appearances=described)
 
 
-def people_of(clip: Clip) -> frozenset[str]:
-    return frozenset({clip.name[:3], clip.name[3:6]})
+def annotate(tracked: TrackedClip, classes: Classes) -> Iterator[Example]:
+    annotation, pair = classes[tracked.clip.label], tracked.main(2)
+    if pair is None:
+        return
+    label, poses = LABELS[annotation.label], pair.sequence
+    yield Example.throughout(PAIR, poses, annotation)
+    # A step towards someone is not yet an interaction.
+    yield from appearances(tracked, lambda _, ticks: np.array([annotation.loosened(), annotation])[1 * (ticks > 3)])
+    if annotation.label in ("handshake", "exchange"):
+        yield from offers(poses, share=0.6)
+        return
+    actor = actor_of(label, poses)
+    for side in (0, 1):
+        if label.actor == "mover":  # the one who waits is real idling
+            alone = shows("walk", share=0.4) if side == actor else idle()
+        else:
+            alone = replace(idle(UNKNOWN, "walk"), aimed=annotation.label if side == actor else "")
+        yield Example.throughout(PERSON, poses[:, [side]], alone)
+
+
+TUNING_PEOPLE = frozenset({"s01", "s02", "s07"})
+DATASET = Dataset(NAME, "SBU Kinect Interaction (Yun et al. 2012)", load, CLASSES, annotate, TUNING_PEOPLE)

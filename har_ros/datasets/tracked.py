@@ -1,4 +1,4 @@
-"""Send a clip through the tracker, the IMU windows and the tick clock that live data goes through."""
+"""A clip as the experts see it: sent through the same perception and tick clock as live data."""
 
 import math
 from collections import Counter
@@ -9,123 +9,120 @@ from itertools import combinations
 import numpy as np
 
 from har_ros.datasets.clip import Clip
-from har_ros.faults import Faults
-from har_ros.inertial.windows import ImuWindower
+from har_ros.features.alignment import Aligner, Tick
+from har_ros.features.appearance import AppearanceFrame, appearance_window
+from har_ros.features.geometry import neck
+from har_ros.features.sequences import APPEARANCE, HIDDEN, JOINTS, SCENE, TICK_HZ
 from har_ros.observations import IMU_RATE_HZ, Evidence, ImuSample
-from har_ros.recognition.alignment import Aligner, Tick
-from har_ros.recognition.glimpse import APPEARANCE, SCENE, Look, glimpse_of
-from har_ros.recognition.motion import HIDDEN, JOINTS, TICK_HZ
+from har_ros.pipeline import Input, Perception
 from har_ros.settings import Settings
-from har_ros.skeleton import SHOULDERS, Array, centre, length
-from har_ros.tracking.tracker import Tracker
+from har_ros.skeleton import Array, length
 
 LEAD_IN_S = 0.3  # a clip's first frame is shown this much early, so that tracks are confirmed by then
+LEAD_IN_SAMPLES = 6  # likewise, for a wearable's first and last window
 
 
 @dataclass(frozen=True)
-class Stretch:
+class Tracklet:
     """Consecutive ticks of the same people, or of one wearable."""
 
     first: int  # tick
-    rows: Array  # (T, people, 15, 3) or (T, 5, 6)
+    sequence: Array  # (T, people, 15, 3) or (T, 5, 6)
 
     def tick_of(self, time_s: float) -> int:
-        return min(max(round(time_s * TICK_HZ) - self.first, 0), len(self.rows))
+        return min(max(round(time_s * TICK_HZ) - self.first, 0), len(self.sequence))
+
+    def between(self, start_s: float, end_s: float) -> Array:
+        return self.sequence[self.tick_of(start_s) : self.tick_of(end_s)]
 
 
 @dataclass(frozen=True)
-class Tracked:
-    clip: Clip
-    people: dict[int, Stretch]
-    bands: dict[str, Stretch]  # by placement
-    looks: list[Look]
+class TrackedClip:
+    clip: Clip  # without its frames
+    people: dict[int, Tracklet]
+    wearables: dict[str, Tracklet]  # by placement
+    appearances: list[AppearanceFrame]
 
     @classmethod
-    def of(cls, clip: Clip) -> "Tracked":
-        return cls.from_observations(clip, sorted(_observations(clip), key=lambda one: one.received_s))
+    def of(cls, clip: Clip) -> "TrackedClip":
+        perception, inputs = Perception(Settings()), sorted(_inputs(clip), key=lambda one: one.received_s)
+        return cls.of_evidence(clip, (one for sensed in inputs for one in perception.update(sensed)))
 
     @classmethod
-    def from_observations(cls, clip: Clip, observations: Iterable[Evidence]) -> "Tracked":
+    def of_evidence(cls, clip: Clip, evidence: Iterable[Evidence]) -> "TrackedClip":
         people: dict[int, dict[int, Array]] = {}
-        bands: dict[str, dict[int, Array]] = {}
-        looks = []
-        for tick in _ticks(observations):
-            looks += tick.looks
+        wearables: dict[str, dict[int, Array]] = {}
+        appearances = []
+        for tick in _ticks(evidence):
+            appearances += tick.appearances
             if (number := round(tick.stamp_s * TICK_HZ)) >= 0:
-                for person, row in tick.people.items():
-                    people.setdefault(person, {})[number] = row[None]
-                for (_, placement), samples in tick.bands.items():
-                    bands.setdefault(placement, {})[number] = samples
+                for person, pose in tick.people.items():
+                    people.setdefault(person, {})[number] = pose[None]
+                for (_, placement), samples in tick.wearables.items():
+                    wearables.setdefault(placement, {})[number] = samples
         return cls(
             replace(clip, frames=[], appearances=()),
-            {person: _stretch(rows) for person, rows in people.items()},
-            {placement: _stretch(rows) for placement, rows in bands.items()},
-            looks,
+            {person: _tracklet(poses) for person, poses in people.items()},
+            {placement: _tracklet(samples) for placement, samples in wearables.items()},
+            appearances,
         )
 
-    def together(self, ids: Iterable[int]) -> Stretch | None:
+    def together(self, ids: Iterable[int]) -> Tracklet | None:
         """The ticks at which all of `ids` were tracked."""
-        stretches = [self.people[person] for person in ids]
-        first = max(one.first for one in stretches)
-        end = min(one.first + len(one.rows) for one in stretches)
+        tracklets = [self.people[person] for person in ids]
+        first = max(one.first for one in tracklets)
+        end = min(one.first + len(one.sequence) for one in tracklets)
         if end - first < 3:
             return None
-        return Stretch(
-            first, np.concatenate([one.rows[first - one.first : end - one.first] for one in stretches], axis=1)
-        )
+        shared = [one.sequence[first - one.first : end - one.first] for one in tracklets]
+        return Tracklet(first, np.concatenate(shared, axis=1))
 
     def main_ids(self, count: int) -> tuple[int, ...]:
         """The person or pair that a clip is about: seen the longest, most wholly and, for a pair, closest."""
         scores: Counter[tuple[int, ...]] = Counter()
         for ids in combinations(self.people, count):
-            if stretch := self.together(ids):
-                seen = (~np.isnan(stretch.rows[JOINTS][..., 0])).mean(axis=2) * (1 - 0.5 * stretch.rows[HIDDEN])
-                necks = centre(stretch.rows[JOINTS], SHOULDERS)
+            if tracklet := self.together(ids):
+                poses, necks = tracklet.sequence, neck(tracklet.sequence)
+                seen = (~np.isnan(poses[JOINTS][..., 0])).mean(axis=2) * (1 - 0.5 * poses[HIDDEN])
                 scores[ids] = seen.prod(axis=1).sum() / (1 + 0.5 * length(necks[:, 0] - necks[:, -1]).min())
         return scores.most_common(1)[0][0] if scores else ()
 
-    def main(self, count: int) -> Stretch | None:
+    def main(self, count: int) -> Tracklet | None:
         return self.together(ids) if (ids := self.main_ids(count)) else None
 
-    def glimpses(self, source: str) -> tuple[Array, Array]:
-        """The ticks at which the main pair, or the scene, was looked at, and a `Glimpse` for each."""
+    def appearance_windows(self, source: str) -> tuple[Array, Array]:
+        """The ticks at which the main pair's appearance, or the scene's, was described, and a window for each."""
         ids = self.main_ids(2) if source == APPEARANCE else ()
-        stamps_s = [
-            look.appearance.stamp_s for look in self.looks if look.appearance.has_skeletons == (source == APPEARANCE)
-        ]
+        frames = (frame.appearance for frame in self.appearances)
         found = {
-            round(s * TICK_HZ): one
-            for s in stamps_s
-            if (ids or source == SCENE) and (one := glimpse_of(self.looks, ids, s))
+            round(one.stamp_s * TICK_HZ): window
+            for one in (frames if ids or source == SCENE else ())
+            if one.has_skeletons == bool(ids) and (window := appearance_window(self.appearances, ids, one.stamp_s))
         }
         return np.array(list(found), int), np.array(list(found.values()), object)
 
 
-def _observations(clip: Clip) -> Iterator[Evidence]:
+def _inputs(clip: Clip) -> Iterator[Input]:
     yield from clip.appearances
-    tracker = Tracker(Settings().tracker)
-    early = [
-        replace(frame, stamp_s=s, received_s=s) for frame in clip.frames[:1] for s in np.arange(-LEAD_IN_S, -0.01, 0.1)
-    ]
-    yield from filter(None, map(tracker.update, early + clip.frames))
+    for frame in clip.frames[:1]:
+        yield from (replace(frame, stamp_s=s, received_s=s) for s in np.arange(-LEAD_IN_S, -0.01, 0.1))
+    yield from clip.frames
     if clip.imu is not None:
-        windower = ImuWindower(clip.name, Faults())
-        for index in range(-6, len(clip.imu) + 6):
+        for index in range(-LEAD_IN_SAMPLES, len(clip.imu) + LEAD_IN_SAMPLES):
             stamp_s, reading = index / IMU_RATE_HZ, clip.imu[min(max(index, 0), len(clip.imu) - 1)]
-            if window := windower.update(ImuSample(stamp_s, stamp_s, "wearer", clip.placement, reading)):
-                yield window
+            yield ImuSample(stamp_s, stamp_s, "wearer", clip.placement, reading)
 
 
-def _ticks(observations: Iterable[Evidence]) -> Iterator[Tick]:
+def _ticks(evidence: Iterable[Evidence]) -> Iterator[Tick]:
     aligner = Aligner(Settings().recognizer.sensor_timeout_s)
-    for one in observations:
+    for one in evidence:
         aligner.add(one, one.received_s)
         yield from aligner.take(one.received_s)
     yield from aligner.take(math.inf)
 
 
-def _stretch(rows: dict[int, Array]) -> Stretch:
+def _tracklet(by_tick: dict[int, Array]) -> Tracklet:
     """A missing tick repeats the one before."""
-    numbers = np.array(sorted(rows))
+    numbers = np.array(sorted(by_tick))
     held = numbers[np.searchsorted(numbers, np.arange(numbers[0], numbers[-1] + 1), "right") - 1]
-    return Stretch(int(numbers[0]), np.array([rows[number] for number in held.tolist()]))
+    return Tracklet(int(numbers[0]), np.array([by_tick[number] for number in held.tolist()]))

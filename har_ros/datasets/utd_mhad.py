@@ -7,11 +7,13 @@ import numpy as np
 from scipy.constants import degree, g
 from scipy.io import loadmat
 
-from har_ros.datasets.clip import KINECT_TO_OPTICAL, Clip, frames_of
+from har_ros.datasets.clip import FROM_KINECT_SDK, KINECT_TO_OPTICAL, Clip, frames_of
 from har_ros.datasets.files import find, reading
 from har_ros.observations import IMU_RATE_HZ, Lens
 from har_ros.recordings.labels import Span
-from har_ros.skeleton import FROM_UTD_MHAD, Array
+from har_ros.skeleton import Array
+from har_ros.datasets.annotation import shows
+from har_ros.datasets.dataset import Dataset, one_person
 
 NAME = "utd_mhad"
 CREDIT = "UTD-MHAD (Chen, Jafari and Kehtarnavaz 2015)"
@@ -22,6 +24,8 @@ WRIST_LABELS = (
 )
 THIGH_LABELS = ("jog", "walk", "stand_up", "sit_down", "lunge", "squat")
 LABELS = WRIST_LABELS + THIGH_LABELS
+CLASSES = {label: shows(label, aimed={"boxing": "punch", "two_hand_push": "push"}.get(label, "")) for label in LABELS}
+JOINTS = [0, *FROM_KINECT_SDK[1:]]
 DEPTH_LENS = Lens(320, 240, 285.63, 285.63, 160, 120)
 
 
@@ -33,7 +37,7 @@ def load(data: Path) -> list[Clip]:
             name = path.name.removesuffix("_skeleton.mat")
             action, subject, _ = re.findall(r"\d+", name)
             label = LABELS[int(action) - 1]
-            joints = loadmat(path)["d_skel"].transpose(2, 0, 1)[:, None, FROM_UTD_MHAD] * KINECT_TO_OPTICAL
+            joints = loadmat(path)["d_skel"].transpose(2, 0, 1)[:, None, JOINTS] * KINECT_TO_OPTICAL
             imu = loadmat(inertial[f"{name}_inertial.mat"])["d_iner"] * np.repeat([g, degree], 3)
         # There are no stamps, and the camera ran slower than documented, so the IMU sets the duration.
         duration_s = len(imu) / IMU_RATE_HZ
@@ -53,3 +57,6 @@ def load_depth(data: Path) -> dict[str, Array]:
             depth_mm = loadmat(path)["d_depth"].transpose(2, 0, 1)[..., ::-1]
         found[path.name.removesuffix("_depth.mat")] = np.where(depth_mm > 0, depth_mm * np.float32(0.001), np.nan)
     return found
+
+
+DATASET = Dataset(NAME, CREDIT, load, CLASSES, one_person, frozenset({"1", "3", "7"}))

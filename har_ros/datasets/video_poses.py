@@ -9,6 +9,7 @@ from pathlib import Path
 import joblib
 
 from har_ros.cache import cache_folder
+from har_ros.datasets.clip import EVERY_NTH_FRAME
 from har_ros.faults import Faults
 from har_ros.observations import Appearance, Bodies, Frame
 from har_ros.recordings.video import Video
@@ -17,7 +18,6 @@ from har_ros.vision import pose_model
 from har_ros.vision.body import BodyFinder
 from har_ros.vision.camera import prepare
 
-EVERY_NTH_FRAME = 2  # 15 Hz, about what a two-core robot manages
 CACHE_VERSION = 3  # raise it when the `camera` or `body` stage changes its results
 
 

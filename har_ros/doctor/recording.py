@@ -10,7 +10,7 @@ from har_ros.doctor.diagnostics import LEAST_FRAMES_HZ, LEAST_SAMPLES_HZ, Diagno
 from har_ros.errors import HarError
 from har_ros.faults import Faults
 from har_ros.observations import Frame, ImuSample, People, Person
-from har_ros.recognition.model import Model
+from har_ros.models.model import Model
 from har_ros.recordings import storage
 from har_ros.recordings.recording import Reading, open_bag, open_recording
 from har_ros.recordings.topics import IMU_TYPE

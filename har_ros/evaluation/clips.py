@@ -7,7 +7,7 @@ from har_ros.observations import Kind
 from har_ros.recognition.channels import PAIR, PERSON
 from har_ros.recognition.expert import Expert, is_named
 from har_ros.recognition.glimpse import APPEARANCE, SCENE
-from har_ros.recognition.model import Model
+from har_ros.models.model import Model
 from har_ros.recognition.motion import windows_at
 from har_ros.recognition.pool import log_pool, relabelled, spread
 from har_ros.skeleton import Array

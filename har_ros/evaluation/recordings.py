@@ -6,7 +6,7 @@ from pathlib import Path
 from har_ros.evaluation.scoring import Score, score_events
 from har_ros.faults import Faults
 from har_ros.observations import Event
-from har_ros.recognition.model import Model
+from har_ros.models.model import Model
 from har_ros.recognition.recognizer import Recognizer
 from har_ros.recordings.labels import Span, read_labels
 from har_ros.recordings.recorded_events import recorded_events

@@ -11,7 +11,7 @@ from har_ros.datasets.clip import Clip
 from har_ros.evaluation.scoring import Score, score_events
 from har_ros.observations import IMU_RATE_HZ, Bodies, Body, ImuSample
 from har_ros.pipeline import Input, events_in
-from har_ros.recognition.model import Model
+from har_ros.models.model import Model
 from har_ros.recordings.labels import Span
 from har_ros.skeleton import ANKLES, KNEES, Array
 

@@ -11,7 +11,7 @@ from har_ros.nodes.ids import lasting_ids
 from har_ros.nodes.inputs import LATCHED
 from har_ros.nodes.stage import StageNode
 from har_ros.observations import UNKNOWN, Event, Evidence, Recognition, track_open
-from har_ros.recognition.model import Model
+from har_ros.models.model import Model
 from har_ros.recognition.recognizer import Recognizer
 from har_ros.settings import RecognizerSettings
 

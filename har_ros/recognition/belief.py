@@ -5,24 +5,24 @@ import math
 import numpy as np
 from filterpy.kalman import ExtendedKalmanFilter
 
-from har_ros.recognition.motion import TICK_S
+from har_ros.features.sequences import TICK_S
 from har_ros.skeleton import Array
 
 FLOOR = 1e-3  # no label is ruled out so firmly that it would be slow to come back
 
 
-class Belief:
+class BeliefFilter:
     """The observation is the logarithm of softmax, whose slope stays useful when one class is near certain."""
 
-    def __init__(self, size: int, memory_s: float) -> None:
+    def __init__(self, size: int) -> None:
         self._filter = ExtendedKalmanFilter(dim_x=size, dim_z=size)
         self._filter.x = np.zeros(size)
         self._filter.P *= 100
-        kept = math.exp(-TICK_S / max(memory_s, 0.01))  # of the old belief, each tick, once the gain has settled
-        self._filter.Q *= (1 - kept) ** 2 / kept
         self._identity = np.eye(size)
 
-    def update(self, probabilities: Array) -> Array:
+    def update(self, probabilities: Array, memory_s: float) -> Array:
+        kept = math.exp(-TICK_S / max(memory_s, 0.01))  # of the old belief, each tick, once the gain has settled
+        self._filter.Q = self._identity * (1 - kept) ** 2 / kept
         self._filter.predict()
         self._filter.update(_log_softmax(np.log(probabilities + FLOOR)), self._jacobian, _log_softmax)
         # Softmax cannot see a shift of all logits, so that direction's variance would grow for ever.

@@ -1,60 +1,52 @@
-"""Join opinions by a logarithmic opinion pool, in which an expert can abstain."""
+"""How one expert's class probabilities change a belief. An expert abstains on the labels that it never saw."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
+from har_ros.models.experts import Expert, is_named
 from har_ros.observations import IDLE, UNKNOWN
-from har_ros.recognition.expert import Expert, is_named
 from har_ros.skeleton import Array
 
-WEARABLE_WEIGHT = 0.9
-DOUBT = 0.03  # bounds how far an expert that is sure, and wrong, can move a belief
+DOUBT = 0.03  # bounds how far an appearance expert that is sure, and wrong, can move a belief
 
 
-def log_pool(opinions: Sequence[Array], weights: Sequence[float]) -> Array:
-    """The normalised, weighted geometric mean of (..., labels) probabilities."""
-    pooled = np.prod([(opinion + 1e-9) ** weight for opinion, weight in zip(opinions, weights, strict=True)], axis=0)
-    return pooled / pooled.sum(axis=-1, keepdims=True)
+def spread(labels: Sequence[str], expert: Expert, probabilities: Array) -> Array:
+    """The expert's probabilities, over `labels`. What has no place there counts as idle."""
+    places = [labels.index(name if name in labels else IDLE) for name in expert.labels]
+    return np.bincount(places, probabilities, len(labels))
 
 
-def spread(opinion: Array, own_labels: Sequence[str], labels: Sequence[str]) -> Array:
-    """(..., own_labels) probabilities over `labels`. What has no place there counts as idle."""
-    placed = np.zeros((len(own_labels), len(labels)))
-    placed[range(len(own_labels)), [labels.index(name if name in labels else IDLE) for name in own_labels]] = 1
-    return opinion @ placed
+def with_head(belief: Array, labels: Sequence[str], head: Expert, probabilities: Array) -> Array:
+    """A head that a user taught claims its share first. The frozen experts divide what it calls idle."""
+    taught = spread(labels, head, probabilities)
+    rest, taught[0] = taught[0], 0
+    return taught + rest * belief
 
 
-def likelihood_ratios(belief: Array, labels: Sequence[str], expert: Expert, opinion: Array, weight: float) -> Array:
-    """What a supporting expert's `opinion` says about each of `labels`, given the `belief` so far.
+def with_wearable(belief: Array, labels: Sequence[str], expert: Expert, probabilities: Array, weight: float) -> Array:
+    """`belief` times the wearable's likelihood ratios.
 
     A label that the expert never saw gets a ratio of 1, and the others are scaled to keep their joint
     share, so it is neither vetoed nor favoured. No label gets less than "nothing that I know" does: a
     still wrist says nothing about what the other hand is doing.
     """
     nothing = ~is_named(expert.labels)
-    floor = opinion[nothing].sum() / expert.prior[nothing].sum() if nothing.any() else 0
-    own = np.where(nothing, floor, np.maximum(opinion / (expert.prior + 1e-9), floor)) ** weight + 1e-9
-    shared = [index for index, name in enumerate(expert.labels) if name in labels and name != UNKNOWN]
-    known = [labels.index(expert.labels[index]) for index in shared]
-    ratios = np.ones(len(labels))
-    ratios[known] = own[shared] * (belief[known].sum() + 1e-12) / (belief[known] @ own[shared] + 1e-21)
-    return ratios
+    floor = probabilities[nothing].sum() / expert.prior[nothing].sum() if nothing.any() else 0
+    ratios = np.where(nothing, floor, np.maximum(probabilities / (expert.prior + 1e-9), floor)) ** weight + 1e-9
+    return _redistributed(belief, labels, expert, ratios, UNKNOWN)
 
 
-def relabelled(belief: Array, labels: Sequence[str], expert: Expert, opinion: Array, weight: float) -> Array:
-    """`belief` after an expert that may say which of its labels it is, but never whether anything is going on."""
-    own = [index for index, name in enumerate(expert.labels) if name in labels and name != IDLE]
+def with_appearance(belief: Array, labels: Sequence[str], expert: Expert, probabilities: Array, weight: float) -> Array:
+    """Appearance may say which of its labels it is, but never whether anything is going on."""
+    return _redistributed(belief, labels, expert, (probabilities + DOUBT) ** weight, IDLE)
+
+
+def _redistributed(belief: Array, labels: Sequence[str], expert: Expert, ratios: Array, spared: str) -> Array:
+    """The expert's labels, less `spared`, keep their joint share of `belief` and divide it anew by `ratios`."""
+    own = [index for index, name in enumerate(expert.labels) if name in labels and name != spared]
     known = [labels.index(expert.labels[index]) for index in own]
-    moved = belief[known] * (opinion[own] + DOUBT) ** weight
+    moved = belief[known] * ratios[own]
     belief = belief.copy()
     belief[known] = moved * belief[known].sum() / (moved.sum() + 1e-30)
     return belief
-
-
-def with_head(belief: Array, labels: Sequence[str], head: Expert, opinion: Array) -> Array:
-    """A head that a user taught claims its share first. The frozen experts divide what it calls idle."""
-    taught = spread(opinion, head.labels, labels)
-    rest = taught[..., [labels.index(IDLE)]]
-    taught[..., labels.index(IDLE)] = 0
-    return taught + rest * belief

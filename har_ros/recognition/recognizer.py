@@ -8,25 +8,24 @@ from functools import partial
 
 import numpy as np
 
-from har_ros.errors import HarError
-from har_ros.observations import CAMERA, IDLE, KINDS, UNKNOWN, Activity, Event, Evidence, Kind, Recognition
+from har_ros.features.alignment import Aligner, Tick
+from har_ros.features.histories import KEPT_TICKS, Histories
+from har_ros.features.sequences import TICK_HZ
+from har_ros.labels import LIMBS
+from har_ros.models.model import Model
+from har_ros.observations import KINDS, Activity, Event, Evidence, Recognition
 from har_ros.recognition.actors import actor_of
-from har_ros.recognition.alignment import Aligner, Tick
-from har_ros.recognition.events import FIGHTS, Rules, Watch
-from har_ros.recognition.histories import KEPT_TICKS, Histories, Pair
-from har_ros.recognition.model import Model
-from har_ros.recognition.motion import TICK_HZ
-from har_ros.recognition.panel import Panel, Scene
+from har_ros.recognition.ensemble import Ensemble
+from har_ros.recognition.events import EventDetector, Rules
+from har_ros.recognition.fusion import Prediction
+from har_ros.recognition.subjects import Subject
 from har_ros.recognition.wearers import WearerMatcher
 from har_ros.settings import RecognizerSettings
-from har_ros.skeleton import ANKLES, KNEES, WRISTS, Array
+from har_ros.skeleton import Array
 
-Subject = int | Pair | Scene | str  # a person, a pair, whatever moves, or a wearer who is out of view
-ON_FOOT = ("approach", "depart")
-STRIKES_WITH = {"kick": KNEES + ANKLES, "punch": WRISTS, "push": WRISTS}
-ENGAGED_BELIEF = 0.5
-AFTERMATH_S = 1.0  # lowering an arm or regaining balance still belongs to the interaction
-RECOIL_S = 1.5
+SILENCING_BELIEF = 0.5
+ACTIONS_SILENT_S = 1.0  # lowering an arm or regaining balance still belongs to the interaction
+LABELS_SILENT_S = 1.5
 
 
 class Recognizer:
@@ -34,7 +33,7 @@ class Recognizer:
         self, settings: RecognizerSettings, model: Model | None = None, ids: Iterator[int] | None = None
     ) -> None:
         self._ids = ids or itertools.count(1)
-        self._watches: dict[Subject, Watch] = {}
+        self._detectors: dict[Subject, EventDetector] = {}
         self._stamp_s = 0.0
         self._forget(settings)
         self.configure(settings, model or Model.load(settings.model))
@@ -43,20 +42,18 @@ class Recognizer:
         self.aligner = Aligner(settings.sensor_timeout_s)
         self.matcher = WearerMatcher()
         self._histories = Histories()
-        self._engaged_s: dict[int, float] = {}  # when each person was last in an interaction
-        self._fought_s: dict[int, float] = {}
+        self._engaged_s: dict[int, float] = {}  # when each person was last in an interaction that silences actions
+        self._silenced_s: dict[tuple[int, str], float] = {}  # likewise for a person and one label
 
     def configure(self, settings: RecognizerSettings, model: Model) -> list[Event]:
         """Change settings or model while running. A new model ends the open events, which are returned."""
-        if strange := set(settings.enabled_labels) - {*model.labels, UNKNOWN}:
-            raise HarError(f"enabled_labels names {min(strange)!r}, but the model has {', '.join(model.labels)}")
-        ended = self._drop(list(self._watches)) if self._watches and model is not self.model else []
-        self.model: Model = model
-        self._settings, self._panel = settings, Panel(model)
         self._rules = {kind: Rules.of(model, kind, settings) for kind in KINDS}
+        ended = self._drop(list(self._detectors)) if self._detectors and model is not self.model else []
+        self.model: Model = model
+        self._settings, self._ensemble = settings, Ensemble(model)
         self.aligner.timeout_s = settings.sensor_timeout_s
-        for watch in self._watches.values():
-            watch.rules = self._rules[watch.rules.kind]
+        for subject, detector in self._detectors.items():
+            detector.rules = self._rules[subject.kind]
         return ended
 
     def update(self, observation: Evidence | None, now_s: float) -> Recognition:
@@ -74,128 +71,121 @@ class Recognizer:
         return last
 
     def _step(self, tick: Tick) -> list[Event]:
-        self._stamp_s = tick.stamp_s
-        histories, worn_before = self._histories, dict(self.matcher.person_of)
-        histories.add(tick)
-        self.matcher.update(histories.bands, histories.people, self._settings.worn_by)
+        now_s = self._stamp_s = tick.stamp_s
+        worn_before = dict(self.matcher.person_of)
+        self._histories.add(tick)
+        self.matcher.update(self._histories.wearables, self._histories.people, self._settings.worn_by)
+        self._engaged_s = {key: s for key, s in self._engaged_s.items() if 0 <= now_s - s < ACTIONS_SILENT_S}
+        self._silenced_s = {key: s for key, s in self._silenced_s.items() if 0 <= now_s - s < LABELS_SILENT_S}
         events = self._hand_over(worn_before)
+        interacting, interactions = self._follow_interactions()
+        acting, actions = self._follow_actions()
+        gone = [subject for subject in self._detectors if subject not in interacting and subject not in acting]
+        return events + interactions + actions + self._drop(gone)
 
-        busy = {key for key, watch in self._watches.items() if isinstance(key, tuple) and key and watch.event}
-        pairs = histories.near_pairs(self._settings.pair_distance_m, busy)
-        opinions = self._panel.on_pairs(histories, pairs)
-        events += self._follow_pairs(opinions)
-        subjects, action_events = self._follow_individuals()
-        return events + action_events + self._drop([key for key in self._watches if key not in {*opinions, *subjects}])
+    def _follow_interactions(self) -> tuple[set[Subject], list[Event]]:
+        busy = {(one.people[0], one.people[1]) for one, own in self._detectors.items() if one.people[1:] and own.event}
+        pairs = map(Subject.pair, self._histories.near_pairs(self._settings.pair_distance_m, busy))
+        predictions = self._ensemble.classify(self._histories, dict.fromkeys([*pairs, Subject.scene()], ()))
+        events, rules = [], self._rules["interaction"]
+        for subject, prediction in predictions.items():
+            wearers = [wearer for wearer, person in self.matcher.person_of.items() if person in subject.people]
+            events += self._follow(subject, wearers, prediction)
+            belief = self._detectors[subject].belief
+            if belief @ rules.silences_actions > SILENCING_BELIEF:
+                self._engaged_s |= dict.fromkeys(subject.people, self._stamp_s)
+            silenced = [name for name, by in rules.silenced_by.items() if belief @ by > SILENCING_BELIEF]
+            self._silenced_s |= dict.fromkeys(itertools.product(subject.people, silenced), self._stamp_s)
+        return set(predictions), events
 
-    def _follow_pairs(self, opinions: dict[Pair | Scene, tuple[Array, list[str]]]) -> list[Event]:
-        events, now_s, labels = [], self._stamp_s, self._rules["interaction"].labels
-        for times_s in (self._engaged_s, self._fought_s):
-            for person in [person for person, then_s in times_s.items() if not 0 <= now_s - then_s < RECOIL_S]:
-                del times_s[person]
-        for pair, (opinion, sensors) in opinions.items():
-            if any(person in self._fought_s for person in pair):
-                opinion = _without(opinion, np.isin(labels, ON_FOOT))  # being thrown back is not departing
-            if pair:  # a fight is never guessed from limbs that are out of view
-                unseen = [label for label, limbs in STRIKES_WITH.items() if not self._histories.shows(pair, limbs)]
-                opinion = _without(opinion, np.isin(labels, unseen)) if unseen else opinion
-            watch = self._watch(pair, "interaction")
-            watch.describe = partial(self._describe_pair, pair, sensors)
-            events += watch.update(opinion, now_s)
-            if watch.belief @ ~np.isin(labels, (IDLE, UNKNOWN, *ON_FOOT)) > ENGAGED_BELIEF:
-                self._engaged_s |= dict.fromkeys(pair, now_s)
-            if watch.belief @ np.isin(labels, FIGHTS) > ENGAGED_BELIEF:
-                self._fought_s |= dict.fromkeys(pair, now_s)
-        return events
-
-    def _follow_individuals(self) -> tuple[list[Subject], list[Event]]:
-        engaged = {person for person, then_s in self._engaged_s.items() if self._stamp_s - then_s < AFTERMATH_S}
-        seen = self._panel.on_people(self._histories, engaged)
-        wearers: dict[Subject, list[str]] = {person: [] for person in seen}
-        for wearer in sorted({wearer for wearer, _ in self._histories.bands}):
-            wearers.setdefault(self.matcher.person_of.get(wearer, wearer), []).append(wearer)
-
-        subjects, events = [], []
-        for subject, names in wearers.items():
-            people = (subject,) if isinstance(subject, int) else ()
-            bands = {band: samples for band, samples in self._histories.bands.items() if band[0] in names}
-            opinion, placements = self._panel.with_bands(seen.get(people[0]) if people else None, bands)
-            if opinion is None:
-                continue
-            watch = self._watch(subject, "action")
-            watch.describe = partial(
-                _describe, people, tuple(names), [CAMERA, *placements] if subject in seen else placements
-            )
+    def _follow_actions(self) -> tuple[set[Subject], list[Event]]:
+        wearers: dict[Subject, list[str]] = {Subject.person(person): [] for person in self._histories.people}
+        for wearer in sorted({wearer for wearer, _ in self._histories.wearables}):
+            person = self.matcher.person_of.get(wearer)
+            wearers.setdefault(Subject.unseen(wearer) if person is None else Subject.person(person), []).append(wearer)
+        engaged = {Subject.person(person) for person in self._engaged_s}
+        predictions, events = self._ensemble.classify(self._histories, wearers, engaged), []
+        for subject, prediction in predictions.items():
+            detector = self._detector(subject)
             if subject in engaged:
                 # A punch at someone is not also boxing. The walk that led up to it did happen, though.
-                began_before = watch.event and self._stamp_s - watch.event.start_s > 2 * AFTERMATH_S
-                events += watch.close(self._stamp_s) if began_before else watch.withdraw(self._stamp_s)
-                opinion = np.eye(len(opinion))[0]  # idle, whatever a wearable says
-            elif isinstance(subject, str) and not watch.event and self.matcher.may_be_in_view(subject):
-                events += watch.withdraw(self._stamp_s)  # or one activity would be reported twice
-            events += watch.update(opinion, self._stamp_s)
-            subjects.append(subject)
-        return subjects, events
+                began_before = detector.event and self._stamp_s - detector.event.start_s > 2 * ACTIONS_SILENT_S
+                events += detector.close(self._stamp_s) if began_before else detector.withdraw(self._stamp_s)
+                prediction = replace(prediction, probabilities=_without(prediction.probabilities, np.array(True)))
+            elif subject.wearer and not detector.event and self.matcher.may_be_in_view(subject.wearer):
+                events += detector.withdraw(self._stamp_s)  # or one activity would be reported twice
+            events += self._follow(subject, wearers[subject], prediction)
+        return set(predictions), events
+
+    def _follow(self, subject: Subject, wearers: list[str], prediction: Prediction) -> list[Event]:
+        detector, probabilities = self._detector(subject), prediction.probabilities
+        if subject.people:
+            felt = subject.kind == "action" and bool(wearers)  # a wearable knows what the camera cannot see
+            probabilities = _without(probabilities, self._ruled_out(subject, probabilities, felt))
+        detector.describe = partial(self._describe, subject, wearers, prediction.sensors)
+        return detector.update(probabilities, self._stamp_s)
+
+    def _ruled_out(self, subject: Subject, probabilities: Array, felt: bool) -> Array:
+        """Which labels these people cannot have now, whatever the experts say."""
+        rules, histories = self._rules[subject.kind], self._histories
+        ruled_out = np.isin(rules.labels, [name for person, name in self._silenced_s if person in subject.people])
+        if felt:
+            return ruled_out
+        if probabilities[0] < 0.5 and not self._detector(subject).event and not histories.has_moved(subject.people):
+            return np.array(True)  # a poster
+        for limbs, needed in rules.needs.items():
+            if not histories.shows(subject.people, LIMBS[limbs]):
+                ruled_out |= needed
+        return ruled_out
 
     def _hand_over(self, worn_before: dict[str, int]) -> list[Event]:
         """An activity goes on as one event when its wearer leaves the view or is found in it."""
-        events = []
+        events, detectors = [], self._detectors
         for wearer, person in worn_before.items():
-            if person not in self._histories.people and person in self._watches and wearer not in self._watches:
-                self._watches[wearer] = self._watches.pop(person)
+            seen, unseen = Subject.person(person), Subject.unseen(wearer)
+            if person not in self._histories.people and seen in detectors and unseen not in detectors:
+                detectors[unseen] = detectors.pop(seen)
         for wearer, person in self.matcher.person_of.items():
-            if unseen := self._watches.pop(wearer, None):
-                if unseen.event and not (person in self._watches and self._watches[person].event):
-                    self._watches[person] = unseen
+            if detector := detectors.pop(Subject.unseen(wearer), None):
+                if detector.event and not self._detector(Subject.person(person)).event:
+                    detectors[Subject.person(person)] = detector
                 else:
-                    events += unseen.withdraw(self._stamp_s)
+                    events += detector.withdraw(self._stamp_s)
         return events
 
-    def _watch(self, subject: Subject, kind: Kind) -> Watch:
-        if subject not in self._watches:
-            self._watches[subject] = Watch(self._rules[kind], self._ids)
-        return self._watches[subject]
+    def _detector(self, subject: Subject) -> EventDetector:
+        if subject not in self._detectors:
+            self._detectors[subject] = EventDetector(self._rules[subject.kind], self._ids)
+        return self._detectors[subject]
 
     def _drop(self, subjects: list[Subject]) -> list[Event]:
-        return [event for subject in subjects for event in self._watches.pop(subject).close(self._stamp_s)]
+        return [event for subject in subjects for event in self._detectors.pop(subject).close(self._stamp_s)]
 
-    def _describe_pair(self, pair: Pair | Scene, sensors: list[str], event: Event) -> Event:
-        actor = event.actor
-        if pair and set(pair) <= self._histories.people.keys():
+    def _describe(self, subject: Subject, wearers: list[str], sensors: tuple[str, ...], event: Event) -> Event:
+        """Add who is involved now, and which sensors spoke, to what the event already says."""
+        people = subject.people or event.people
+        actor = people[0] if len(people) == 1 else event.actor
+        if len(people) == 2 and event.label in self.model.labels and set(people) <= self._histories.people.keys():
             ticks = min(round((self._stamp_s - event.start_s) * TICK_HZ) + 3, KEPT_TICKS)
-            side = actor_of(event.label, self._histories.of_pair(pair, ticks))
-            actor = None if side is None else pair[side]
-        wearers = tuple(wearer for wearer, person in self.matcher.person_of.items() if person in pair)
-        return replace(_describe(pair, wearers, sensors, event), actor=actor)
+            side = actor_of(self.model.labels[event.label], self._histories.window(people, ticks))
+            actor = None if side is None else people[side]
+        return replace(
+            event,
+            people=people,
+            actor=actor,
+            wearers=tuple(dict.fromkeys((*event.wearers, *wearers))),
+            sensors=tuple(dict.fromkeys(event.sensors + sensors)),
+        )
 
     def _activities(self) -> list[Activity]:
-        wearer_of = {person: wearer for wearer, person in self.matcher.person_of.items()}
+        wearer_of = {Subject.person(person): wearer for wearer, person in self.matcher.person_of.items()}
         activities = []
-        for subject, watch in self._watches.items():
-            people: tuple[int, ...]
-            if isinstance(subject, str):
-                people, wearer = (), subject
-            elif isinstance(subject, int):
-                people, wearer = (subject,), wearer_of.get(subject, "")
-            else:
-                people, wearer = subject, ""
-            belief = _without(watch.belief, np.isinf(watch.rules.threshold))
-            named = dict(zip(watch.rules.labels, belief.tolist(), strict=True))
-            activities.append(
-                Activity(watch.rules.kind, people, wearer, named, watch.event.id if watch.event else None)
-            )
+        for subject, detector in self._detectors.items():
+            belief = _without(detector.belief, np.isinf(detector.rules.threshold))
+            named = dict(zip(detector.rules.labels, belief.tolist(), strict=True))
+            wearer, event_id = wearer_of.get(subject, subject.wearer), detector.event.id if detector.event else None
+            activities.append(Activity(subject.kind, subject.people, wearer, named, event_id))
         return activities
-
-
-def _describe(people: tuple[int, ...], wearers: tuple[str, ...], sensors: list[str], event: Event) -> Event:
-    """Add who is involved now, and which sensors spoke, to what the event already says."""
-    people = people or event.people
-    return replace(
-        event,
-        people=people,
-        actor=people[0] if len(people) == 1 else None,
-        wearers=tuple(dict.fromkeys(event.wearers + wearers)),
-        sensors=tuple(dict.fromkeys((*event.sensors, *sensors))),
-    )
 
 
 def _without(probabilities: Array, ruled_out: Array) -> Array:

@@ -4,10 +4,10 @@ from collections import defaultdict
 
 import numpy as np
 
-from har_ros.recognition.alignment import Band
-from har_ros.recognition.channels import unit
-from har_ros.recognition.motion import EYE, JOINTS, TICK_HZ, last_ticks
-from har_ros.skeleton import SHOULDERS, Array, Joint, centre, length
+from har_ros.features.alignment import Wearable
+from har_ros.features.geometry import neck, unit
+from har_ros.features.sequences import CAMERA_POSITION, JOINTS, TICK_HZ, last_ticks
+from har_ros.skeleton import Array, Joint, length
 
 SPAN_TICKS = 40
 MAX_LAG_TICKS = 4
@@ -19,7 +19,7 @@ GAIN_NEW, GAIN_SETTLED = 0.5, 0.1
 
 
 def limb_of(placement: str) -> tuple[list[int], list[int]]:
-    """The joints at the two ends of the bones that a band at `placement` turns with."""
+    """The joints at the two ends of the bones that a wearable at `placement` turns with."""
     side, _, part = placement.upper().rpartition("_")
     chains = {"WRIST": ("SHOULDER", "ELBOW", "WRIST"), "THIGH": ("HIP", "KNEE"), "ANKLE": ("KNEE", "ANKLE")}
     if part not in chains:
@@ -28,14 +28,14 @@ def limb_of(placement: str) -> tuple[list[int], list[int]]:
     return joints[:-1], joints[1:]
 
 
-def agreement(samples: Array, rows: Array, placement: str) -> float | None:
-    """From 0 to 1, for a band's (T, 5, 6) history and a person's (T, 15, 3). None: there is nothing to go by."""
+def agreement(samples: Array, poses: Array, placement: str) -> float | None:
+    """From 0 to 1, for a wearable's (T, 5, 6) history and a person's (T, 15, 3). None: there is nothing to go by."""
     felt = length(last_ticks(samples, SPAN_TICKS)[..., 3:]).mean(axis=1)
     starts, ends = limb_of(placement)
-    joints = last_ticks(rows, SPAN_TICKS + 1)[JOINTS]
+    joints = last_ticks(poses, SPAN_TICKS + 1)[JOINTS]
     seen = np.fmax.reduce(length(np.diff(unit(joints[:, ends] - joints[:, starts]), axis=0)), axis=1) * TICK_HZ
     # Before someone came into view their limb is unknown, not still.
-    known = min(len(rows), len(samples), SPAN_TICKS)
+    known = min(len(poses), len(samples), SPAN_TICKS)
     felt, seen = felt[-known:], seen[-known:]
     if known < 3 * MAX_LAG_TICKS or np.isnan(seen).mean() > 0.3:
         return None
@@ -52,8 +52,8 @@ def agreement(samples: Array, rows: Array, placement: str) -> float | None:
     return float(max(correlations.max(), 0) * min(1, SIZE_TOLERANCE * sizes[0] / (sizes[1] + 1e-6)))
 
 
-def _standardised(rows: Array) -> Array:
-    return unit(rows - rows.mean(axis=1, keepdims=True))
+def _standardised(speeds: Array) -> Array:
+    return unit(speeds - speeds.mean(axis=1, keepdims=True))
 
 
 class WearerMatcher:
@@ -61,15 +61,15 @@ class WearerMatcher:
         self.person_of: dict[str, int] = {}
         self._scores: dict[tuple[str, int], float] = {}
 
-    def update(self, bands: dict[Band, Array], people: dict[int, Array], worn_by: tuple[str, ...]) -> None:
-        """`bands` and `people` are histories. `worn_by` holds the entries that the user has fixed."""
-        wearers = {wearer for wearer, _ in bands}
+    def update(self, wearables: dict[Wearable, Array], people: dict[int, Array], worn_by: tuple[str, ...]) -> None:
+        """`wearables` and `people` are histories. `worn_by` holds the entries that the user has fixed."""
+        wearers = {wearer for wearer, _ in wearables}
         fixed = {wearer: who for wearer, _, who in (entry.partition("=") for entry in worn_by)}
         self._scores = {key: score for key, score in self._scores.items() if key[0] in wearers and key[1] in people}
         found: dict[tuple[str, int], list[float]] = defaultdict(list)
-        for (wearer, placement), samples in bands.items():
-            for person, rows in people.items():
-                if wearer not in fixed and (value := agreement(samples, rows, placement)) is not None:
+        for (wearer, placement), samples in wearables.items():
+            for person, poses in people.items():
+                if wearer not in fixed and (value := agreement(samples, poses, placement)) is not None:
                     found[wearer, person].append(value)
         for key, values in found.items():
             gain = GAIN_SETTLED if key[0] in self.person_of else GAIN_NEW
@@ -101,5 +101,5 @@ class WearerMatcher:
         return self._scores[wearer, person] - max(rivals, default=0)
 
 
-def _range_m(row: Array) -> float:
-    return float(length(centre(row[JOINTS], SHOULDERS) - row[EYE]))
+def _range_m(pose: Array) -> float:
+    return float(length(neck(pose) - pose[CAMERA_POSITION]))

@@ -10,7 +10,7 @@ from har_ros.errors import HarError
 from har_ros.faults import Faults
 from har_ros.observations import Event, ImuSample
 from har_ros.pipeline import Input, Output, Perception, recognise
-from har_ros.recognition.glimpse import SCENE
+from har_ros.features.sequences import SCENE
 from har_ros.recognition.recognizer import Recognizer
 from har_ros.recordings import storage
 from har_ros.recordings.bag import Bag

@@ -6,7 +6,7 @@ import numpy as np
 
 from har_ros.errors import HarError
 from har_ros.recognition.channels import PAIR, PERSON
-from har_ros.recognition.model import Model
+from har_ros.models.model import Model
 from har_ros.recognition.motion import JOINTS, SAMPLES_PER_TICK, TICK_HZ, at_ticks, blend
 from har_ros.recordings.labels import Span
 from har_ros.skeleton import ANKLES, Array, unlevel

@@ -1,4 +1,4 @@
-"""Each class's average motion. The model keeps these for the demo, and to rehearse when a user teaches it."""
+"""Each class's average motion. The model keeps these for the demo."""
 
 from collections import defaultdict
 
@@ -6,42 +6,42 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from har_ros.datasets import sbu, utd_mhad
-from har_ros.datasets.tracked import Tracked
+from har_ros.datasets.tracked import TrackedClip
 from har_ros.recognition.actors import actor_of
-from har_ros.recognition.channels import PAIR, PERSON
-from har_ros.recognition.motion import EYE, JOINTS
-from har_ros.skeleton import ANKLES, SHOULDERS, WRISTS, Array, centre, length
-from har_ros.training.placing import mirrored, placed
+from har_ros.labels import LABELS
+from har_ros.features.sequences import CAMERA_POSITION, JOINTS, PAIR, PERSON
+from har_ros.skeleton import ANKLES, WRISTS, Array, length
+from har_ros.features.geometry import neck, mirrored, placed
 
 
-def class_averages(clips: list[Tracked]) -> dict[str, Array]:
-    """By "source/label": rows that start at the origin and point along x, and IMU samples that go with them."""
+def class_averages(clips: list[TrackedClip]) -> dict[str, Array]:
+    """By "source/label": poses that start at the origin and point along x, and IMU samples that go with them."""
     groups: dict[str, list[dict[str, Array]]] = defaultdict(list)
     for tracked in clips:
         if tracked.clip.dataset == sbu.NAME and (pair := tracked.main(2)):
-            groups[tracked.clip.label].append({PAIR: _actor_first(tracked.clip.label, pair.rows)})
+            groups[tracked.clip.label].append({PAIR: _actor_first(tracked.clip.label, pair.sequence)})
         elif tracked.clip.dataset == utd_mhad.NAME and (person := tracked.main(1)):
-            rows = placed(person.rows, np.zeros(3), 0)
-            bands = {
-                name: band.rows[np.minimum(range(len(rows)), len(band.rows) - 1)]
-                for name, band in tracked.bands.items()
+            poses = placed(person.sequence)
+            wearables = {
+                name: wearable.sequence[np.minimum(range(len(poses)), len(wearable.sequence) - 1)]
+                for name, wearable in tracked.wearables.items()
             }
-            groups[tracked.clip.label].append({PERSON: rows, **bands})
+            groups[tracked.clip.label].append({PERSON: poses, **wearables})
 
     averages = {}
     for label, examples in groups.items():
         for source, average in _warped_mean(examples).items():
             if source in (PERSON, PAIR):
-                average[EYE] = (0, -3, 0)
+                average[CAMERA_POSITION] = (0, -3, 0)
             averages[f"{source}/{label}"] = average.astype(np.float32)
     return averages
 
 
-def _actor_first(label: str, rows: Array) -> Array:
+def _actor_first(label: str, poses: Array) -> Array:
     """With the actor first and using their right side, so that the examples can be averaged."""
-    rows = placed(rows[:, ::-1] if actor_of(label, rows) else rows, np.zeros(3), 0)
-    left, right = np.ptp(rows[:, 0, ANKLES if label == "kick" else WRISTS, 2], axis=0)
-    return mirrored(rows) if left > right else rows
+    poses = placed(poses[:, ::-1] if actor_of(LABELS[label], poses) else poses)
+    left, right = np.ptp(poses[:, 0, ANKLES if LABELS[label].actor == "legs" else WRISTS, 2], axis=0)
+    return mirrored(poses) if left > right else poses
 
 
 def _warped_mean(examples: list[dict[str, Array]]) -> dict[str, Array]:
@@ -56,8 +56,8 @@ def _warped_mean(examples: list[dict[str, Array]]) -> dict[str, Array]:
     }
 
 
-def _shape(rows: Array) -> Array:
-    pose = np.nan_to_num(rows[JOINTS] - centre(rows[JOINTS], SHOULDERS)[..., None, :]).reshape(len(rows), -1)
+def _shape(poses: Array) -> Array:
+    pose = np.nan_to_num(poses[JOINTS] - neck(poses)[..., None, :]).reshape(len(poses), -1)
     return np.hstack([pose, 3 * np.gradient(pose, axis=0)])
 
 

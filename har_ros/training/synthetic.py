@@ -1,31 +1,57 @@
-"""Synthetic motion for what the recordings lack: fidgeting, aimless flailing, and walking that goes somewhere.
+"""Synthetic motion for what the recordings have too little of: fidgeting, gestures in every direction, and walks.
 
-Each is animated on a real standing pose, given as a (15, 3) row at the origin that faces along x.
+Each is animated on a real standing (15, 3) pose at the origin that faces along x, and gives a (T, 1, 15, 3) sequence.
 """
 
+from dataclasses import dataclass
+
 import numpy as np
-from scipy.interpolate import PchipInterpolator
 from scipy.ndimage import gaussian_filter1d
 
-from har_ros.recognition.channels import unit
-from har_ros.recognition.motion import JOINTS, TICK_HZ, TICK_S
+from har_ros.features.geometry import unit
+from har_ros.features.sequences import JOINTS, TICK_HZ, TICK_S
 from har_ros.skeleton import ANKLES, ELBOWS, HIPS, KNEES, SHOULDERS, WRISTS, Array, length
 
 Rng = np.random.Generator
+Range = tuple[float, float]
+# An adult at ease, for when no recording shows one. The origin is the neck.
+_LEFT = np.array(
+    [(0, 0.17, 0), (-0.02, 0.21, -0.28), (0.04, 0.22, -0.52), (0, 0.1, -0.5), (0.02, 0.1, -0.91), (0, 0.1, -1.31)]
+)
+AT_EASE = np.vstack([(0.03, 0, 0.2), *(point * (1, y, 1) for point in _LEFT for y in (1, -1)), (3, 0, 0), (0, 0, 0)])
 # Where a restless left hand goes, from the neck: face, hair, chest, hip, pocket, a phone, behind the back.
-HAUNTS = np.array(
+RESTING_PLACES = np.array(
     [(0.14, 0.03, 0.08), (0.03, 0.13, 0.2), (0.15, 0, -0.15), (0.02, 0.2, -0.38), (0.08, 0.16, -0.48),
      (0.28, 0.08, -0.25), (-0.12, 0.08, -0.45)]
 )  # fmt: skip
 
 
+@dataclass(frozen=True)
+class Gesture:
+    """A left hand is lifted, is held or moved to and fro, and is lowered. Lengths are in arms, from the shoulder."""
+
+    bearing_rad: Range  # from forward to the left
+    elevation_rad: Range
+    extension: Range
+    stroke: tuple[float, float, float] = (0, 0, 0)  # the largest; the smallest is a quarter of it
+    strokes_hz: Range = (1, 1)
+    two_handed: float = 0.0  # the chance
+
+
+GESTURES = {
+    "point": Gesture((-0.4, 1.7), (-0.3, 0.2), (0.93, 1)),
+    "stop": Gesture((-0.25, 0.3), (0.1, 0.55), (0.65, 0.95), two_handed=0.15),
+    "offer": Gesture((-0.4, 0.1), (-0.85, -0.4), (0.7, 0.98)),
+    "raise_hand": Gesture((0.2, 1.5), (0.8, 1.5), (0.65, 1)),
+    "wave": Gesture((0.3, 1.3), (-0.1, 1.2), (0.5, 0.9), (0.05, 0.4, 0), (1, 2.8), two_handed=0.25),
+    "beckon": Gesture((-0.2, 0.4), (-0.35, 0.25), (0.55, 0.75), (0.3, 0.05, -0.15), (0.9, 2.2)),
+}
+
+
 def wander(rng: Rng, ticks: int, shape: tuple[int, ...], slowness_s: float) -> Array:
     """(ticks, *shape) smooth noise of about unit size."""
     step = max(slowness_s * TICK_HZ, 1)
-    knots = rng.standard_normal((int(ticks / step) + 2, *shape), np.float32)
-    index, share = np.divmod(np.arange(ticks) / step, 1)
-    share = (share * share * (3 - 2 * share)).reshape(-1, *[1] * len(shape)).astype(np.float32)
-    return knots[index.astype(int)] * (1 - share) + knots[index.astype(int) + 1] * share
+    return _eased(rng.standard_normal((int(ticks / step) + 2, *shape), np.float32), np.arange(ticks) / step)
 
 
 def standing(pose: Array, ticks: int) -> Array:
@@ -34,118 +60,123 @@ def standing(pose: Array, ticks: int) -> Array:
 
 def fidget(pose: Array, ticks: int, rng: Rng) -> Array:
     """Hands drift to the face, a pocket or a phone and stay a while; the body shifts and turns."""
-    rows = standing(pose, ticks)
+    poses = standing(pose, ticks)
     for side in (0, 1):
         if rng.random() < 0.6:
-            rest = pose[WRISTS[side]]
-            stops = [rest if rng.random() < 0.4 else rng.choice(HAUNTS) * (1, 1 - 2 * side, 1) for _ in range(5)]
+            places = RESTING_PLACES[rng.integers(len(RESTING_PLACES), size=5)] * (1, 1 - 2 * side, 1)
+            places[rng.random(5) < 0.4] = pose[WRISTS[side]]
             times_s = np.cumsum(rng.uniform([0.7, 0.8] * 5, [1.6, 3.0] * 5)) - 2  # a move, then a stay
-            path = _through(np.repeat(stops, 2, axis=0), times_s, ticks)
-            _reach(rows, side, path + 0.02 * wander(rng, ticks, (3,), 0.4))
-    return carried(
-        rows, rng.uniform(0, 0.07) * wander(rng, ticks, (2,), 1.5), rng.uniform(0, 0.4) * wander(rng, ticks, (), 2.5)
-    )
+            path = _through(np.repeat(places, 2, axis=0), times_s, ticks)
+            _reach(poses, side, path + 0.02 * wander(rng, ticks, (3,), 0.4))
+    path = rng.uniform(0, 0.07) * wander(rng, ticks, (2,), 1.5)
+    return carried(poses, path, rng.uniform(0, 0.4) * wander(rng, ticks, (), 2.5))
 
 
 def flail(pose: Array, rng: Rng) -> Array:
-    """Lively arm movement that means nothing, sometimes with a leg or a bow."""
+    """Lively arm movement that means nothing."""
     count = rng.integers(3, 8)
     times_s = np.concatenate([[0], np.cumsum(rng.uniform(0.35, 0.8, count + 1))])
-    rows = standing(pose, int(times_s[-1] * TICK_HZ) + 1)
-    targets = unit(rng.normal((0.3, 0.5, 0.1), 0.7, (2, count, 3))) * rng.uniform(0.25, 0.55, (2, count, 1))
-    if rng.random() < 0.4:
-        targets[:, 2:] = np.resize(targets[:, :2].swapaxes(0, 1), (count - 2, 2, 3)).swapaxes(0, 1)  # to and fro
+    poses = standing(pose, int(times_s[-1] * TICK_HZ) + 1)
+    targets = unit(rng.normal((0.3, 0.5, -0.1), 0.7, (2, count, 3))) * rng.uniform(0.25, 0.55, (2, count, 1))
     if rng.random() < 0.5:
         targets[1] = targets[0]
-    for side in ([0], [1], [1], [0, 1], [0, 1])[rng.integers(5)]:
+    for side in ([0], [1], [0, 1])[rng.integers(3)]:
         stops = pose[SHOULDERS[side]] + targets[side] * (1, 1 - 2 * side, 1)
-        _reach(rows, side, _through(np.vstack([pose[WRISTS[side]], stops, pose[WRISTS[side]]]), times_s, len(rows)))
-    if rng.random() < 0.3:
-        moved = [[KNEES[0], ANKLES[0]], [KNEES[1], ANKLES[1]], list(range(7))][rng.integers(3)]
-        swell = np.sin(np.linspace(0, np.pi, len(rows)))[:, None, None] ** 2
-        rows[:, 0, moved] += swell * rng.normal(0, 0.15, 3)
-    return rows
+        _reach(poses, side, _through(np.vstack([pose[WRISTS[side]], stops, pose[WRISTS[side]]]), times_s, len(poses)))
+    return poses
 
 
-def point(pose: Array, rng: Rng) -> Array:
-    """A straight arm is raised to about level, held, and lowered."""
-    side, bearing = int(rng.integers(2)), rng.uniform(-0.3, 1.5)
-    direction = unit(np.array([np.cos(bearing), np.sin(bearing) * (1 - 2 * side), rng.uniform(-0.2, 0.3)]))
-    times_s = np.cumsum([0, rng.uniform(0.4, 0.8), rng.uniform(1.0, 3.0), rng.uniform(0.4, 0.8)])
-    rest, aim = pose[WRISTS[side]], pose[SHOULDERS[side]] + direction * 0.7
-    rows = standing(pose, int(times_s[-1] * TICK_HZ) + 1)
-    _reach(rows, side, _through(np.array([rest, aim, aim, rest]), times_s, len(rows)))
-    return rows
+def gesture(pose: Array, how: Gesture, rng: Rng) -> Array:
+    bearing, elevation = rng.uniform(*how.bearing_rad), rng.uniform(*how.elevation_rad)
+    level = np.cos(elevation)
+    held = rng.uniform(*how.extension) * np.array([level * np.cos(bearing), level * np.sin(bearing), np.sin(elevation)])
+    times_s = np.cumsum([0, rng.uniform(0.35, 0.9), rng.uniform(1.0, 3.0), rng.uniform(0.4, 0.9)])
+    poses = standing(pose, int(times_s[-1] * TICK_HZ) + 2)
+    lifted = _through(np.array([[0.0], [1], [1], [0]]), times_s, len(poses))
+    swing = np.sin(2 * np.pi * rng.uniform(*how.strokes_hz) * TICK_S * np.arange(len(poses)) + rng.uniform(0, 7))[:, None]
+    path = held + lifted**4 * swing * rng.uniform(0.25, 1) * how.stroke + 0.02 * wander(rng, len(poses), (3,), 1.0)
+    arc = np.sin(np.pi * lifted) * rng.uniform((0, -0.1, 0), (0.45, 0.35, 0))  # a hand rises in front of the body
+    for side in (0, 1) if rng.random() < how.two_handed else (0,):
+        shoulder, elbow, wrist = pose[[SHOULDERS[side], ELBOWS[side], WRISTS[side]]]
+        arm = (length(elbow - shoulder) + length(wrist - elbow)) * np.array([1, 1 - 2 * side, 1])
+        _reach(poses, side, wrist + lifted * (shoulder + path * arm - wrist) + arc * arm)
+    return poses
 
 
-def stroll(pose: Array, distance_m: float, speed_m_s: float, rng: Rng, turning: float = 0) -> Array:
-    """Walk from a standstill to a standstill, or jog above 1.7 m/s. `turning` is in rad/s."""
+def stroll(pose: Array, distance_m: float, speed_m_s: float, rng: Rng, turning_rad_s: float = 0) -> Array:
+    """Walk from a standstill to a standstill, or jog above 1.7 m/s."""
     speeds = np.pad(np.full(max(round(distance_m / speed_m_s * TICK_HZ), 1), 1.0), 4)
     effort = gaussian_filter1d(speeds, 2.0)
     speeds, jogging = effort * distance_m / effort.sum() * TICK_HZ, speed_m_s > 1.7
-    rows = standing(pose, len(speeds))
+    poses = standing(pose, len(speeds))
     cadence_hz = (0.55 + 0.3 * speed_m_s) * rng.uniform(0.85, 1.15)
-    phase = 2 * np.pi * cadence_hz * np.arange(len(rows)) * TICK_S + rng.uniform(0, 2 * np.pi)
+    phase = 2 * np.pi * cadence_hz * np.arange(len(poses)) * TICK_S + rng.uniform(0, 2 * np.pi)
     stride, swing = min(0.18 + 0.2 * speed_m_s, 0.5) * rng.uniform(0.6, 1.2), rng.uniform(0, 0.4)
-    carrying = rng.uniform(0.8, 1.9) * (rng.random(2) < rng.choice([0, 0, 0.5, 1]))  # each elbow's bend
+    carrying = rng.uniform(0.8, 1.9) * (rng.random(2) < (0, 0, 0.5, 1)[rng.integers(4)])  # each elbow's bend
     for side in (0, 1):
         angle, lift = np.sin(phase + np.pi * side), np.maximum(np.cos(phase + np.pi * side), 0)
         thigh = effort * (stride * angle + 0.15 * lift)
-        _swing(rows, [HIPS[side], KNEES[side], ANKLES[side]], thigh, thigh - effort * lift * (1.4 if jogging else 0.7))
+        shin = thigh - effort * lift * (1.4 if jogging else 0.7)
+        _swing(poses, [HIPS[side], KNEES[side], ANKLES[side]], thigh, shin)
         upper = -effort * swing * angle
         bend = effort * 1.5 if jogging else carrying[side] + 0.3 * np.maximum(upper, 0)
-        _swing(rows, [SHOULDERS[side], ELBOWS[side], WRISTS[side]], upper * (not carrying[side]), upper + bend)
-    rows[JOINTS][..., 2] += (effort * np.cos(2 * phase) * (0.04 if jogging else 0.015))[:, None, None]
-    heading = np.cumsum(turning * wander(rng, len(rows), (), 2.0) * effort) * TICK_S
+        _swing(poses, [SHOULDERS[side], ELBOWS[side], WRISTS[side]], upper * (not carrying[side]), upper + bend)
+    poses[JOINTS][..., 2] += (effort * np.cos(2 * phase) * (0.04 if jogging else 0.015))[:, None, None]
+    heading = np.cumsum(turning_rad_s * wander(rng, len(poses), (), 2.0) * effort) * TICK_S
     path = np.cumsum(speeds[:, None] * np.stack([np.cos(heading), np.sin(heading)], axis=1), axis=0) * TICK_S
-    return carried(rows, path, heading)
+    return carried(poses, path, heading)
 
 
 def turn_about(pose: Array, rng: Rng) -> Array:
     """Turn on the spot, by up to half a circle, in a few short steps."""
-    rows = stroll(pose, rng.uniform(0.1, 0.4), 0.25, rng)
-    share = (1 - np.cos(np.linspace(0, np.pi, len(rows)))) / 2
-    return carried(rows, np.zeros((len(rows), 2)), share * rng.uniform(-np.pi, np.pi))
+    poses = stroll(pose, rng.uniform(0.1, 0.4), 0.25, rng)
+    share = (1 - np.cos(np.linspace(0, np.pi, len(poses)))) / 2
+    return carried(poses, np.zeros((len(poses), 2)), share * rng.uniform(-np.pi, np.pi))
 
 
-def seated(rows: Array, rng: Rng) -> Array:
-    """The same upper body on a chair, for rows that face along x."""
-    rows = rows.copy()
+def seated(poses: Array, rng: Rng) -> Array:
+    """The same upper body on a chair, for a sequence that faces along x."""
+    poses = poses.copy()
     for side in (0, 1):
-        thigh, shin = (np.full(len(rows), rng.uniform(*angles)) for angles in ((1.2, 1.6), (-0.3, 0.5)))
-        _swing(rows, [HIPS[side], KNEES[side], ANKLES[side]], thigh, shin)
-    return rows
+        thigh, shin = (np.full(len(poses), rng.uniform(*angles)) for angles in ((1.2, 1.6), (-0.3, 0.5)))
+        _swing(poses, [HIPS[side], KNEES[side], ANKLES[side]], thigh, shin)
+    return poses
+
+
+def carried(poses: Array, path: Array, heading: Array) -> Array:
+    """The body turned to a (T,) heading and moved along a (T, 2) path, in place."""
+    ground = (poses[JOINTS][..., 0] + 1j * poses[JOINTS][..., 1]) * np.exp(1j * heading)[:, None, None]
+    ground += (path[:, 0] + 1j * path[:, 1])[:, None, None]
+    poses[JOINTS][..., 0], poses[JOINTS][..., 1] = ground.real, ground.imag
+    return poses
+
+
+def _eased(points: Array, at: Array) -> Array:
+    """`points` read at fractional indices, slowing down at each."""
+    index = np.minimum(at.astype(int), len(points) - 2)
+    share = (at - index).astype(np.float32).reshape(-1, *[1] * (points.ndim - 1))
+    return points[index] + (points[index + 1] - points[index]) * (share * share * (3 - 2 * share))
 
 
 def _through(points: Array, times_s: Array, ticks: int) -> Array:
-    return PchipInterpolator(times_s, points)(np.minimum(np.arange(ticks) * TICK_S, times_s[-1]))
+    return _eased(points, np.interp(np.arange(ticks) * TICK_S, times_s, np.arange(len(points))))
 
 
-def _reach(rows: Array, side: int, wrist: Array) -> None:
+def _reach(poses: Array, side: int, wrist: Array) -> None:
     """Put a wrist on a (T, 3) path, in place, with the elbow hanging down and out."""
-    shoulder = rows[:, 0, SHOULDERS[side]]
-    bone_m = length(np.diff(rows[0, 0, [SHOULDERS[side], ELBOWS[side], WRISTS[side]]], axis=0)).mean()
+    shoulder = poses[:, 0, SHOULDERS[side]]
+    bone_m = length(np.diff(poses[0, 0, [SHOULDERS[side], ELBOWS[side], WRISTS[side]]], axis=0)).mean()
     along, span_m = unit(wrist - shoulder), np.minimum(length(wrist - shoulder), 2 * bone_m)[:, None]
-    hang = np.array([-0.4, 0.4 * (1 - 2 * side), -1])
-    outward = unit(hang - along * (along @ hang)[:, None])
-    rows[:, 0, WRISTS[side]] = shoulder + along * span_m
-    rows[:, 0, ELBOWS[side]] = (
-        shoulder + along * span_m / 2 + outward * np.sqrt(np.maximum(bone_m**2 - span_m**2 / 4, 0))
-    )
+    hang = np.array([-0.2, 0.4 * (1 - 2 * side), -1])
+    outward = unit(hang - along * (along @ hang)[:, None]) * np.sqrt(np.maximum(bone_m**2 - span_m**2 / 4, 0))
+    poses[:, 0, WRISTS[side]] = shoulder + along * span_m
+    poses[:, 0, ELBOWS[side]] = shoulder + along * span_m / 2 + outward
 
 
-def _swing(rows: Array, chain: list[int], upper: Array, lower: Array) -> None:
+def _swing(poses: Array, chain: list[int], upper: Array, lower: Array) -> None:
     """Swing the two bones of a limb forward by these angles, in place."""
-    bones = np.diff(rows[:, 0, chain], axis=1)
+    bones = np.diff(poses[:, 0, chain], axis=1)
     for index, angle in enumerate((upper, lower)):
         x, y, z = bones[:, index].T
         swung = np.stack([x * np.cos(angle) - z * np.sin(angle), y, x * np.sin(angle) + z * np.cos(angle)], axis=1)
-        rows[:, 0, chain[index + 1]] = rows[:, 0, chain[index]] + swung
-
-
-def carried(rows: Array, path: Array, heading: Array) -> Array:
-    """The body turned to a (T,) heading and moved along a (T, 2) path."""
-    flat = (rows[JOINTS][..., 0] + 1j * rows[JOINTS][..., 1]) * np.exp(1j * heading)[:, None, None]
-    flat += (path[:, 0] + 1j * path[:, 1])[:, None, None]
-    rows[JOINTS][..., 0], rows[JOINTS][..., 1] = flat.real, flat.imag
-    return rows
+        poses[:, 0, chain[index + 1]] = poses[:, 0, chain[index]] + swung

@@ -14,7 +14,7 @@ from har_ros.evaluation.scoring import Score, score_events
 from har_ros.observations import IDLE, IGNORE, UNKNOWN, Evidence
 from har_ros.parallel import in_parallel
 from har_ros.recognition.channels import PAIR, PERSON
-from har_ros.recognition.model import Model
+from har_ros.models.model import Model
 from har_ros.recognition.motion import JOINTS, TICK_HZ
 from har_ros.recognition.recognizer import Recognizer
 from har_ros.recordings.clock import Clock

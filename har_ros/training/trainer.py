@@ -1,63 +1,66 @@
-"""Train a model from takes: one expert for each source of evidence."""
+"""Train a model from examples: one expert for each source of evidence."""
 
-from collections import defaultdict
 from collections.abc import Iterable
 
-import numpy as np
-
+from har_ros.datasets.example import Example
 from har_ros.errors import HarError
+from har_ros.features.sequences import APPEARANCE, IMAGE_SOURCES, SKELETON_SOURCES
+from har_ros.models.model import Model
 from har_ros.observations import IDLE, UNKNOWN
 from har_ros.parallel import in_parallel
 from har_ros.progress import progress
-from har_ros.recognition.channels import PAIR, PERSON
-from har_ros.recognition.expert import Expert, method_class
-from har_ros.recognition.glimpse import LOOKS
-from har_ros.recognition.model import Label, Model
-from har_ros.recognition.motion import TICK_S
-from har_ros.training.course import Course
-from har_ros.training.recipe import Recipe
-from har_ros.training.take import Take
+from har_ros.training.config import DEFAULT_METHOD, PRETRAININGS, TrainingConfig
+from har_ros.training.method import Fitted, Method, load_method
+from har_ros.training.methods.parts.appearance import fit_appearance
+from har_ros.training.training_set import TrainingSet, classes_of
 
-SENSED = dict.fromkeys((PERSON, PAIR), "skeletons") | dict.fromkeys(LOOKS, "images")
-GLIMPSE_TICKS = 2  # between the rows of a take of glimpses
+SENSORS = dict.fromkeys(SKELETON_SOURCES, "skeletons") | dict.fromkeys(IMAGE_SOURCES, "images")
+APPEARANCE_WEIGHT = 0.5
+
+
+def checked_method(config: TrainingConfig) -> Method:
+    """Refuse what cannot be trained, before any slow work."""
+    method = load_method(config.method)
+    if config.pretraining not in ("", *PRETRAININGS):
+        raise HarError(f"--pretrain is {' or '.join(PRETRAININGS)}, not {config.pretraining!r}")
+    if config.pretraining and not method.can_pretrain:
+        raise HarError(f"the method {config.method} has nothing to pre-train; the wearable networks do")
+    return method
 
 
 def train(
-    takes: list[Take], recipe: Recipe, sources: Iterable[str] | None = None, jobs: int = 1, talk: bool = False
+    examples: list[Example], config: TrainingConfig, sources: Iterable[str] = (), jobs: int = 1, talk: bool = False
 ) -> Model:
     """Every source that has examples of a class, and that the method can learn from, gets an expert."""
-    examples = [take for take in takes if take.label not in (IDLE, UNKNOWN)]
-    present = sorted({take.source for take in examples}, key=lambda source: (source not in (PERSON, PAIR), source))
-    chosen = [source for source in present if recipe.expert_for(source) and source in (sources or present)]
-    method = method_class(recipe.method)
-    if not any(source in method.sources or (source in LOOKS and method.uses_appearance) for source in chosen):
-        needs, has = (
-            " or ".join(sorted({SENSED.get(one, "wearables") for one in own})) for own in (method.sources, present)
-        )
-        raise HarError(f"the method {recipe.method} learns from {needs}, but this data has {has or 'no example'}")
-    tasks = [(source, takes, recipe, None, talk) for source in chosen]
-    experts = in_parallel("training", fit, tasks, jobs) if jobs > 1 else [fit(*task) for task in tasks]
-    return Model(
-        labels_of([take for take in examples if take.source in chosen]), dict(zip(chosen, experts, strict=True))
-    )
+    method = checked_method(config)
+    present = sorted({one.source for one in examples if one.label not in (IDLE, UNKNOWN)})
+    wanted = [source for source in present if source in (sources or present)]
+    if not set(wanted) & set(method.sources):
+        needs, has = (" or ".join(sorted({SENSORS.get(one, "wearables") for one in own})) for own in (method.sources, present))
+        raise HarError(f"the method {config.method} learns from {needs}, but this data has {has or 'no example'}")
+    chosen = [source for source in wanted if config.complete or source in method.sources]
+    groups = [[source for source in chosen if source in SKELETON_SOURCES]]
+    groups += [[source] for source in chosen if source not in SKELETON_SOURCES]
+    tasks = [(own, [one for one in examples if _is_needed(one, own)], config, talk) for own in groups if own]
+    fitted = in_parallel("training", _fit, tasks, jobs) if jobs > 1 else [_fit(*task) for task in tasks]
+    experts = {expert.source: expert for one in fitted for expert in one.experts}
+    labels = {}
+    for own in groups[::-1]:  # skeletons say best what a label is like
+        labels |= classes_of([one for one in examples if one.source in own])
+    attachments = {name: content for one in fitted for name, content in one.attachments.items()}
+    weights = {APPEARANCE: APPEARANCE_WEIGHT} if APPEARANCE in experts else {}
+    return Model(dict(sorted(labels.items())), experts, weights=weights, attachments=attachments)
 
 
-def fit(source: str, takes: list[Take], recipe: Recipe, base: Expert | None = None, talk: bool = False) -> Expert:
-    method = recipe.expert_for(source)
-    assert method is not None
-    with progress(f"training the {source} expert") as advance:
-        return method.fit(Course(source, takes, recipe, base), advance if talk else lambda _: None)
+def _is_needed(example: Example, sources: list[str]) -> bool:
+    return example.source in (SKELETON_SOURCES if sources[0] in SKELETON_SOURCES else sources)
 
 
-def labels_of(examples: list[Take]) -> dict[str, Label]:
-    lengths: dict[str, list[int]] = defaultdict(list)
-    for take in examples:
-        ticks = (
-            GLIMPSE_TICKS * (take.marks == take.label).sum() if take.source in LOOKS else take.span[1] - take.span[0]
-        )
-        lengths[take.label].append(int(ticks))
-    pairs = {take.label for take in examples if take.source in (PAIR, *LOOKS)} - {"point"}
-    return {
-        name: Label("interaction" if name in pairs else "action", round(float(np.median(ticks)) * TICK_S, 2))
-        for name, ticks in sorted(lengths.items())
-    }
+def _fit(sources: list[str], examples: list[Example], config: TrainingConfig, talk: bool) -> Fitted:
+    method = load_method(config.method)
+    method = method if sources[0] in method.sources else load_method(DEFAULT_METHOD)
+    if sources[0] in IMAGE_SOURCES:
+        return Fitted([fit_appearance(sources[0], examples, config, method.selects_appearance_features)])
+    with progress(f"training {' and '.join(sources)}") as advance:
+        sets = [TrainingSet(source, examples, config) for source in sources]
+        return method.fit_together(sets, advance if talk else lambda _: None)

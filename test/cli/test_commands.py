@@ -10,7 +10,7 @@ from staging import bag_of
 
 from har_ros.datasets import sbu
 from har_ros.evaluation.streams import Staging, stream_of
-from har_ros.recognition.model import Model
+from har_ros.models.model import Model
 from har_ros.recordings.labels import Span, write_labels
 
 # With these blocked, the commands are shown to need neither ROS nor PyTorch.

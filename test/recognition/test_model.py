@@ -6,7 +6,7 @@ import pytest
 
 from har_ros.datasets import sbu, utd_mhad
 from har_ros.errors import HarError
-from har_ros.recognition.model import MANIFEST, SHIPPED, Model
+from har_ros.models.model import MANIFEST, SHIPPED, Model
 from har_ros.recognition.motion import last_ticks
 
 

@@ -15,7 +15,7 @@ from har_ros.evaluation.streams import Staging, stream_of, swapped, tilted, turn
 from har_ros.methods.parts.convolution import SMOOTHING, Network
 from har_ros.methods.parts.grey_wolf import select_features
 from har_ros.methods.parts.layers import Layers
-from har_ros.recognition.model import Model
+from har_ros.models.model import Model
 from har_ros.recognition.motion import last_ticks
 from har_ros.recordings.recording import Reading
 from har_ros.training import public

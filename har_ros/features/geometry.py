@@ -1,0 +1,67 @@
+"""Where bodies are and which way they face, in upright axes, and how to move them."""
+
+import numpy as np
+
+from har_ros.features.sequences import CAMERA_POSITION, JOINTS, NO_DEPTH, POINTS
+from har_ros.skeleton import HIPS, MIRRORED, SHOULDERS, Array, centre, length
+
+GROUND = np.array([1, 1, 0], np.float32)
+SIZE_SPREAD = 0.2  # people differ in size by about this much, and so do distances guessed from size
+
+
+def unit(vectors: Array) -> Array:
+    return vectors / np.maximum(length(vectors), 1e-6)[..., None]
+
+
+def neck(joints: Array) -> Array:
+    return centre(joints, SHOULDERS)
+
+
+def facing(joints: Array) -> Array:
+    """(..., 3): the level direction that a trunk faces, as long as shoulders and hips are wide. Zero if unknown."""
+    left, right = zip(SHOULDERS, HIPS, strict=True)
+    leftward = np.nan_to_num(joints[..., left, :] - joints[..., right, :]).sum(axis=-2)
+    return leftward[..., [1, 0, 2]] * np.array([1, -1, 0], np.float32)
+
+
+def in_axes(vectors: Array, forward: Array) -> Array:
+    """`vectors` in axes whose x is the level unit vector `forward`."""
+    x, y, cos, sin = vectors[..., 0], vectors[..., 1], forward[..., 0], forward[..., 1]
+    return np.stack([x * cos + y * sin, y * cos - x * sin, vectors[..., 2]], axis=-1)
+
+
+def same_distance(first: Array, second: Array) -> tuple[Array, Array]:
+    """The joints of two poses, with guessed distances evened out as far as a difference in size would explain."""
+    ranges = [length(neck(poses) - poses[CAMERA_POSITION]) for poses in (first, second)]
+    excess = np.clip(np.log(ranges[0] / ranges[1]), -SIZE_SPREAD, SIZE_SPREAD)
+    guessed = np.maximum(first[NO_DEPTH] + second[NO_DEPTH], 1)
+
+    def moved(poses: Array, by: Array) -> Array:
+        camera = poses[CAMERA_POSITION][..., None, :]
+        return camera + (poses[JOINTS] - camera) * np.exp(by * poses[NO_DEPTH] / guessed)[..., None, None]
+
+    return moved(first, -excess), moved(second, excess)
+
+
+def root_pose(poses: Array) -> tuple[Array, float]:
+    """The position and heading of (people, 15, 3) poses: one person's facing, or from the first of two to the other."""
+    necks = neck(poses)
+    x, y, _ = necks[1] - necks[0] if len(poses) == 2 else facing(poses[0])
+    return necks.mean(axis=0), float(np.arctan2(y, x))
+
+
+def placed(sequence: Array, position: Array | tuple[float, float, float] = (0, 0, 0), heading: float = 0) -> Array:
+    """A pose sequence and its camera, moved so that its first root pose is at `position` and along `heading`."""
+    here, current = root_pose(sequence[0])
+    cos, sin = np.cos(heading - current), np.sin(heading - current)
+    rotation = np.array([[cos, sin, 0], [-sin, cos, 0], [0, 0, 1]], np.float32)
+    sequence = sequence.copy()
+    points = sequence[POINTS]
+    points[:] = ((points - here).reshape(-1, 3) @ rotation).reshape(points.shape) + np.asarray(position, np.float32)
+    return sequence
+
+
+def mirrored(sequence: Array) -> Array:
+    sequence = sequence[..., [*MIRRORED, len(MIRRORED), len(MIRRORED) + 1], :]
+    sequence[POINTS][..., 1] *= -1
+    return sequence

@@ -1,0 +1,88 @@
+"""What is known about each label. Training copies this table into the manifest, and the recognizer reads it there."""
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from har_ros.observations import Kind
+from har_ros.skeleton import ANKLES, KNEES, WRISTS
+
+ALL = "all"  # in `enabled_labels`: every label of the model
+LIMBS = {"hands": WRISTS, "legs": KNEES + ANKLES}
+
+
+@dataclass(frozen=True)
+class Label:
+    kind: Kind
+    on_by_default: bool = True
+    is_fight: bool = False  # it needs `fight_belief` to start, not `start_belief`
+    extra_belief: float = 0.0  # and this much more
+    needs: Literal["", "hands", "legs"] = ""  # the camera never reports it while these are out of view
+    mirror: str = ""  # the label of its mirror image, where that is another
+    # A `repeated` activity goes on for as long as someone likes, and a `held` one even when they keep still.
+    duration: Literal["brief", "repeated", "held"] = "brief"
+    actor: Literal["", "mover", "hands", "legs"] = ""  # of a pair: who travels further, or who thrusts these limbs
+    silences: tuple[str, ...] = ()  # labels that those who take part in it cannot have just afterwards
+    silences_actions: bool = False  # of those who take part in it
+    typical_s: float = 0.0  # the median length of its training examples
+
+    @classmethod
+    def plain(cls, kind: Kind) -> "Label":
+        """For a label that the table does not know, such as a user's own."""
+        return cls(kind, silences_actions=kind == "interaction")
+
+
+_ACTION, _MUTUAL = Label.plain("action"), Label.plain("interaction")
+_GESTURE = replace(_ACTION, needs="hands")
+_EXTRA = replace(_ACTION, on_by_default=False)
+_ON_FOOT = Label("interaction", actor="mover")
+_FIGHT = replace(_MUTUAL, is_fight=True, silences=("approach", "depart"))  # being thrown back is not departing
+
+LABELS = {
+    "approach": _ON_FOOT,
+    "depart": _ON_FOOT,
+    "exchange": _MUTUAL,
+    "handshake": replace(_MUTUAL, duration="held"),
+    "hug": replace(_MUTUAL, duration="held"),
+    "kick": replace(_FIGHT, needs="legs", actor="legs"),
+    "punch": replace(_FIGHT, needs="hands", actor="hands"),
+    "push": replace(_FIGHT, needs="hands", actor="hands"),
+    "wave": replace(_GESTURE, duration="repeated"),
+    "beckon": replace(_GESTURE, duration="repeated"),
+    "stop": replace(_GESTURE, duration="held"),
+    "raise_hand": replace(_GESTURE, duration="held"),
+    "point": replace(_GESTURE, duration="held"),
+    "offer": replace(_GESTURE, duration="held"),
+    "clap": replace(_GESTURE, duration="repeated"),
+    "drink": _GESTURE,
+    "phone": replace(_GESTURE, duration="held"),
+    "walk": replace(_ACTION, duration="repeated"),
+    "jog": replace(_ACTION, duration="repeated"),
+    "sit_down": _ACTION,
+    "stand_up": _ACTION,
+    "bend": _ACTION,
+    "arm_curl": replace(_EXTRA, duration="repeated"),
+    "baseball_swing": _EXTRA,
+    "basketball_shoot": _EXTRA,
+    "bowling": _EXTRA,
+    "boxing": replace(_EXTRA, duration="repeated"),
+    "catch": _EXTRA,
+    "cross_arms": _EXTRA,
+    "draw_circle_ccw": replace(_EXTRA, mirror="draw_circle_cw"),
+    "draw_circle_cw": replace(_EXTRA, mirror="draw_circle_ccw"),
+    "draw_triangle": _EXTRA,
+    "draw_x": _EXTRA,
+    "knock": replace(_EXTRA, duration="repeated"),
+    "lunge": _EXTRA,
+    "pickup_throw": _EXTRA,
+    "squat": _EXTRA,
+    "swipe_left": replace(_EXTRA, mirror="swipe_right"),
+    "swipe_right": replace(_EXTRA, mirror="swipe_left"),
+    "tennis_serve": _EXTRA,
+    "tennis_swing": _EXTRA,
+    "throw": _EXTRA,
+    "two_hand_push": _EXTRA,
+}
+
+
+def label_of(name: str, kind: Kind) -> Label:
+    return LABELS[name] if name in LABELS and LABELS[name].kind == kind else Label.plain(kind)

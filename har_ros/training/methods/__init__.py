@@ -1,0 +1,1 @@
+"""One file for each method of building experts, and the learners that they share in `parts`."""

@@ -1,0 +1,59 @@
+"""Train a PyTorch network, and export it for the robot."""
+
+import io
+import warnings
+from collections.abc import Callable
+
+import onnx
+import torch
+from torch import Tensor, nn
+
+from har_ros.skeleton import Array
+from har_ros.training.method import Progress
+
+DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
+# Three times as quick where the processor has it, and far slower where it has not.
+HAS_BFLOAT16 = DEVICE == "cuda" or torch.ops.mkldnn._is_mkldnn_bf16_supported()
+WEIGHT_DECAY = 0.05
+OPSET = 17
+
+
+def tensor(values: Array) -> Tensor:
+    return torch.as_tensor(values, dtype=torch.float32, device=DEVICE).nan_to_num()
+
+
+def to_array(values: Tensor) -> Array:
+    return values.detach().float().cpu().numpy()
+
+
+def any_of_loss(logits: Tensor, targets: Array, smoothing: float) -> Tensor:
+    """Cross-entropy for (..., labels) boolean `targets`, any of which is right."""
+    logs = logits.float().log_softmax(-1)
+    right = (logs - 1e4 * tensor(~targets)).logsumexp(-1)
+    return -(1 - smoothing) * right.mean() - smoothing * logs.mean()
+
+
+def optimise(network: nn.Module, loss: Callable[[int], Tensor], steps: int, rate: float, progress: Progress) -> None:
+    """`loss` is given the step's number, and draws its own batch."""
+    optimiser = torch.optim.AdamW(network.parameters(), weight_decay=WEIGHT_DECAY, fused=True)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, rate, total_steps=steps, pct_start=0.1)
+    network.train()
+    for step in range(steps):
+        optimiser.zero_grad()
+        loss(step).backward()
+        nn.utils.clip_grad_norm_(network.parameters(), 1.0)
+        optimiser.step()
+        schedule.step()
+        progress((step + 1) / steps)
+    network.eval()
+
+
+def export(network: nn.Module, inputs: Array) -> bytes:
+    """As ONNX, for one of the (N, ...) `inputs` at a time."""
+    with warnings.catch_warnings(), io.BytesIO() as file:
+        # The tracing exporter warns that it fixes shapes, as is wanted, and that it has a successor, which is slower.
+        warnings.simplefilter("ignore")
+        example = (tensor(inputs[:1]).cpu(),)
+        torch.onnx.export(network.cpu().eval(), example, file, opset_version=OPSET, dynamo=False)
+        onnx.checker.check_model(file.getvalue())
+        return file.getvalue()
