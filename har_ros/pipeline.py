@@ -4,13 +4,15 @@ import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
+from har_ros.errors import HarError
 from har_ros.faults import Faults
 from har_ros.inertial.windows import Wearables
-from har_ros.observations import Appearance, Bodies, Event, Evidence, Frame, ImuSample, Recognition
+from har_ros.observations import Appearance, Bodies, Event, Evidence, Frame, ImuSample, People, Recognition
+from har_ros.recognition.glimpse import SCENE
 from har_ros.recognition.model import Model
 from har_ros.recognition.recognizer import Recognizer
 from har_ros.sensors.transforms import Transforms
-from har_ros.settings import Settings
+from har_ros.settings import PLACEMENTS, Settings
 from har_ros.tracking.camera_pose import CameraLocator
 from har_ros.tracking.tracker import Tracker
 from har_ros.vision.body import BodyFinder
@@ -28,6 +30,7 @@ class Perception:
         self._tracker = Tracker(settings.tracker, self.faults)
         self._body = BodyFinder(settings.body, self.faults)
         self._wearables = Wearables(self.faults)
+        self._camera_frame = ""
 
     def update(self, sensed: Input) -> list[Evidence]:
         if isinstance(sensed, ImuSample):
@@ -43,7 +46,12 @@ class Perception:
     def finish(self) -> list[Evidence]:
         return self._track(None, math.inf)
 
+    def frame_id_of(self, people: People) -> str:
+        """The frame that the positions of the latest `people` are in."""
+        return self._camera_frame if people.camera is None else self._locator.fixed_frame
+
     def _track(self, found: Bodies | None, now_s: float) -> list[Evidence]:
+        self._camera_frame = found.frame_id if found else self._camera_frame
         tracked = (self._tracker.update(bodies, camera) for bodies, camera in self._locator.update(found, now_s))
         return [people for people in tracked if people]
 
@@ -61,15 +69,40 @@ class Output:
         return [event for recognition in self.recognitions for event in recognition.events]
 
 
+class Stages:
+    """All five, for inputs in the order in which they were received."""
+
+    def __init__(self, perception: Perception, recognizer: Recognizer) -> None:
+        self.perception, self.recognizer = perception, recognizer
+        self._now_s = 0.0
+
+    def update(self, sensed: Input) -> Output:
+        self._check(sensed)
+        self._now_s, evidence = sensed.received_s, self.perception.update(sensed)
+        return Output(sensed, evidence, [self.recognizer.update(one, self._now_s) for one in evidence])
+
+    def finish(self) -> Output:
+        """Ends every open event."""
+        evidence = self.perception.finish()
+        recognitions = [self.recognizer.update(one, self._now_s) for one in evidence]
+        return Output(None, evidence, [*recognitions, self.recognizer.reset()])
+
+    def _check(self, sensed: Input) -> None:
+        experts, faults = self.recognizer.model.experts, self.perception.faults
+        if isinstance(sensed, Frame) and self.perception.settings.body.pose == "none" and SCENE not in experts:
+            raise HarError("this model was not trained on videos, so it cannot work without the pose model")
+        if isinstance(sensed, ImuSample) and sensed.placement not in experts:
+            usable = ", ".join(one for one in PLACEMENTS if one in experts) or "no placement"
+            cause = f"the model has no expert for {sensed.placement}, so that wearable gives no labels; it has {usable}"
+            if cause not in faults.counts:
+                faults.note(cause)
+
+
 def recognise(inputs: Iterable[Input], perception: Perception, recognizer: Recognizer) -> Iterator[Output]:
-    """Run on inputs in the order in which they were received. Every event that starts also ends."""
-    now_s = 0.0
-    for sensed in inputs:
-        now_s = sensed.received_s
-        evidence = perception.update(sensed)
-        yield Output(sensed, evidence, [recognizer.update(one, now_s) for one in evidence])
-    evidence = perception.finish()
-    yield Output(None, evidence, [*(recognizer.update(one, now_s) for one in evidence), recognizer.reset()])
+    """Every event that starts also ends."""
+    stages = Stages(perception, recognizer)
+    yield from map(stages.update, inputs)
+    yield stages.finish()
 
 
 def events_in(

@@ -1,4 +1,4 @@
-"""The one body model, and the tables that map each source of skeletons onto it."""
+"""The one body model. `sensors/layouts` maps other skeletons onto it."""
 
 from enum import IntEnum
 from typing import Any
@@ -38,8 +38,6 @@ BONES = np.array([(1, 2), (1, 7), (2, 8), (1, 3), (2, 4), (3, 5), (4, 6), (7, 9)
 BONE_LENGTHS_M = np.array([0.34, 0.50, 0.50, 0.28, 0.28, 0.25, 0.25, 0.41, 0.41, 0.40, 0.40])
 
 # For each of our joints, its index in the source's own order.
-FROM_COCO = [0, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16]
-FROM_AZURE = [26, 5, 12, 6, 13, 7, 14, 18, 22, 19, 23, 20, 24]
 FROM_NITE = [0, 3, 6, 4, 7, 5, 8, 9, 12, 10, 13, 11, 14]
 FROM_KINECT_SDK = [3, 4, 8, 5, 9, 6, 10, 12, 16, 13, 17, 14, 18]
 FROM_UTD_MHAD = [0, *FROM_KINECT_SDK[1:]]

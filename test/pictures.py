@@ -5,9 +5,14 @@ import numpy as np
 from staging import person
 
 from har_ros.simulation import rig
+from har_ros.simulation.bags import MESSAGES
 
 COLOUR, DEPTH_MM = (cv2.resize(image, (160, 120), interpolation=cv2.INTER_NEAREST) for image in rig.film([person()]))
 COLOUR = cv2.GaussianBlur(COLOUR, (0, 0), 2)
+
+
+def compressed(name, data):
+    return MESSAGES.make("sensor_msgs/CompressedImage", format=name, data=np.frombuffer(data, np.uint8))
 
 
 def colour_variants(messages, header):

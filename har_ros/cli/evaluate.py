@@ -15,6 +15,7 @@ def evaluate(
     sources: Annotated[list[Path], Argument(metavar="INPUT...", help="Bags or videos.")],
     labels: Annotated[Path | None, Option(help="The ground truth of a single INPUT. [default: INPUT.csv]")] = None,
     report: Annotated[Path | None, Option(help="Write one HTML page with timelines and a confusion matrix.")] = None,
+    overwrite: options.Overwrite = False,
     as_json: options.AsJson = False,
     recorded: Annotated[bool, Option("--recorded", help="Score the /har/events in the bag, not a new run.")] = False,
     jobs: options.Jobs = None,
@@ -31,7 +32,7 @@ def evaluate(
 ) -> None:
     """Score the events in recordings against ground truth."""
     from har_ros.evaluation.recordings import evaluate_recording
-    from har_ros.evaluation.report import page
+    from har_ros.evaluation.report import is_report, page
     from har_ros.evaluation.scoring import Score
     from har_ros.evaluation.tables import score_text
     from har_ros.output import whole_file
@@ -45,11 +46,11 @@ def evaluate(
         raise HarError("--recorded scores what the robot published, so --max-rate and --pose cannot change it")
     pairs = with_labels(sources, labels)
     options.refuse_clashes([report], [params, *(path for pair in pairs for path in pair)])
-    with whole_file(report) if report else nullcontext() as draft:
+    with whole_file(report, lambda path: overwrite or is_report(path)) if report else nullcontext() as draft:
         results = in_parallel("evaluating", evaluate_recording, [(*pair, reading, recorded) for pair in pairs], jobs)
         total = Score.total(result.score for result in results)
         if draft:
-            draft.write_text(page(results, total), encoding="utf-8")
+            draft.write_text(page(results, total), encoding="utf-8", errors="replace")  # a file's name may be any bytes
     for warning in (warning for result in results for warning in result.warnings):
         say(warning)
     each = {result.name: result.score.summary() for result in results}

@@ -16,6 +16,7 @@ ENVIRONMENT = {
     "OPENCV_LOG_LEVEL": "OFF",
     "OPENCV_FFMPEG_LOGLEVEL": "-8",
 }
+STOP_SIGNALS = (signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT)
 
 app = typer.Typer(
     help="Recognise what people do, alone and in pairs, from a camera and optional wearables.",
@@ -28,9 +29,18 @@ for command in (run.run, evaluate.evaluate, train.train, benchmark.benchmark, do
     app.command()(command)
 
 
+def _stop(*_: object) -> None:
+    """Unwind, so that half-written outputs are cleared away. A closing terminal signals twice."""
+    for number in STOP_SIGNALS:
+        signal.signal(number, signal.SIG_IGN)
+    raise KeyboardInterrupt
+
+
 def main() -> None:
     os.environ.update(ENVIRONMENT | dict(os.environ))
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that half-written outputs are cleared away
+    for number in STOP_SIGNALS:
+        if signal.getsignal(number) is not signal.SIG_IGN:  # as under nohup
+            signal.signal(number, _stop)
     try:
         app(prog_name="har")
     except HarError as error:

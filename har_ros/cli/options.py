@@ -40,6 +40,9 @@ Method = Annotated[str, Option("--method", help="default, or a published method:
 Effort = Annotated[float, Option("--effort", min=0.01, max=20, help="Scales the amount of training.")]
 Seed = Annotated[int, Option("--seed", min=0, help="The same seed gives the same model.")]
 Pretraining = Annotated[str, Option("--pretrain", help="For the wearable networks: autoencoder or rbm.")]
+Overwrite = Annotated[
+    bool, Option("--overwrite", help="Replace what is at an output's path, even if it may be your own work.")
+]
 AsJson = Annotated[bool, Option("--json", help="Print JSON instead of a table.")]
 
 
@@ -64,15 +67,11 @@ def reading_from(
 
 
 def refuse_clashes(outputs: Iterable[Path | None], inputs: Iterable[Path | None]) -> None:
-    """An output may not be an input, one of a bag's own files, or another output."""
+    """An output may not be an input, one of a bag's own files, or another output, even with --overwrite."""
+    from har_ros.recordings.storage import is_part_of_bag
+
     taken = [path.resolve() for path in inputs if path]
-    taken += [
-        file
-        for path in taken
-        if path.is_dir()
-        for pattern in ("metadata.yaml", "*.mcap", "*.db3")
-        for file in path.glob(pattern)
-    ]
+    taken += [file for path in taken if path.is_dir() for file in path.iterdir() if is_part_of_bag(file)]
     for path in filter(None, outputs):
         if path.resolve() in taken:
             raise HarError(f"{path} is also an input or another output; choose another name")

@@ -7,7 +7,6 @@ from typing import Annotated
 from typer import Argument, Option
 
 from har_ros.cli import options
-from har_ros.errors import HarError
 
 
 def run(
@@ -17,6 +16,8 @@ def run(
         Path | None, Option(help="Write a video with skeletons, ids, labels and the labels' clock.")
     ] = None,
     labels: Annotated[Path | None, Option(help="Write a draft labels CSV, to correct for `har train`.")] = None,
+    people: Annotated[Path | None, Option(help="Write who is where, one JSON object a frame.")] = None,
+    overwrite: options.Overwrite = False,
     model: options.ModelFolder = None,
     params: options.Params = None,
     pose: options.Pose = "",
@@ -29,37 +30,53 @@ def run(
     imu_placement: options.ImuPlacements = None,
 ) -> None:
     """Recognise activities in a recording, and print each event."""
-    from har_ros.output import whole_file
+    from har_ros.api import replay
+    from har_ros.output import whole_file, writing
     from har_ros.progress import progress, say
-    from har_ros.recognition.recognizer import Recognizer
     from har_ros.recordings.annotated_video import AnnotatedVideo
-    from har_ros.recordings.events_file import draft_spans, event_line, write_events
+    from har_ros.recordings.containers import is_signed
+    from har_ros.recordings.events_file import draft_spans, event_line, is_events_file, write_events
     from har_ros.recordings.labels import write_labels
+    from har_ros.recordings.people_file import is_people_file, people_line
     from har_ros.recordings.recording import labels_path, open_recording
 
     topics = (colour_topic, depth_topic, info_topic, markers_topic)
     reading = options.reading_from(params, topics, (imu_topic, imu_placement), model, pose, max_rate)
-    options.refuse_clashes([events, video], [source, params, labels, labels_path(source)])
-    if labels and labels.exists():
-        raise HarError(f"{labels} exists and may hold your corrections, so it is not replaced; choose another name")
+    options.refuse_clashes([labels], [source, params])
+    options.refuse_clashes([events, video, people], [source, params, labels, labels_path(source)])
+    # A draft of labels is made to be corrected, so none is ever taken for ours.
+    is_ours = {events: is_events_file, video: is_signed, people: is_people_file, labels: lambda _: False}
     with ExitStack() as stack:
+        drafts = {
+            path: stack.enter_context(whole_file(path, Path.exists if overwrite else may_replace))
+            for path, may_replace in is_ours.items()
+            if path
+        }
         recording = stack.enter_context(open_recording(source, reading))
-        drafts = {path: stack.enter_context(whole_file(path)) for path in (events, video, labels) if path}
-        film = AnnotatedVideo(drafts[video], recording.start_s) if video else None
-        recognizer, found = Recognizer(reading.settings.recognizer), []
+        annotated = AnnotatedVideo(drafts[video], recording.start_s) if video else None
+        found = []
         with progress(source.name) as advance:
-            for output, closed in recording.recognise(recognizer, advance):
-                found += closed
-                for event in closed:
+            for step in replay(recording, advance):
+                found += step.closed
+                for event in step.closed:
                     print(event_line(event), flush=True)
-                if film:
-                    film.add(output)
-        if film:
-            film.close()
+                if video and annotated:
+                    with writing(video):
+                        annotated.add(step.output)
+                if people and step.frames:
+                    with writing(people), drafts[people].open("a", encoding="utf-8") as file:
+                        file.writelines(map(people_line, step.frames))
+        if video and annotated:
+            with writing(video):
+                annotated.close()
+        if people:
+            drafts[people].touch()  # a wearable alone gives no frames
         if events:
-            write_events(drafts[events], found)
+            with writing(events):
+                write_events(drafts[events], found)
         if labels:
-            write_labels(drafts[labels], draft_spans(found))
+            with writing(labels):
+                write_labels(drafts[labels], draft_spans(found))
     withdrawn = sum(event.phase == "withdrawn" for event in found)
     summary = f"events in {recording.duration_s:.1f} s: {len(found) - withdrawn} ended, {withdrawn} withdrawn"
     say("\n".join([*recording.warnings(), summary]))

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from html import escape
+from pathlib import Path
 
 from har_ros.evaluation.recordings import Result
 from har_ros.evaluation.scoring import NOTHING, Score
@@ -12,6 +13,9 @@ from har_ros.recordings.labels import Span
 
 ROW_S = 60  # a timeline wraps after this long; rows with nothing in them are left out
 WIDTH, MARGIN, LANE = 1040, 70, 22
+OPENING = """<!doctype html>
+<html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">
+<title>har_ros evaluation</title>"""  # every release's reports are known by this
 STYLE = """
 body { font: 15px/1.45 system-ui, sans-serif; color: #1d2530; background: #fff }
 body { max-width: 1120px; margin: 2em auto; padding: 0 1em }
@@ -28,21 +32,24 @@ svg { width: 100%; display: block } svg text { font-size: 11px; fill: #1d2530 } 
 .withdrawn { fill: #fff; stroke: #b2502a; stroke-dasharray: 3 2; outline: 1px dashed #b2502a }
 rect.withdrawn { outline: none }
 """
-VERDICTS = ("right", "false", "missed", "withdrawn", "unscored")
+OUTCOMES = ("right", "false", "missed", "withdrawn", "unscored")
 
 
 def page(results: list[Result], total: Score) -> str:
-    key = "".join(f'<span class="{verdict}">{verdict}</span>' for verdict in VERDICTS)
+    key = "".join(f'<span class="{outcome}">{outcome}</span>' for outcome in OUTCOMES)
     timelines = "".join(f"<h3>{escape(one.name)}: F1 {one.score.f1:.2f}</h3>{_timeline(one)}" for one in results)
-    return f"""<!doctype html>
-<html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">
-<title>har_ros evaluation</title><style>{STYLE}</style>
+    return f"""{OPENING}<style>{STYLE}</style>
 <h1>har_ros evaluation</h1>
 <div class="side">{_table([], headline_rows(total))}{_table(CLASS_HEADER, class_rows(total))}</div>
 <h2>Confusion</h2><p>Rows are the truth, and columns are the events that overlapped it.</p>{_matrix(total)}
 <h2>Timelines</h2><p class="key">{key} ▾ marks when an event was first published. Point at a bar for its details.</p>
 {timelines}</html>
 """
+
+
+def is_report(path: Path) -> bool:
+    with path.open("rb") as file:
+        return file.read(len(OPENING)) == OPENING.encode()
 
 
 def _table(header: list[str], rows: list[list[str]]) -> str:
@@ -64,7 +71,7 @@ def _matrix(score: Score) -> str:
         ]
         lines.append(
             f"<th>{escape(truth)}</th>"
-            + "".join(f'<td class="{verdict}">{n}</td>' if n else "<td></td>" for n, verdict in counts)
+            + "".join(f'<td class="{outcome}">{n}</td>' if n else "<td></td>" for n, outcome in counts)
         )
     return f'<div class="matrix"><table>{"".join(f"<tr>{line}</tr>" for line in lines)}</table></div>'
 
@@ -77,7 +84,7 @@ def _timeline(result: Result) -> str:
         score.missed,
         score.withdrawn,
     )
-    verdicts = {one: verdict for verdict, group in zip(VERDICTS, groups, strict=False) for one in group}
+    outcomes = {one: outcome for outcome, group in zip(OUTCOMES, groups, strict=False) for one in group}
     row_s = min(ROW_S, max(result.duration_s, 1))
     rows: dict[int, list[Span | Event]] = {}
     bars: list[Span | Event] = [*result.truth, *result.events]
@@ -87,12 +94,12 @@ def _timeline(result: Result) -> str:
         ):
             rows.setdefault(number, []).append(bar)
     return (
-        "".join(_row(number * row_s, row_s, rows[number], verdicts) for number in sorted(rows))
+        "".join(_row(number * row_s, row_s, rows[number], outcomes) for number in sorted(rows))
         or "<p>Nothing happened, and nothing was reported.</p>"
     )
 
 
-def _row(start_s: float, row_s: float, bars: list[Span | Event], verdicts: dict[Span | Event, str]) -> str:
+def _row(start_s: float, row_s: float, bars: list[Span | Event], outcomes: dict[Span | Event, str]) -> str:
     def x(time_s: float) -> float:
         return round(MARGIN + WIDTH * min(max((time_s - start_s) / row_s, 0), 1), 1)
 
@@ -105,7 +112,7 @@ def _row(start_s: float, row_s: float, bars: list[Span | Event], verdicts: dict[
                 lanes_s.append(-math.inf)
             lane = next(index for index, until_s in enumerate(lanes_s) if until_s <= bar.start_s)
             lanes_s[lane] = max(bar.end_s, bar.start_s + len(bar.label) * 6.2 * row_s / WIDTH)
-            parts.append(_bar(bar, verdicts.get(bar, "unscored"), x(bar.start_s), x(bar.end_s), top + lane * LANE))
+            parts.append(_bar(bar, outcomes.get(bar, "unscored"), x(bar.start_s), x(bar.end_s), top + lane * LANE))
             if isinstance(bar, Event) and start_s <= bar.first_seen_s < start_s + row_s:
                 parts.append(f'<path d="M{x(bar.first_seen_s) - 4} {top + lane * LANE - 2}h8l-4 6z"/>')
         top += len(lanes_s) * LANE
@@ -117,13 +124,13 @@ def _row(start_s: float, row_s: float, bars: list[Span | Event], verdicts: dict[
     return f'<svg viewBox="0 0 {MARGIN + WIDTH + 50} {top + 12}">{"".join(ticks + parts)}</svg>'
 
 
-def _bar(bar: Span | Event, verdict: str, left: float, right: float, top: int) -> str:
-    details = f"{bar.label}, {bar.start_s:.1f} to {bar.end_s:.1f} s, {verdict}" + "".join(
+def _bar(bar: Span | Event, outcome: str, left: float, right: float, top: int) -> str:
+    details = f"{bar.label}, {bar.start_s:.1f} to {bar.end_s:.1f} s, {outcome}" + "".join(
         f", person {one}" for one in bar.people
     )
     details += f", confidence {bar.confidence:.2f}" if isinstance(bar, Event) else ""
     return (
-        f'<g><title>{escape(details)}</title><rect class="{verdict}" x="{left}" y="{top}" '
+        f'<g><title>{escape(details)}</title><rect class="{outcome}" x="{left}" y="{top}" '
         f'width="{max(right - left, 2):.1f}" '
         f'height="{LANE - 3}" rx="3"/><text x="{left + 2}" y="{top + 14}">{escape(bar.label)}</text></g>'
     )

@@ -7,6 +7,8 @@ import cv2
 from har_ros.errors import HarError
 from har_ros.observations import Event, Frame, People, track_open
 from har_ros.pipeline import Output
+from har_ros.recordings.containers import SIGNED_ENDINGS
+from har_ros.recordings.video import name_for_opencv, open_capture
 from har_ros.skeleton import Array
 from har_ros.vision import overlay
 
@@ -24,7 +26,7 @@ class AnnotatedVideo:
         self._path, self._start_s = path, start_s
         self._writer: cv2.VideoWriter | None = None
         self._size = (0, 0)
-        self._next_frame = 0
+        self._next_frame = self._written = 0
         self._colour: Array | None = None
         self._people: People | None = None
         self._open: dict[int, Event] = {}
@@ -40,9 +42,18 @@ class AnnotatedVideo:
         track_open(self._open, output.events)
 
     def close(self) -> None:
+        """OpenCV hides its failures to write, so the file is read back. Raises OSError if it is not whole."""
         self._write_until(self._next_frame + 1)
         assert self._writer is not None
         self._writer.release()
+        self._sign()
+        packets = open_capture(self._path, cv2.CAP_PROP_FORMAT, -1)  # undecoded
+        if (count := sum(iter(packets.grab, False))) < self._written:
+            raise OSError(f"only {count} of its {self._written} frames were stored; is the disk full?")
+
+    def _sign(self) -> None:
+        with self._path.open("ab") as file:
+            file.write(SIGNED_ENDINGS[self._path.suffix.lower()])
 
     def _overdue(self, output: Output) -> bool:
         """The first image sets the video's size, so it is worth waiting for, but a wearable alone has none."""
@@ -58,8 +69,11 @@ class AnnotatedVideo:
             if self._writer is None:
                 self._size = (canvas.shape[1], canvas.shape[0])
                 codec = cv2.VideoWriter.fourcc(*CODECS[self._path.suffix.lower()])
-                self._writer = cv2.VideoWriter(str(self._path), codec, RATE_HZ, self._size)
+                with name_for_opencv(self._path) as name:
+                    self._writer = cv2.VideoWriter(name, codec, RATE_HZ, self._size)
                 if not self._writer.isOpened():
+                    self._sign()  # on a full disk, this names the cause
                     raise HarError(f"this OpenCV cannot write {self._path.suffix} videos")
             self._writer.write(cv2.resize(canvas, self._size))
+            self._written += 1
         self._next_frame = max(self._next_frame, end)

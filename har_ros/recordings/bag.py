@@ -1,42 +1,43 @@
 """Read a rosbag as the pipeline's inputs, without ROS."""
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from rosbags.highlevel import AnyReader
-from rosbags.interfaces import Connection
-from rosbags.typesys import Stores, get_typestore
-
 from har_ros.errors import HarError
 from har_ros.faults import Faults
 from har_ros.pipeline import Input
+from har_ros.recordings.bag_files import Channel
+from har_ros.recordings.definitions import as_current_cdr, deserialise
 from har_ros.recordings.marker_layout import MarkerReader
-from har_ros.recordings.storage import CUT_OFF
+from har_ros.recordings.storage import Storage
 from har_ros.recordings.topics import IMU_TYPE, MARKERS_TYPE, NONE, ODOMETRY_TYPE, TF_TYPE, Topics, find_topics
-from har_ros.sensors.markers import MarkerDecoder, MarkerTable
+from har_ros.sensors.markers import MarkerDecoder
 from har_ros.sensors.rgbd import RgbdDecoder, Shot
 from har_ros.sensors.transforms import Transforms
 from har_ros.sensors.wearable import WearableDecoder
 from har_ros.settings import ImuSettings, Settings
 
-SAMPLED_MESSAGES = 300
+SEARCHED_MESSAGES, SAMPLES = 300, 30  # of a topic, to tell what it holds
+EMPTY_BYTES = 16  # an empty marker array is the same in every release of ROS
 
 
 class Bag:
-    def __init__(self, path: Path, reader: AnyReader, faults: Faults) -> None:
-        self.path, self._reader, self._faults = path, reader, faults
-        self.start_s, self.duration_s = reader.start_time * 1e-9, reader.duration * 1e-9
-        self.types = {connection.topic: connection.msgtype for connection in reader.connections if connection.msgcount}
+    def __init__(self, path: Path, storage: Storage, faults: Faults) -> None:
+        self.path, self._storage, self._faults = path, storage, faults
+        self.start_s, self.duration_s = storage.start_ns * 1e-9, (storage.end_ns - storage.start_ns) * 1e-9
+        self.types = {channel.topic: channel.type for channel in storage.channels}
+        self._camera = ""
 
     def topics(self, settings: Settings, chosen: Topics) -> Topics:
         """The camera's topics. A bag with neither a camera nor a wearable is refused."""
         if settings.body.pose in ("movenet", "none"):
             chosen = replace(chosen, markers=NONE)
         try:
-            found = find_topics(self.types, self._sample, chosen)
+            found = find_topics(self.types, self._samples, chosen)
         except HarError as error:
             raise HarError(f"{self.path}: {error}") from error
         if settings.body.pose == "markers" and not found.markers:
@@ -49,16 +50,30 @@ class Bag:
             )
         for topic in set(settings.imu.topics) - {*self.wearables(settings), *ImuSettings().topics}:
             self._faults.note(f"it has no sensor_msgs/Imu on {topic}")
+        for topic, kind in self.types.items():
+            if kind == IMU_TYPE and topic.endswith(settings.imu.topics) and not self.wearables(settings):
+                self._faults.note(f"{topic} is not taken for a wearable; if it is one, name it with --imu-topic")
+        if found.markers:
+            self._check_markers(found.markers)
+        self._camera = found.markers or found.colour
         return found
 
     def wearables(self, settings: Settings) -> list[str]:
         return [topic for topic in settings.imu.topics if self.types.get(topic) == IMU_TYPE]
 
     def frame_topics(self) -> list[str]:
-        """Those that tell where the camera is. Odometry is a stand-in for a missing /tf."""
+        """Those that tell where the camera of `topics()` is. Odometry is a stand-in for a missing /tf.
+
+        Robots in namespaces use the same names for their frames, so another robot's TF is left out.
+        """
         tf = [topic for topic, kind in self.types.items() if kind == TF_TYPE and topic.endswith(("/tf", "/tf_static"))]
         odometry = [topic for topic, kind in self.types.items() if kind == ODOMETRY_TYPE]
-        return tf + sorted(odometry, key=len)[:1]
+        return self._of_this_robot(tf) + sorted(self._of_this_robot(odometry), key=len)[:1]
+
+    def _of_this_robot(self, topics: list[str]) -> list[str]:
+        """If any is in a namespace of the camera's, those that are in other namespaces are left out."""
+        own = [topic for topic in topics if self._camera.startswith(f"{topic.rpartition('/')[0]}/")]
+        return own if any(topic.count("/") > 1 for topic in own) else topics
 
     def inputs(self, settings: Settings, topics: Topics, transforms: Transforms) -> Iterator[Input]:
         """What the sensors sent, in order of arrival. `transforms` is filled along the way."""
@@ -91,39 +106,41 @@ class Bag:
 
     def messages(self, topics: list[str], tabled: str = "") -> Iterator[tuple[str, float, Any]]:
         """Each message's topic, log time and content. The markers on the topic `tabled` become a `MarkerTable`."""
-        markers = MarkerReader(self._reader.typestore)
-        for connection, logged_ns, data in self._stored(topics):
-            try:
-                if connection.topic == tabled and self._reader.is2:
-                    message: Any = markers.read(data)
-                else:
-                    message = self._reader.deserialize(data, connection.msgtype)
-                    message = MarkerTable.of(message) if connection.topic == tabled else message
-            except Exception:  # noqa: BLE001  rosbags raises whatever its parser runs into
-                self._faults.note(
-                    f"{connection.topic}: a message that cannot be decoded as {connection.msgtype} was dropped"
-                )
-            else:
-                yield connection.topic, logged_ns * 1e-9, message
+        markers = MarkerReader()
+        for channel, logged_ns, data in self._storage.messages(topics):
+            with self._dropping(channel):
+                message = markers.read(channel, data) if channel.topic == tabled else deserialise(channel, data)
+                yield channel.topic, logged_ns * 1e-9, message
 
     def serialised(self, topics: list[str]) -> Iterator[tuple[str, float, bytes]]:
         """Likewise, with the content as ROS 2 sends it."""
-        store = get_typestore(Stores.ROS2_JAZZY)
-        for connection, logged_ns, data in self._stored(topics):
-            if connection.msgtype == MARKERS_TYPE and not self._reader.is2:
-                raise HarError("ROS 1's markers are not ROS 2's, so they cannot be played; `har run` reads them")
-            content = data if self._reader.is2 else store.ros1_to_cdr(data, connection.msgtype)
-            yield connection.topic, logged_ns * 1e-9, bytes(content)
+        current: set[Channel] = set()  # finding that out costs a decoding
+        for channel, logged_ns, data in self._storage.messages(topics):
+            with self._dropping(channel):
+                content = data if channel in current else as_current_cdr(channel, data)
+                if len(data) > EMPTY_BYTES and content == data:
+                    current.add(channel)
+                yield channel.topic, logged_ns * 1e-9, content
 
-    def _stored(self, topics: list[str]) -> Iterator[tuple[Connection, int, bytes]]:
-        connections = [connection for connection in self._reader.connections if connection.topic in topics]
-        if not connections:
-            return
+    @contextmanager
+    def _dropping(self, channel: Channel) -> Iterator[None]:
         try:
-            yield from self._reader.messages(connections)
-        except Exception:  # noqa: BLE001  as do its storage plugins
-            self._faults.note(CUT_OFF)
+            yield
+        except Exception:  # noqa: BLE001  rosbags raises whatever its parser runs into
+            self._faults.note(f"{channel.topic}: a message that cannot be decoded as {channel.type} was dropped")
 
-    def _sample(self, topic: str) -> Any:
-        messages = (message for _, _, message in islice(self.messages([topic]), SAMPLED_MESSAGES))
-        return next((one for one in messages if self.types[topic] != MARKERS_TYPE or one.markers), None)
+    def _samples(self, topic: str) -> Iterator[Any]:
+        """Nothing is noted, since the topic may be of no use. `record -a` keeps transports that stay empty."""
+        is_markers, quiet = self.types[topic] == MARKERS_TYPE, Bag(self.path, self._storage, Faults())
+        first = islice(quiet.messages([topic], tabled=topic if is_markers else ""), SEARCHED_MESSAGES)
+        return islice((one for _, _, one in first if len(one.ids if is_markers else one.data)), SAMPLES)
+
+    def _check_markers(self, topic: str) -> None:
+        """Refuse markers that would give nobody from start to end."""
+        decoder, refusals = MarkerDecoder(Faults()), Faults()
+        for markers in self._samples(topic):
+            with refusals.noting(topic):
+                if decoder.decode(markers, 0).bodies:
+                    return
+        for cause in refusals.counts:
+            raise HarError(f"{self.path}: {cause}. `--markers-topic none` uses its images instead")

@@ -34,7 +34,11 @@ class Clock:
         if not steady and abs(origin_s - self.origin_s) > self.OWN_CLOCK_S:
             self.origin_s = origin_s
 
+    def seconds(self, stamp_s: float) -> float:
+        return max(round(stamp_s - self.origin_s, 3), 0.0)
+
     def relative(self, event: Event) -> Event:
-        times_s = (event.start_s, event.end_s, event.first_seen_s, event.stamp_s)
-        start_s, end_s, seen_s, stamp_s = (max(round(time_s - self.origin_s, 3), 0.0) for time_s in times_s)
+        start_s, end_s, seen_s, stamp_s = map(
+            self.seconds, (event.start_s, event.end_s, event.first_seen_s, event.stamp_s)
+        )
         return replace(event, start_s=start_s, end_s=end_s, first_seen_s=seen_s, stamp_s=stamp_s)

@@ -2,11 +2,48 @@
 
 import json
 from collections.abc import Iterable
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
-from har_ros.observations import Event
+from har_ros.observations import Event, Kind, Phase
+from har_ros.recordings.json_lines import has_keys
 from har_ros.recordings.labels import Span
+
+KEYS = (
+    *("id", "outcome", "kind", "label", "start", "end", "first_seen", "closed"),
+    *("confidence", "people", "actor", "wearers", "sensors"),
+)
+
+
+@dataclass(frozen=True)
+class EventRecord:
+    """An event in one of its phases, under the names of the events file. Times are seconds."""
+
+    id: int
+    phase: Phase
+    kind: Kind
+    label: str
+    start: float
+    end: float  # so far, while it is open
+    first_seen: float
+    closed: float | None  # None while it is open
+    confidence: float
+    people: list[int]
+    actor: int | None
+    wearers: list[str]
+    sensors: list[str]
+
+    @property
+    def outcome(self) -> Phase | None:
+        """`ended` or `withdrawn`, or None while it is open."""
+        return None if self.phase == "started" else self.phase
+
+    @classmethod
+    def of(cls, event: Event) -> "EventRecord":
+        what = (event.id, event.phase, event.kind, event.label)
+        when = (event.start_s, event.end_s, event.first_seen_s, None if event.phase == "started" else event.stamp_s)
+        who = (list(event.people), event.actor, list(event.wearers), list(event.sensors))
+        return cls(*what, *when, round(event.confidence, 3), *who)
 
 
 def event_line(event: Event) -> str:
@@ -21,26 +58,13 @@ def event_line(event: Event) -> str:
     return ", ".join([*parts, f"confidence {event.confidence:.2f}", f"sensors {' '.join(event.sensors)}"])
 
 
-def event_record(event: Event) -> dict[str, Any]:
-    return {
-        "id": event.id,
-        "outcome": event.phase,
-        "kind": event.kind,
-        "label": event.label,
-        "start": event.start_s,
-        "end": event.end_s,
-        "first_seen": event.first_seen_s,
-        "closed": event.stamp_s,
-        "confidence": round(event.confidence, 3),
-        "people": event.people,
-        "actor": event.actor,
-        "wearers": event.wearers,
-        "sensors": event.sensors,
-    }
-
-
 def write_events(path: Path, events: Iterable[Event]) -> None:
-    path.write_text("".join(json.dumps(event_record(event)) + "\n" for event in events), encoding="utf-8")
+    records = ({key: getattr(record, key) for key in KEYS} for record in map(EventRecord.of, events))
+    path.write_text("".join(json.dumps(record) + "\n" for record in records), encoding="utf-8")
+
+
+def is_events_file(path: Path) -> bool:
+    return has_keys(path, KEYS)
 
 
 def draft_spans(events: Iterable[Event]) -> list[Span]:

@@ -10,7 +10,6 @@ from har_ros.errors import HarError
 from har_ros.faults import Faults
 from har_ros.observations import Event, ImuSample
 from har_ros.pipeline import Input, Output, Perception, recognise
-from har_ros.recognition.glimpse import SCENE
 from har_ros.recognition.recognizer import Recognizer
 from har_ros.recordings import storage
 from har_ros.recordings.bag import Bag
@@ -39,6 +38,9 @@ class Recording:
     perception: Perception
     _inputs: Iterable[Input]
 
+    def __post_init__(self) -> None:
+        self.clock = Clock(self.start_s)
+
     def inputs(self, advance: Callable[[float], None] = lambda _: None) -> Iterator[Input]:
         sensed = None
         for sensed in self._inputs:
@@ -52,13 +54,10 @@ class Recording:
         self, recognizer: Recognizer, advance: Callable[[float], None] = lambda _: None
     ) -> Iterator[tuple[Output, list[Event]]]:
         """Each output, and the events that it ended or withdrew, in seconds from the first message."""
-        if self.has_images and self.perception.settings.body.pose == "none" and SCENE not in recognizer.model.experts:
-            raise HarError("this model was not trained on videos, so it cannot work without the pose model")
-        clock = Clock(self.start_s)
         for output in recognise(self.inputs(advance), self.perception, recognizer):
-            closed = [clock.relative(event) for event in output.events if event.phase != "started"]
+            closed = [self.clock.relative(event) for event in output.events if event.phase != "started"]
             for evidence in output.evidence:
-                clock.follow(evidence)
+                self.clock.follow(evidence)
             yield output, closed
 
     def warnings(self) -> list[str]:
@@ -77,19 +76,21 @@ def open_recording(path: Path, reading: Reading) -> Iterator[Recording]:
     else:
         if reading.settings.body.pose == "markers":
             raise HarError(f"pose is set to markers, but {path} is not a bag")
-        video = Video(path)
+        video = Video(path, faults)
         yield Recording(path, 0.0, video.duration_s, True, perception, _thinned(video, reading.max_rate_hz))
 
 
 @contextmanager
 def open_bag(path: Path, faults: Faults) -> Iterator[Bag]:
-    with storage.opened(checked(path), faults) as reader:
-        yield Bag(path, reader, faults)
+    with storage.opened(checked(path), faults) as files:
+        yield Bag(path, files, faults)
 
 
 def checked(path: Path) -> Path:
     if not path.exists():
         raise HarError(f"{path} does not exist")
+    if not path.is_file() and not path.is_dir():
+        raise HarError(f"{path} is neither a file nor a folder")
     if path.is_file() and not path.stat().st_size:
         raise HarError(f"{path} is empty")
     return path

@@ -1,13 +1,14 @@
 """Find the camera's topics in a bag."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+import re
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from posixpath import commonpath
 from typing import Any
 
 from har_ros.errors import HarError
 from har_ros.sensors import images
 from har_ros.sensors.drivers import DRIVERS
-from har_ros.sensors.markers import AZURE_JOINTS, IDS_PER_BODY
 
 IMAGE_TYPES = ("sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage")
 INFO_TYPE = "sensor_msgs/msg/CameraInfo"
@@ -17,6 +18,8 @@ TF_TYPE = "tf2_msgs/msg/TFMessage"
 ODOMETRY_TYPE = "nav_msgs/msg/Odometry"
 EVENT_TYPE = "har_ros/msg/ActivityEvent"
 NONE = "none"
+TRANSPORTS = ("/compressedDepth", "/compressed")  # after raw, the first keeps depth best
+REGISTERED = re.compile("aligned_depth_to_color|depth_registered|depth_to_rgb")
 
 
 @dataclass(frozen=True)
@@ -29,8 +32,8 @@ class Topics:
     markers: str = ""
 
 
-def find_topics(types: Mapping[str, str], sample: Callable[[str], Any], chosen: Topics) -> Topics:
-    """`types` gives each topic's type, and `sample` a telling message of a topic, or None."""
+def find_topics(types: Mapping[str, str], samples: Callable[[str], Iterator[Any]], chosen: Topics) -> Topics:
+    """`types` gives each topic's type, and `samples` a topic's first few messages that are not empty."""
     for option, allowed in (
         ("colour", IMAGE_TYPES),
         ("depth", IMAGE_TYPES),
@@ -51,28 +54,35 @@ def find_topics(types: Mapping[str, str], sample: Callable[[str], Any], chosen: 
         bodies = [
             topic
             for topic in of_type(MARKERS_TYPE)
-            if topic.endswith("body_tracking_data") or _are_bodies(sample(topic))
+            if topic.endswith("body_tracking_data") or any(one.looks_like_bodies() for one in samples(topic))
         ]
         if markers := _pick("markers", chosen.markers, bodies):
             return Topics(markers=markers)
-    shots = {topic: message for topic in of_type(*IMAGE_TYPES) if (message := sample(topic)) is not None}
-    depths = [topic for topic, message in shots.items() if images.is_depth(message) and "/ir/" not in topic]
-    found = Topics(
-        _pick("colour", chosen.colour, [topic for topic, message in shots.items() if not images.is_depth(message)])
-    )
-    if not found.colour:
-        return found
-    folder = _raw(found.colour).rpartition("/")[0]
-    infos = [topic for topic in of_type(INFO_TYPE) if topic.rpartition("/")[0] == folder] or of_type(INFO_TYPE)
-    return replace(found, depth=_pick("depth", chosen.depth, depths), info=_pick("info", chosen.info, infos))
+    firsts = {topic: one for topic in of_type(*IMAGE_TYPES) if (one := next(samples(topic), None)) is not None}
+    depths = [topic for topic, message in firsts.items() if images.is_depth(message) and "/ir/" not in topic]
+    colour = _pick("colour", chosen.colour, [topic for topic, one in firsts.items() if not images.is_depth(one)])
+    if not colour:
+        return Topics()
+    infos = of_type(INFO_TYPE)
+    beside = [topic for topic in infos if topic.rpartition("/")[0] == _raw(colour).rpartition("/")[0]]
+    depth = _pick("depth", chosen.depth, _nearest(colour, depths))
+    return Topics(colour, depth, _pick("info", chosen.info, beside or _nearest(colour, infos)))
+
+
+def _nearest(topic: str, candidates: list[str]) -> list[str]:
+    """Those that share the longest namespace with `topic`."""
+    shared = [len(commonpath([topic.lstrip("/"), one.lstrip("/")])) for one in candidates]
+    return [one for one, count in zip(candidates, shared, strict=True) if count == max(shared)]
 
 
 def _pick(option: str, named: str, candidates: list[str]) -> str:
     if named:
         return "" if named == NONE else named
-    candidates = [topic for topic in candidates if topic == _raw(topic) or _raw(topic) not in candidates]
+    streams = dict.fromkeys(map(_raw, candidates))
+    candidates = [next(raw + end for end in ("", *TRANSPORTS) if raw + end in candidates) for raw in streams]
     usual = [topic for topic in candidates if _raw(topic) in {getattr(driver, option) for driver in DRIVERS.values()}]
-    candidates = usual if len(usual) == 1 else candidates
+    registered = [topic for topic in candidates if option == "depth" and REGISTERED.search(topic)]
+    candidates = next((better for better in (usual, registered) if len(better) == 1), candidates)
     if len(candidates) > 1:
         raise HarError(
             f"several topics could be the {option}: {', '.join(candidates)}. Choose one with --{option}-topic"
@@ -81,9 +91,4 @@ def _pick(option: str, named: str, candidates: list[str]) -> str:
 
 
 def _raw(topic: str) -> str:
-    return topic.removesuffix("/compressedDepth").removesuffix("/compressed")
-
-
-def _are_bodies(message: Any) -> bool:
-    joints = [marker.id % IDS_PER_BODY for marker in message.markers] if message else []
-    return bool(joints) and joints == list(range(AZURE_JOINTS)) * (len(joints) // AZURE_JOINTS)
+    return topic.rpartition("/")[0] if topic.endswith(TRANSPORTS) else topic

@@ -11,11 +11,16 @@ from PIL import Image
 
 from har_ros.errors import HarError
 from har_ros.observations import Lens
+from har_ros.sensors import rvl
 from har_ros.skeleton import Array
 
 MAX_SIDE_PX = 8192
 DEPTH_ENCODINGS = ("16UC1", "32FC1", "mono16")
 DEPTH_HEADER = struct.Struct("<iff")  # of compressedDepth: a format, then A and B
+RVL_HEADER = struct.Struct("<II")  # width and height
+PNG_MAGIC = b"\x89PNG"
+PNG_PIXELS, GREY_16 = slice(24, 26), bytes([16, 0])  # where a PNG gives its bit depth and colour type
+FURTHEST_NEAR_M = 70  # a camera that watches people has something nearer in view; 16UC1 ends just below
 
 # For each encoding: its element type, its channels, and OpenCV's conversion to BGR.
 ENCODINGS: dict[str, tuple[str, int, int | None]] = {
@@ -43,6 +48,8 @@ ENCODINGS: dict[str, tuple[str, int, int | None]] = {
         for bits in (8, 16)
     },
 }
+# Full-size luma, then half as many rows of interleaved chroma.
+SEMI_PLANAR = {"nv12": cv2.COLOR_YUV2BGR_NV12, "nv21": cv2.COLOR_YUV2BGR_NV21}
 Unpacker = Callable[[Any], Array]
 
 
@@ -58,6 +65,8 @@ def unpack(message: Any) -> Array:
 
 def decode_colour(message: Any, unpacker: Unpacker = unpack) -> Array:
     """(H, W, 3) uint8 BGR."""
+    if not hasattr(message, "format") and message.encoding.lower() in SEMI_PLANAR:
+        return _decode_semi_planar(message)
     if encoding(message).startswith(("16UC", "32FC")):
         raise HarError(f"expected colour, but {encoding(message)} is depth")
     if hasattr(message, "format"):
@@ -82,8 +91,15 @@ def decode_depth(message: Any, unpacker: Unpacker = unpack) -> Array:
     pixels = _decompress_depth(message) if hasattr(message, "format") else unpacker(_checked(message))
     if pixels.ndim != 2 or pixels.dtype == np.uint8:
         raise HarError("depth was compressed to 8 bits; use compressedDepth")
-    depth_m = pixels * np.float32(0.001 if pixels.dtype == np.uint16 else 1)
+    return valid_depth(pixels * np.float32(0.001 if pixels.dtype == np.uint16 else 1))
+
+
+def valid_depth(depth_m: Array) -> Array:
+    """In place: NaN where there is no measurement, and metres where a driver sent its floats in millimetres."""
     depth_m[~((depth_m > 0) & (depth_m < np.inf))] = np.nan
+    sample = depth_m[::8, ::8]
+    if (sample > FURTHEST_NEAR_M).sum() > 100 * (sample <= FURTHEST_NEAR_M).sum():
+        depth_m *= np.float32(0.001)
     return depth_m
 
 
@@ -96,7 +112,14 @@ def decode_lens(message: Any) -> Lens:
 
 
 def encoding(message: Any) -> str:
-    return str(message.format.partition(";")[0].strip() if hasattr(message, "format") else message.encoding)
+    """That of the pixels. Where a compressed image's format does not name it, depth is known by its bytes."""
+    if not hasattr(message, "format"):
+        return str(message.encoding)
+    named, start = message.format.partition(";")[0].strip(), bytes(message.data[:40])
+    if named in ENCODINGS:
+        return str(named)
+    png = start if start.startswith(PNG_MAGIC) else start[DEPTH_HEADER.size :]
+    return "16UC1" if png.startswith(PNG_MAGIC) and png[PNG_PIXELS] == GREY_16 else str(named)
 
 
 def is_depth(message: Any) -> bool:
@@ -106,21 +129,31 @@ def is_depth(message: Any) -> bool:
 def _checked(message: Any) -> Any:
     if message.encoding not in ENCODINGS:
         raise HarError(f"the encoding {message.encoding!r} is not supported")
-    _check_size(message.width, message.height)
+    check_size(message.width, message.height)
     element, channels, _ = ENCODINGS[message.encoding]
     if message.step < message.width * channels * int(element[1]) or len(message.data) < message.step * message.height:
         raise HarError(f"the data is too short for a {message.width}x{message.height} {message.encoding} image")
     return message
 
 
-def _check_size(width: int, height: int) -> None:
+def _decode_semi_planar(message: Any) -> Array:
+    width, height, size = message.width, message.height, len(message.data)
+    check_size(width, height)
+    step = width if 2 * message.step == 3 * width else message.step  # some drivers count the chroma into the step
+    if width % 2 or height % 2 or step < width or size < step * height * 3 // 2:
+        raise HarError(f"{size} bytes are not a {width}x{height} {message.encoding} image")
+    planes: Array = np.ndarray((height * 3 // 2, width), np.uint8, message.data, strides=(step, 1))
+    return cv2.cvtColor(planes, SEMI_PLANAR[message.encoding.lower()])
+
+
+def check_size(width: int, height: int) -> None:
     if not 0 < min(width, height) <= max(width, height) <= MAX_SIDE_PX:
         raise HarError(f"the image is {width}x{height}; each side must be 1 to {MAX_SIDE_PX} pixels")
 
 
 def _decompress(data: Any, flags: int) -> Array:
     try:
-        _check_size(*Image.open(io.BytesIO(data)).size)  # reads the header only
+        check_size(*Image.open(io.BytesIO(data)).size)  # reads the header only
     except Image.DecompressionBombError as error:
         raise HarError(f"the image is larger than {MAX_SIDE_PX} pixels a side") from error
     except OSError as error:
@@ -132,11 +165,15 @@ def _decompress(data: Any, flags: int) -> Array:
 
 
 def _decompress_depth(message: Any) -> Array:
-    if "compressedDepth" not in message.format:
+    payload = message.data[DEPTH_HEADER.size :]
+    if message.format.rstrip().endswith("rvl") and len(payload) >= RVL_HEADER.size:
+        width, height = RVL_HEADER.unpack_from(payload)
+        check_size(width, height)
+        pixels = rvl.decode(bytes(payload[RVL_HEADER.size :]), width * height).reshape(height, width)
+    elif bytes(payload[: len(PNG_MAGIC)]) == PNG_MAGIC:
+        pixels = _decompress(payload, cv2.IMREAD_UNCHANGED)
+    else:
         return _decompress(message.data, cv2.IMREAD_UNCHANGED)
-    if message.format.endswith("rvl"):
-        raise HarError("RVL depth is not supported; set the publisher's compressedDepth format to png")
-    pixels = _decompress(message.data[DEPTH_HEADER.size :], cv2.IMREAD_UNCHANGED)
     if encoding(message) != "32FC1":
         return pixels
     _, scale, offset = DEPTH_HEADER.unpack_from(message.data)

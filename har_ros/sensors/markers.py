@@ -1,4 +1,4 @@
-"""Decode the Azure Kinect body tracker's MarkerArray."""
+"""Decode a body tracker's MarkerArray, in which a marker's id is its body's x 100 + its joint's."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -7,16 +7,17 @@ import numpy as np
 
 from har_ros.errors import HarError
 from har_ros.faults import Faults
-from har_ros.observations import MAX_PEOPLE, Bodies, Body
+from har_ros.observations import MAX_PEOPLE, Bodies
+from har_ros.sensors.layouts import AZURE32, LAYOUTS, Layout
+from har_ros.sensors.skeletons import MAX_MISFIT, SkeletonDecoder, known_joints, misfit
 from har_ros.sensors.stamps import StampFiller
-from har_ros.skeleton import FROM_AZURE, JOINT_COUNT, Array
+from har_ros.skeleton import Array
 
-AZURE_JOINTS = 32
 IDS_PER_BODY = 100
-MAX_RANGE_M = 100
-MAX_MARKERS = MAX_PEOPLE * AZURE_JOINTS
+MAX_MARKERS = MAX_PEOPLE * AZURE32.joint_count
 ADD = 0
-OUR_JOINT = np.array([FROM_AZURE.index(joint) if joint in FROM_AZURE else -1 for joint in range(IDS_PER_BODY)])
+BY_COUNT = {layout.joint_count: layout for layout in LAYOUTS.values()}
+MISFIT_MEMORY = 10  # messages
 
 
 @dataclass(frozen=True)
@@ -35,28 +36,69 @@ class MarkerTable:
         ids, actions = np.array([(marker.id, marker.action) for marker in markers], int).reshape(-1, 2).T
         return cls(markers[0].header if markers else None, ids, actions, np.reshape(points, (-1, 3)))
 
+    def by_body(self) -> tuple[list[int], Array]:
+        """The bodies' ids, and their (P, J, 3) joints up to the highest that any of them has."""
+        bodies, joints = np.divmod(self.ids[self.actions == ADD], IDS_PER_BODY)
+        source_ids, which = np.unique(bodies, return_inverse=True)
+        if len(self.ids) > MAX_MARKERS or len(source_ids) > MAX_PEOPLE:
+            raise HarError(f"more than {MAX_PEOPLE} bodies in one message")
+        points = np.full((len(source_ids), joints.max(initial=-1) + 1, 3), np.nan)
+        points[which, joints] = self.positions[self.actions == ADD]
+        return source_ids.tolist(), known_joints(points)
+
+    def looks_like_bodies(self) -> bool:
+        """Robots publish markers for much else."""
+        try:
+            _, points = self.by_body()
+        except HarError:
+            return False
+        layout = BY_COUNT.get(points.shape[1])
+        return layout is not None and misfit(points[:, layout.indices]) < MAX_MISFIT
+
 
 class MarkerDecoder:
+    """Markers do not name their layout. Their number suggests it, and the length of the bones has to agree."""
+
     def __init__(self, faults: Faults) -> None:
         self._faults = faults
         self._stamps = StampFiller(faults)
+        self._skeletons = SkeletonDecoder("body markers", faults)
         self._frame_id = ""
+        self._layout: Layout | None = None
+        self._misfits: dict[Layout, float] = {}
 
     def decode(self, markers: MarkerTable, received_s: float) -> Bodies:
-        sources, slots = markers.ids // IDS_PER_BODY, OUR_JOINT[markers.ids % IDS_PER_BODY]
-        used = (slots >= 0) & (markers.actions == ADD)
-        source_ids, which = np.unique(sources[used], return_inverse=True)
-        if len(markers.ids) > MAX_MARKERS or len(source_ids) > MAX_PEOPLE:
-            raise HarError(f"more than {MAX_PEOPLE} bodies in one message")
-        joints = np.full((len(source_ids), JOINT_COUNT, 3), np.nan)
-        joints[which, slots[used]] = markers.positions[used]
-        sound = (np.abs(joints) < MAX_RANGE_M).all(axis=2) & joints.any(axis=2)
-        if not sound.all():
+        source_ids, points = markers.by_body()
+        bodies = []
+        if source_ids:
+            self._frame_id = markers.header.frame_id
+            bodies = self._skeletons.decode(self._our_joints(points), source_ids, self._frame_id)
+        if not all(body.confidence.all() for body in bodies):
             self._faults.note("body markers: joints that are missing, NaN, infinite or zero were dropped")
-            joints[~sound] = np.nan
-        rows = zip(joints, np.asarray(sound, float), source_ids.tolist(), strict=True)
-        bodies = [Body(points, confidence, source_id=source_id) for points, confidence, source_id in rows]
-        header = markers.header if bodies else None
-        self._frame_id = header.frame_id if header else self._frame_id
-        stamp_s = self._stamps.stamp_s(header, received_s, "body markers")
+        stamp_s = self._stamps.stamp_s(markers.header if bodies else None, received_s, "body markers")
         return Bodies(stamp_s, received_s, bodies, frame_id=self._frame_id)
+
+    def _our_joints(self, points: Array) -> Array:
+        count = points.shape[1]
+        if count == AZURE32.joint_count:
+            self._layout = AZURE32
+        elif self._layout is None or count > self._layout.joint_count:
+            self._layout = self._find_layout(points)
+        return _in_layout(points, self._layout)
+
+    def _find_layout(self, points: Array) -> Layout:
+        """A tracker may leave out the joints that it does not see, so a longer layout can also be the one."""
+        count = points.shape[1]
+        for layout in (BY_COUNT[size] for size in sorted(BY_COUNT) if size >= count):
+            if not np.isnan(now := misfit(_in_layout(points, layout))):
+                before = self._misfits.get(layout, now)
+                self._misfits[layout] = before + (now - before) / MISFIT_MEMORY
+                if self._misfits[layout] < MAX_MISFIT:
+                    return layout
+        raise HarError(f"bodies of {count} markers fit none of the known layouts ({', '.join(LAYOUTS)})")
+
+
+def _in_layout(points: Array, layout: Layout) -> Array:
+    padded = np.full((len(points), layout.joint_count, 3), np.nan)
+    padded[:, : points.shape[1]] = points
+    return padded[:, layout.indices]

@@ -11,10 +11,16 @@ from har_ros.observations import Frame, Lens
 from har_ros.sensors import images
 from har_ros.sensors.stamps import StampFiller
 from har_ros.settings import CameraSettings
+from har_ros.skeleton import Array
 
 QUEUE_SIZE = 10
 MAX_WAITING = 60
 ASPECT_TOLERANCE = 0.03
+
+
+def has_same_aspect(depth_m: Array, colour: Array) -> bool:
+    """Registered depth may be smaller than its colour image, but has its proportions."""
+    return abs(depth_m.shape[0] * colour.shape[1] / (depth_m.shape[1] * colour.shape[0]) - 1) <= ASPECT_TOLERANCE
 
 
 @dataclass(eq=False)
@@ -90,7 +96,7 @@ class RgbdDecoder:
             self._expects_depth |= received_s - colour.received_s < self._settings.depth_timeout_s / 2
             if colour in self._waiting:
                 colour.depth = depth
-                # Older colour that found no depth is dropped: frames that flip between 3D and flat track badly.
+                # Older colour that found no depth is dropped: depth that comes and goes tracks badly.
                 while self._waiting.popleft() is not colour:
                     self.unpaired += 1
                 return [colour]
@@ -111,7 +117,7 @@ class RgbdDecoder:
         with self._faults.noting("depth"):
             if shot.depth is not None:
                 found = images.decode_depth(shot.depth.message, self._unpacker)
-                if abs(found.shape[0] * colour.shape[1] / (found.shape[1] * colour.shape[0]) - 1) > ASPECT_TOLERANCE:
+                if not has_same_aspect(found, colour):
                     raise HarError("its shape differs from colour's, so it is not registered and is not used")
                 depth_m = found
         return Frame(shot.stamp_s, shot.received_s, colour, depth_m, self._lens, frame_id=shot.message.header.frame_id)

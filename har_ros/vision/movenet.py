@@ -4,15 +4,16 @@ import cv2
 import numpy as np
 
 from har_ros.errors import HarError
+from har_ros.sensors.layouts.coco17 import COCO17
 from har_ros.settings import BodySettings
-from har_ros.skeleton import FROM_COCO, Array
+from har_ros.skeleton import Array
 from har_ros.vision import pose_model
 
 STRIDE_PX = 32
 FACE = slice(0, 5)  # nose, eyes and ears
 
 
-class PoseNetwork:
+class MoveNet:
     def __init__(self, settings: BodySettings) -> None:
         from ai_edge_litert.interpreter import Interpreter  # slow to load, and only the `body` stage on images needs it
 
@@ -29,7 +30,6 @@ class PoseNetwork:
         self._shape: tuple[int, ...] = ()
 
     def detect(self, colour: Array) -> Array:
-        """(H, W, 3) BGR to (people, 13, 3): each joint's column, row and score, best person first."""
         height, width = colour.shape[:2]
         factor = self._settings.pose_side_px / max(height, width)
         rows, columns = max(1, round(height * factor)), max(1, round(width * factor))
@@ -40,7 +40,7 @@ class PoseNetwork:
         found = found[np.argsort(-found[:, 55])]
         coco = found[found[:, 55] >= self._settings.min_person_score, :51].reshape(-1, 17, 3)
         points = coco[..., [1, 0, 2]] * (padded.shape[2] / factor, padded.shape[1] / factor, 1)
-        joints = points[:, FROM_COCO]
+        joints = points[:, COCO17.indices]
         # Body trackers put the head at its centre, and the nose is unseen from behind.
         scores = points[:, FACE, 2:] + 1e-6
         joints[:, 0, :2] = (points[:, FACE, :2] * scores).sum(axis=1) / scores.sum(axis=1)

@@ -13,7 +13,7 @@ from har_ros.skeleton import JOINT_COUNT, Array
 SMALL = 0.2  # of the image's longer side
 CLOSEST, WIDEST = 0.5, 0.8  # a window's share of the image
 MEMORY_S = 1.0
-GLANCE_S = 0.3  # how often a second look may be spent on finding newcomers
+SEARCH_PERIOD_S = 0.3  # how often a second inference may be spent on finding newcomers
 MOVED_LEVELS = 15
 
 
@@ -29,7 +29,7 @@ class Zoom:
 
     def reset(self) -> None:
         self._seen: deque[tuple[float, Array]] = deque(maxlen=60)
-        self._glanced_s = -math.inf
+        self._searched_s = -math.inf
         self._before: Array | None = None
 
     def update(self, frame: Frame) -> Array:
@@ -38,20 +38,20 @@ class Zoom:
         size = np.array(image.shape[1::-1])
         recent = [found for then_s, found in self._seen if 0 <= now_s - then_s < MEMORY_S]
         known = np.concatenate([np.empty((0, JOINT_COUNT, 3)), *recent])[..., :2]
-        may_glance = not 0 <= now_s - self._glanced_s < GLANCE_S
+        may_search = not 0 <= now_s - self._searched_s < SEARCH_PERIOD_S
 
         if (window := _around_small_people(known, size)) is not None:
             found = self._within(image, window)
-            if may_glance:
-                self._glanced_s, whole = now_s, self._detect(image)
+            if may_search:
+                self._searched_s, whole = now_s, self._detect(image)
                 middles = whole[..., :2].mean(axis=1)
                 outside = ((middles < window[0]) | (middles > window[1])).any(axis=1)
                 large = _sizes(whole) > SMALL * size.max()
                 found = whole if large.any() else np.concatenate([found, whole[outside]])
         else:
             found = self._detect(image)
-            if may_glance and not len(known) and not len(found) and (moved := self._motion(image)) is not None:
-                self._glanced_s, found = now_s, self._within(image, _window(moved, CLOSEST, size))
+            if may_search and not len(known) and not len(found) and (moved := self._motion(image)) is not None:
+                self._searched_s, found = now_s, self._within(image, _window(moved, CLOSEST, size))
         self._seen.append((now_s, found))
         self._before = image
         return found

@@ -1,15 +1,25 @@
 import json
+import re
+import resource
 import shutil
+import signal
 import subprocess
 import sys
 from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from types import SimpleNamespace
 
 import cv2
+import numpy as np
 import pytest
-from staging import bag_of
+from staging import bag_of, frame, person
+from typer.testing import CliRunner
 
+from har_ros.cli.main import app
 from har_ros.datasets import sbu
 from har_ros.evaluation.streams import Staging, stream_of
+from har_ros.observations import ImuSample
 from har_ros.recognition.model import Model
 from har_ros.recordings.labels import Span, write_labels
 
@@ -28,9 +38,9 @@ main()
 """
 
 
-def har(*arguments, ok=True):
+def har(*arguments, ok=True, **options):
     result = subprocess.run(
-        [sys.executable, "-c", HAR, *map(str, arguments)], capture_output=True, text=True, check=False
+        [sys.executable, "-c", HAR, *map(str, arguments)], capture_output=True, text=True, check=False, **options
     )
     assert (result.returncode == 0) == ok, result.stderr
     return result.stdout if ok else result.stderr
@@ -61,6 +71,96 @@ def test_run_writes_events_a_video_and_a_draft_that_evaluate_reads(bag, tmp_path
     assert cv2.VideoCapture(str(film)).get(cv2.CAP_PROP_FRAME_COUNT) / 30 == pytest.approx(wave["end"] + 3.5, abs=1)
     assert json.loads(har("evaluate", bag, "--labels", draft, "--json"))["right"] == 2
     assert "not replaced" in har("run", bag, "--labels", draft, ok=False)
+
+
+def test_a_rerun_replaces_its_own_outputs_and_the_people_file_has_every_frame(bag, tmp_path):
+    outputs = ["--events", tmp_path / "e", "--people", tmp_path / "p", "--video", tmp_path / "v.mkv", "--max-rate", 5]
+    for _ in range(2):
+        result = CliRunner().invoke(app, ["run", *map(str, [bag, *outputs])])
+        assert result.exit_code == 0, result.exception
+    frames = [json.loads(line, parse_constant=pytest.fail) for line in (tmp_path / "p").read_text().splitlines()]
+    assert frames[0] | {"frame_id": ""} == {"time": 0, "frame_id": "", "people": [], "groups": []}
+    assert np.diff([frame["time"] for frame in frames[1:]]) == pytest.approx(0.2, abs=0.04)
+    kick = json.loads((tmp_path / "e").read_text().splitlines()[0])
+    during = next(frame for frame in frames if frame["time"] > kick["start"])
+    assert [one["id"] for one in during["people"]] == kick["people"] and during["frame_id"] == "camera_optical_frame"
+    fields = re.findall(r"^[\w/\[\]]+ ([a-z_]+)\b", (Path(__file__).parents[2] / "msg/Person.msg").read_text(), re.M)
+    assert list(during["people"][0]) == fields and 1 < during["people"][0]["position"][2] < 5
+
+
+EVENT_OF_0_1_0 = (
+    '{"id": 1, "outcome": "ended", "kind": "action", "label": "wave", "start": 2.2, "end": 4.1, "first_seen": 2.9, '
+    '"closed": 4.5, "confidence": 0.99, "people": [1], "actor": 1, "wearers": [], "sensors": ["camera"]}\n'
+)
+REPORT_OF_0_1_0 = (
+    '<!doctype html>\n<html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">\n'
+    "<title>har_ros evaluation</title><style>"
+)
+
+
+@pytest.fixture(scope="module")
+def short_bag(tmp_path_factory):
+    inputs = [frame(number / 10, person(), source_id=0) for number in range(10)]
+    inputs += [ImuSample(1 + number / 50, 1 + number / 50, "", "chest", np.eye(6)[2] * 9.8) for number in range(20)]
+    return bag_of(SimpleNamespace(inputs=inputs, truth=[]), tmp_path_factory.mktemp("cli") / "short")
+
+
+@pytest.mark.parametrize(
+    ("option", "content", "is_ours"),
+    [
+        ("--events", EVENT_OF_0_1_0, True),
+        ("--events", "", True),
+        ("--events", EVENT_OF_0_1_0 + "checked by Ann\n", False),
+        ("--events", "start,end,label\n", False),
+        ("--events", '{"id": 1}\n', False),
+        ("--people", EVENT_OF_0_1_0, False),
+        ("--labels", "start,end,label,kind,person,partner\n", False),
+        ("--video", "a recording", False),
+        ("--report", REPORT_OF_0_1_0, True),
+        ("--report", "<!doctype html>\n<title>My notes</title>", False),
+    ],
+    ids=range(10),
+)
+def test_only_an_earlier_output_of_its_kind_is_replaced_unasked(short_bag, tmp_path, option, content, is_ours):
+    path = tmp_path / "theirs.mov"
+    path.write_text(content)
+    arguments = ["evaluate" if option == "--report" else "run", str(short_bag), option, str(path)]
+    result = CliRunner().invoke(app, arguments)
+    assert (result.exit_code == 0) == is_ours
+    if not is_ours:
+        assert "--overwrite" in str(result.exception) and path.read_text() == content
+        assert CliRunner().invoke(app, [*arguments, "--overwrite"]).exit_code == 0
+    assert list(tmp_path.iterdir()) == [path]
+
+
+@pytest.mark.parametrize("option", ["--events", "--labels"])
+def test_not_even_overwrite_replaces_the_input(short_bag, option):
+    result = CliRunner().invoke(app, ["run", str(short_bag), option, str(short_bag / "metadata.yaml"), "--overwrite"])
+    assert "also an input" in str(result.exception)
+
+
+@pytest.mark.parametrize("command", ["run", "evaluate"])
+def test_a_wearable_that_no_expert_can_use_is_named(short_bag, model, tmp_path, command):
+    replace(model, experts={"person": model.experts["person"]}).save(tmp_path / "model")
+    result = CliRunner().invoke(app, [command, str(short_bag), "--model", str(tmp_path / "model")])
+    assert result.output.count("no expert for chest") == 1
+
+
+@pytest.mark.parametrize("output", [["--video", "v.mp4"], ["--video", "v.avi"], ["--people", "p.jsonl"]])
+def test_a_full_disk_is_an_error_that_names_the_output(short_bag, tmp_path, output):
+    limit = partial(resource.setrlimit, resource.RLIMIT_FSIZE, (4000, 4000))
+    error = har("run", short_bag, *output, "--events", "e.jsonl", ok=False, cwd=tmp_path, preexec_fn=limit)
+    assert error.startswith(f"error: cannot write {output[1]}: ") and not list(tmp_path.iterdir())
+
+
+def test_a_closed_terminal_leaves_nothing_behind(bag, tmp_path):
+    command = [sys.executable, "-c", HAR, "run", bag, "--events", tmp_path / "e", "--video", tmp_path / "v.mp4"]
+    hear_hangup = partial(signal.signal, signal.SIGHUP, signal.SIG_DFL)  # also when the tests run under nohup
+    with subprocess.Popen(command, stdout=subprocess.PIPE, preexec_fn=hear_hangup) as process:
+        process.stdout.readline()
+        assert list(tmp_path.glob(".har-*"))
+        process.send_signal(signal.SIGHUP)
+    assert process.returncode and not list(tmp_path.iterdir())
 
 
 def test_evaluate_takes_many_recordings_and_writes_a_report(bag, tmp_path):
@@ -94,7 +194,7 @@ def test_a_bad_file_gets_one_line_and_replaces_nothing(bag, video, tmp_path, nam
     elif name != "missing.mcap":
         path.write_bytes(contents.get(name, b"just some words\n" * 999))
     events.write_text("precious")
-    [line] = har("run", path, "--events", events, "--video", tmp_path / "out.mp4", ok=False).splitlines()
+    [line] = har("run", path, "--overwrite", "--events", events, "--video", tmp_path / "out.mp4", ok=False).splitlines()
     assert name in line and events.read_text() == "precious"
     assert {one.name for one in tmp_path.iterdir()} <= {name, events.name}
 

@@ -1,9 +1,10 @@
 from dataclasses import replace
+from itertools import takewhile
 
 import cv2
 import numpy as np
 import pytest
-from pictures import COLOUR, colour_variants, depth_variants
+from pictures import COLOUR, DEPTH_MM, colour_variants, compressed, depth_variants
 
 from har_ros.errors import HarError
 from har_ros.faults import Faults
@@ -15,8 +16,22 @@ from har_ros.simulation.bags import MESSAGES
 HEADER = MESSAGES.header(1)
 
 
-def compressed(name, data):
-    return MESSAGES.make("sensor_msgs/CompressedImage", format=name, data=np.frombuffer(data, np.uint8))
+def rvl(pixels):
+    """The codec as its paper gives it, a pixel at a time."""
+    numbers, previous, left = [], 0, pixels.ravel().tolist()
+    while left:
+        zeros = len(list(takewhile(lambda value: not value, left)))
+        values = list(takewhile(bool, left[zeros:]))
+        numbers += [zeros, len(values)]
+        for value in values:
+            numbers.append(2 * (value - previous) if value >= previous else 2 * (previous - value) - 1)
+            previous = value
+        left = left[zeros + len(values) :]
+    digits = "".join(
+        "".join(f"{int(one) + 8:x}" for one in f"{number:o}"[:0:-1]) + f"{number:o}"[0] for number in numbers
+    )
+    words = [int(digits[at : at + 8].ljust(8, "0"), 16) for at in range(0, len(digits), 8)]
+    return np.array([*pixels.shape[::-1], *words], "<u4").tobytes()
 
 
 @pytest.mark.parametrize(("name", "message", "expected"), colour_variants(MESSAGES, HEADER))
@@ -27,6 +42,45 @@ def test_every_colour_encoding_gives_the_same_scene(name, message, expected):
 @pytest.mark.parametrize(("name", "message", "expected"), depth_variants(MESSAGES, HEADER))
 def test_every_depth_encoding_gives_the_same_metres(name, message, expected):
     np.testing.assert_allclose(decode_depth(message), expected, rtol=1e-6)
+
+
+@pytest.mark.parametrize(("name", "padding"), [("nv12", 0), ("nv21", 0), ("NV21", 32)])
+def test_semi_planar_colour_gives_the_same_scene(name, padding):
+    planes = cv2.cvtColor(COLOUR, cv2.COLOR_BGR2YUV_I420 if name == "nv12" else cv2.COLOR_BGR2YUV_YV12)
+    planes[120:] = planes[120:].reshape(2, -1).T.reshape(60, 160)
+    message = replace(MESSAGES.image(np.pad(planes, ((0, 0), (0, padding))), name, HEADER), height=120, width=160)
+    assert np.abs(decode_colour(message).astype(int) - COLOUR).mean() < 2
+    with pytest.raises(HarError, match="bytes are not"):
+        decode_colour(replace(message, data=message.data[:-1]))
+
+
+@pytest.mark.parametrize(
+    ("name", "header"), [("png", b""), ("", b""), ("16UC1", bytes(12)), ("compressedDepth", bytes(12))]
+)
+def test_png_depth_is_known_by_its_bytes(name, header):
+    message = compressed(name, header + cv2.imencode(".png", DEPTH_MM)[1].tobytes())
+    np.testing.assert_allclose(decode_depth(message), DEPTH_MM / 1000, rtol=1e-6)
+    assert not is_depth(compressed("png", cv2.imencode(".png", COLOUR[..., 0])[1].tobytes()))
+
+
+@pytest.mark.parametrize("holes", [0, 0.3, 1])
+def test_rvl_depth_is_exact_and_a_cut_one_is_refused(holes):
+    rng = np.random.default_rng(0)
+    depth_mm = rng.choice([1, 2000, 2003, 65535], (12, 16)) * (rng.random((12, 16)) >= holes)
+    data = bytes(12) + rvl(depth_mm)
+    np.testing.assert_allclose(
+        np.nan_to_num(decode_depth(compressed("16UC1; compressedDepth rvl", data))), depth_mm / 1000, rtol=1e-6
+    )
+    with pytest.raises(HarError, match="corrupt"):
+        decode_depth(compressed("16UC1; compressedDepth rvl", data[:-4]))
+
+
+def test_float_millimetres_become_metres_but_a_far_background_does_not():
+    np.testing.assert_allclose(
+        decode_depth(MESSAGES.image(DEPTH_MM.astype("f4"), "32FC1", HEADER)), DEPTH_MM / 1000, 1e-6
+    )
+    outdoors_m = np.where(DEPTH_MM < 4000, DEPTH_MM / 1000, 1000).astype("f4")
+    np.testing.assert_array_equal(decode_depth(MESSAGES.image(outdoors_m, "32FC1", HEADER)), outdoors_m)
 
 
 def test_float_depth_is_restored_from_compressed_depth():

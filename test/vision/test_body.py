@@ -2,6 +2,7 @@ import functools
 import http.server
 import threading
 from dataclasses import replace
+from types import SimpleNamespace
 
 import cv2
 import numpy as np
@@ -22,7 +23,7 @@ from har_ros.vision.body import BodyFinder
 from har_ros.vision.camera import hsi_channel, prepare
 from har_ros.vision.cuts import Cuts
 from har_ros.vision.lifting import Lifter
-from har_ros.vision.pose import PoseNetwork
+from har_ros.vision.pose import BACKENDS, load_backend
 from har_ros.vision.silhouettes import Silhouettes
 
 TEXTURE = np.kron(np.random.default_rng(0).integers(0, 40, (30, 40, 1)), np.ones((16, 16, 3))).astype(np.uint8)
@@ -73,6 +74,20 @@ def test_unregistered_depth_is_noticed(shift_px, trusted):
     lifter = Lifter(0.2, faults)
     bodies = [lifter.lift(detection(person())[None], rig.LENS, depth_m)[0] for _ in range(30)]
     assert bodies[-1].has_depth == trusted == (not faults.counts)
+
+
+@pytest.mark.parametrize(
+    ("factor", "note"), [(1, ""), (0.1, "multiplied by 10"), (100, "multiplied by 0.01"), (4, "several times too far")]
+)
+def test_the_unit_of_depth_is_found_from_the_size_of_people(monkeypatch, factor, note):
+    backend = SimpleNamespace(detect=lambda _: detection(person())[None])
+    monkeypatch.setitem(BACKENDS, "movenet", lambda _: backend)
+    finder, colour = BodyFinder(BodySettings(appearance_rate_hz=0), faults := Faults()), rig.film([person()])[0]
+    frame = prepare(Frame(0, 0, colour, depth_of(person()) * factor, rig.LENS), CameraSettings(max_side_px=640))
+    for number in range(35):
+        [body] = finder.update(replace(frame, stamp_s=number / 10), with_silhouettes=False).bodies.bodies
+        assert body.has_depth == (factor != 4) and body.joints[0, 2] == pytest.approx(3, abs=0.3)
+    assert len(faults.counts) == bool(note) and note in "".join(faults.counts)
 
 
 def test_lifting_from_real_depth_keeps_its_accuracy(data, tmp_path):
@@ -167,7 +182,7 @@ def test_distant_people_are_found_by_zooming_in(data, pose_model):
         counts.append(len(bodies))
     assert np.mean(np.array(counts[5:]) == 2) > 0.85
     assert all(200 < wide.lens.project(body.joints[0])[0] < 260 for body in bodies)
-    assert len(PoseNetwork(BodySettings()).detect(wide.colour)) < 2
+    assert len(load_backend(BodySettings()).detect(wide.colour)) < 2
 
 
 def test_legs_that_the_network_folds_into_a_close_up_are_unseen():

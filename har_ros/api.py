@@ -1,0 +1,210 @@
+"""har_ros from Python, without ROS: `recognise` for a recording, and `Pipeline` for data of your own."""
+
+import logging
+import math
+import os
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from numbers import Real
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.constants import degree, g
+
+from har_ros import observations
+from har_ros.errors import HarError
+from har_ros.faults import Faults
+from har_ros.observations import Bodies, ImuSample, People
+from har_ros.pipeline import Input, Output, Perception, Stages
+from har_ros.recognition.recognizer import Recognizer
+from har_ros.recordings.events_file import EventRecord as Event
+from har_ros.recordings.people_file import FrameRecord
+from har_ros.recordings.people_file import PersonRecord as Person
+from har_ros.recordings.recording import Reading, Recording, open_recording
+from har_ros.recordings.topics import Topics
+from har_ros.sensors import arrays
+from har_ros.sensors.skeletons import SkeletonDecoder
+from har_ros.settings import PLACEMENTS, Settings
+
+__all__ = ["Event", "HarError", "Person", "Pipeline", "Result", "recognise"]
+
+PathLike = str | os.PathLike[str]
+Params = PathLike | Mapping[str, Mapping[str, Any]]
+MAX_TIME_S = 1e11  # a Unix time in milliseconds is more
+SPARSE_FRAMES = 5
+log = logging.getLogger("har_ros")
+
+
+@dataclass(frozen=True)
+class Result:
+    """What one input brought."""
+
+    people: list[Person]  # everyone who is tracked, if the input was a camera's
+    events: list[Event]  # those that started, ended or were withdrawn
+
+
+def recognise(
+    source: PathLike,
+    *,
+    model: PathLike | None = None,
+    params: Params | None = None,
+    withdrawn: bool = False,
+    colour_topic: str = "",
+    depth_topic: str = "",
+    info_topic: str = "",
+    markers_topic: str = "",
+) -> Iterator[Event]:
+    """Each event in a bag or a video, once it has ended. With `withdrawn`, also those whose start was a mistake."""
+    reading = Reading(_settings(model, params), Topics(colour_topic, depth_topic, info_topic, markers_topic))
+    with open_recording(_path("source", source), reading) as recording:
+        warnings = _Warnings(recording.perception.faults, f"{recording.path}: ")
+        for step in replay(recording):
+            warnings.log_new()
+            yield from (Event.of(event) for event in step.closed if withdrawn or event.phase == "ended")
+
+
+class Pipeline:
+    """Add each sensor's data as it comes, with times in seconds on one clock. Refused input changes nothing."""
+
+    def __init__(self, *, model: PathLike | None = None, params: Params | None = None) -> None:
+        self._settings, self._faults = _settings(model, params), Faults()
+        self._stages = Stages(Perception(self._settings, faults=self._faults), Recognizer(self._settings.recognizer))
+        self._skeletons = SkeletonDecoder("skeletons", self._faults)
+        self._warnings = _Warnings(self._faults)
+        self._latest_s: dict[str, float] = {}  # of each sensor
+        self._sparse_frames = 0
+        self._is_finished = False
+
+    def add_skeletons(self, time_s: float, joints: ArrayLike, layout: str = "azure32") -> Result:
+        """`joints` is (people, joints, 3), in metres in the camera's optical frame, and NaN where unseen."""
+        times_s, ours = self._times("camera", time_s), arrays.joints_of(joints, layout)
+        return self._add("camera", Bodies(*times_s, self._skeletons.decode(ours, [None] * len(ours))))
+
+    def add_image(
+        self, time_s: float, bgr: ArrayLike, depth_m: ArrayLike | None = None, intrinsics: ArrayLike | None = None
+    ) -> Result:
+        """`bgr` is (H, W, 3) uint8, and `depth_m` is registered to it. `intrinsics` is K, or fx, fy, cx, cy."""
+        if self._settings.body.pose == "markers":
+            raise HarError("pose is set to markers, so images are of no use; call add_skeletons")
+        return self._add("camera", arrays.frame_of(*self._times("camera", time_s), bgr, depth_m, intrinsics))
+
+    def add_imu(
+        self,
+        time_s: float,
+        acceleration: ArrayLike,
+        angular_velocity: ArrayLike,
+        placement: str = "right_wrist",
+        wearer: str = "wearable",
+    ) -> Result:
+        """One sample: x, y and z in m/s^2, with gravity, and in rad/s, unless `params` names other units."""
+        if placement not in PLACEMENTS:
+            raise HarError(f"there is no placement {placement!r}; choose from {', '.join(PLACEMENTS)}")
+        sensor, imu = f"{wearer} {placement}", self._settings.imu
+        reading = np.r_[
+            arrays.vector_of("acceleration", acceleration) * (g if imu.acceleration_unit == "g" else 1),
+            arrays.vector_of("angular_velocity", angular_velocity) * (degree if imu.rotation_unit == "deg/s" else 1),
+        ]
+        return self._add(sensor, ImuSample(*self._times(sensor, time_s), str(wearer), placement, reading))
+
+    def finish(self) -> Result:
+        """End every open event. Nothing can be added afterwards."""
+        self._is_finished = True
+        return self._result(self._stages.finish())
+
+    def _times(self, sensor: str, time_s: float) -> tuple[float, float]:
+        """The input's stamp, and the time on the pipeline's clock, which never runs back."""
+        if self._is_finished:
+            raise HarError("this pipeline has finished; make a new one")
+        if not isinstance(time_s, Real) or not abs(stamp_s := float(time_s)) < MAX_TIME_S:
+            raise HarError(f"time_s must be a number of seconds, not {time_s!r}")
+        if stamp_s < self._latest_s.get(sensor, -math.inf):
+            raise HarError(
+                f"time_s went back from {self._latest_s[sensor]} to {stamp_s}; a new recording needs a new pipeline"
+            )
+        now_s = max([stamp_s, *self._latest_s.values()])
+        if now_s - stamp_s > self._settings.recognizer.sensor_timeout_s:
+            raise HarError(
+                f"time_s is {now_s - stamp_s:g} s behind another sensor's; add inputs in order of time, on one clock"
+            )
+        return stamp_s, now_s
+
+    def _add(self, sensor: str, sensed: Input) -> Result:
+        output = self._stages.update(sensed)
+        is_sparse = sensed.stamp_s - self._latest_s.get(sensor, math.inf) > self._settings.tracker.lost_s
+        self._sparse_frames = self._sparse_frames + 1 if is_sparse else 0
+        if self._sparse_frames == SPARSE_FRAMES:
+            self._faults.note(f"{sensor}: inputs are too far apart to follow anyone; is time_s in seconds?")
+        self._latest_s[sensor] = sensed.stamp_s
+        return self._result(output)
+
+    def _result(self, output: Output) -> Result:
+        self._warnings.log_new()
+        tracked = [one for one in output.evidence if isinstance(one, People)]
+        return Result(_people_in(tracked[-1]) if tracked else [], [Event.of(event) for event in output.events])
+
+
+@dataclass(frozen=True)
+class Step:
+    """What one message of a recording brought, in seconds from its first. It holds until the next step is taken."""
+
+    recording: Recording
+    output: Output
+    closed: list[observations.Event]
+
+    @cached_property
+    def frames(self) -> list[FrameRecord]:
+        clock, perception = self.recording.clock, self.recording.perception
+        return [
+            FrameRecord(clock.seconds(one.stamp_s), perception.frame_id_of(one), _people_in(one), groups=[])
+            for one in self.output.evidence
+            if isinstance(one, People)
+        ]
+
+
+def replay(recording: Recording, advance: Callable[[float], None] = lambda _: None) -> Iterator[Step]:
+    """What `recognise` and `har run` share. `advance` is told the share that is done."""
+    recognizer = Recognizer(recording.perception.settings.recognizer)
+    return (Step(recording, output, closed) for output, closed in recording.recognise(recognizer, advance))
+
+
+class _Warnings:
+    """Logs each cause of dropped input once."""
+
+    def __init__(self, faults: Faults, prefix: str = "") -> None:
+        self._faults, self._prefix = faults, prefix
+        self._logged: set[str] = set()
+
+    def log_new(self) -> None:
+        for cause in self._faults.take_recent():
+            if cause not in self._logged:
+                self._logged.add(cause)
+                log.warning("%s%s", self._prefix, cause)
+
+
+def _people_in(people: People) -> list[Person]:
+    return [Person.of(person, people) for person in people.people]
+
+
+def _path(name: str, value: PathLike) -> Path:
+    if not isinstance(value, str | os.PathLike):
+        raise HarError(f"{name} must be a path, not {type(value).__name__}")
+    return Path(value).expanduser()
+
+
+def _settings(model: PathLike | None, params: Params | None) -> Settings:
+    settings = Settings()
+    if isinstance(params, Mapping):
+        for stage, values in params.items():
+            if not isinstance(values, Mapping):
+                raise HarError(
+                    f"params groups settings by stage, as in {{'tracker': {{'lost_s': 1}}}}, but {stage!r} holds none"
+                )
+            settings = settings.changed(stage, values)
+    elif params is not None:
+        if not (path := _path("params", params)).is_file():
+            raise HarError(f"the parameter file {path} does not exist")
+        settings = Settings.read(path)
+    return settings.changed("recognizer", {"model": str(_path("model", model))}) if model else settings

@@ -1,0 +1,22 @@
+"""What the `body` stage needs of a pose estimator, and the ones that there are."""
+
+from collections.abc import Callable
+from typing import Protocol
+
+from har_ros.settings import BodySettings
+from har_ros.skeleton import Array
+from har_ros.vision.movenet import MoveNet
+
+
+class PoseBackend(Protocol):
+    def detect(self, colour: Array) -> Array:
+        """(H, W, 3) BGR to (people, 13, 3): each joint's column, row and score, best person first."""
+
+
+BACKENDS: dict[str, Callable[[BodySettings], PoseBackend]] = {"movenet": MoveNet}  # by the `pose` setting
+DEFAULT_BACKEND = "movenet"
+PoseNetwork = MoveNet  # the speed benchmark's yardstick
+
+
+def load_backend(settings: BodySettings) -> PoseBackend:
+    return BACKENDS.get(settings.pose, BACKENDS[DEFAULT_BACKEND])(settings)
