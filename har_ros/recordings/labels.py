@@ -4,14 +4,25 @@ import csv
 import io
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
+
+from bs4.dammit import UnicodeDammit
 
 from har_ros.errors import HarError
 from har_ros.observations import IDLE, IGNORE, KINDS, UNKNOWN, Kind
 
 REQUIRED, OPTIONAL = ("start", "end", "label"), ("kind", "person", "partner")
+# Other names for those columns, as patterns.
+SYNONYMS = {
+    "start": r"start_?time",
+    "end": r"end_?time",
+    "person": r"(persons?|people|tracks?)_?(ids?|#|no\.?|number)?|person_?[1a]",
+    "partner": r"partner_?(id|#|no\.?|number)|person_?[2b]",
+}
+ENCODINGS = ["utf-8", "windows-1252"]  # of a file without a byte order mark
+JOINERS = "\u200c\u200d"  # part of a word's spelling in Persian and in Indic scripts
 MAX_BYTES = 10_000_000
 END_SLACK_S = 1.0  # a span may run this far past the last frame, as when times are rounded
 TIME = re.compile(
@@ -35,17 +46,16 @@ def read_labels(path: Path, duration_s: float, known: Mapping[str, Kind]) -> lis
         raise HarError(f"the labels file {path} does not exist")
     if path.stat().st_size > MAX_BYTES:
         raise HarError(f"{path} is larger than {MAX_BYTES // 10**6} MB, the limit for a labels file")
+    text = UnicodeDammit(path.read_bytes(), user_encodings=ENCODINGS).unicode_markup or ""
     try:
-        rows = _rows(unicodedata.normalize("NFKC", path.read_text(encoding="utf-8-sig")))
+        rows = _rows(unicodedata.normalize("NFKC", text))
         kinds = dict(known)
         for line, row in rows:
             if row.get("kind"):
                 kinds = {_label(row["label"], line): _kind(row["kind"], line)} | kinds
         spans = [_span(line, row, duration_s, kinds) for line, row in rows]
         _refuse_overlaps(spans)
-    except UnicodeDecodeError as error:
-        raise HarError(f"{path} is not UTF-8 text; save it as CSV UTF-8") from error
-    except (HarError, csv.Error) as error:
+    except HarError as error:
         raise HarError(f"{path}: {error}") from error
     return spans
 
@@ -60,32 +70,60 @@ def write_labels(path: Path, spans: Iterable[Span]) -> None:
 
 
 def _rows(text: str) -> list[tuple[int, dict[str, str]]]:
-    """Each row under the header, with its line number. The header also tells which separator is in use."""
-    for separator in ",;\t| ":
-        reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
-        for cells in reader:
-            names = _header(cells)
-            if set(REQUIRED) <= set(names):
-                break
-        else:
+    """Each row under the header, with its line number."""
+    lines = io.StringIO(text, newline=None).readlines()
+    line, separator, names = _find_header(lines)
+    if twice := [name for name in REQUIRED + OPTIONAL if names.count(name) > 1]:
+        raise HarError(f"line {line}: there are two columns for the {twice[0]}")
+    rows = []
+    for number, cells in _records(lines, line, separator):
+        if not "".join(cells).strip() or cells[0].startswith("# ") or _header(cells) == names:
             continue
-        if twice := [name for name in REQUIRED + OPTIONAL if names.count(name) > 1]:
-            raise HarError(f"line {reader.line_num}: there are two columns named {twice[0]}")
-        rows = []
-        for cells in reader:
-            if not "".join(cells).strip() or cells[0].startswith("# ") or _header(cells) == names:
-                continue
-            if "".join(cells[len(names) :]).strip():
-                raise HarError(f"line {reader.line_num}: more cells than columns; do decimal commas lack quotes?")
-            row = dict.fromkeys(REQUIRED, "") | dict(zip(names, map(str.strip, cells), strict=False))
-            rows.append((reader.line_num, row))
-        return rows
+        if "".join(cells[len(names) :]).strip():
+            raise HarError(f"line {number}: more cells than columns; do decimal commas lack quotes?")
+        rows.append((number, dict.fromkeys(REQUIRED, "") | dict(zip(names, map(str.strip, cells), strict=False))))
+    return rows
+
+
+def _find_header(lines: list[str]) -> tuple[int, str, list[str]]:
+    """Its line number, the separator that it shows to be in use, and the columns' names."""
+    for separator in ",;\t| ":
+        for line, text in enumerate(lines, 1):
+            if "label" in text.lower() and set(REQUIRED) <= set(names := _header(_cells(text, separator))):
+                return line, separator, names
     raise HarError("no header row with the columns start, end and label")
 
 
+def _records(lines: list[str], header_line: int, separator: str) -> Iterator[tuple[int, list[str]]]:
+    """The first line and the cells of each. A quoted note may span lines, but a stray quote must swallow no row."""
+    reader = csv.reader([*lines[header_line:], "\n"], delimiter=separator, skipinitialspace=True)
+    line = header_line + 1
+    try:
+        for cells in reader:
+            last = header_line + reader.line_num
+            times = (sum(map(_is_time, _cells(text, separator))) for text in lines[line:last])
+            if last > max(line, len(lines)) or any(count >= 2 for count in times):
+                raise HarError(f"line {line}: a quote is not closed")
+            yield line, cells
+            line = last + 1
+    except csv.Error as error:
+        raise HarError(f"line {line}: a quote is not closed, or this is not CSV ({error})") from error
+
+
+def _cells(line: str, separator: str) -> list[str]:
+    line = line[: csv.field_size_limit()].replace("\0", "")
+    return next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+
+
+def _is_time(text: str) -> bool:
+    return TIME.fullmatch(text.strip().lower()) is not None
+
+
 def _header(cells: list[str]) -> list[str]:
-    """Column names without case, spaces or a unit of seconds."""
-    return [re.sub(r"[\s_]*[(\[](s|sec|seconds)[)\]]$|_s$", "", cell.strip().lower()) for cell in cells]
+    """Our names for the columns, whatever their case, spacing or unit of seconds."""
+    bare = (re.sub(r"[\s_]*[(\[](s|sec|seconds)[)\]]$|_s$", "", cell.strip().lower()) for cell in cells)
+    names = (re.sub(r"[\s-]+", "_", name) for name in bare)
+    return [next((ours for ours, like in SYNONYMS.items() if re.fullmatch(like, name)), name) for name in names]
 
 
 def _span(line: int, row: dict[str, str], duration_s: float, kinds: Mapping[str, Kind]) -> Span:
@@ -102,8 +140,8 @@ def _span(line: int, row: dict[str, str], duration_s: float, kinds: Mapping[str,
         )
     if stated and stated != kind:
         raise HarError(f"line {line}: {label!r} is already an {kind}")
-    people = tuple(_person(row[column], line) for column in ("person", "partner") if row.get(column))
-    if len(people) == 2 and (kind == "action" or people[0] == people[1]):
+    people = tuple(one for column in ("person", "partner") if row.get(column) for one in _people(row[column], line))
+    if len(set(people)) < len(people) or len(people) > (1 if kind == "action" else 2):
         raise HarError(f"line {line}: only an interaction has a partner, who is someone else")
     return Span(start_s, end_s, label, kind, people, line)
 
@@ -118,7 +156,10 @@ def _seconds(text: str, line: int) -> float:
 
 def _label(text: str, line: int) -> str:
     label = re.sub(r"[\s-]+", "_", text.lower())
-    if not re.fullmatch(r"[^\W_]\w{0,63}", label):
+    label = label.replace("\u0e4d\u0e32", "\u0e33").replace("\u0ecd\u0eb2", "\u0eb3")  # NFKC splits Thai's and Lao's AM
+    # Many scripts write vowels as combining marks, which `\w` leaves out.
+    letters = "".join(one for one in label if unicodedata.category(one)[0] != "M" and one not in JOINERS)
+    if not re.fullmatch(r"[^\W_]\w{0,63}", letters):
         raise HarError(f"line {line}: {text!r} is not a label; use letters, digits and spaces")
     return label
 
@@ -130,11 +171,13 @@ def _kind(text: str, line: int) -> Kind:
     raise HarError(f"line {line}: the kind is action or interaction, not {text!r}")
 
 
-def _person(text: str, line: int) -> int:
-    match = re.fullmatch(r"#?(\d{1,10})([.,]0*)?", text, re.ASCII)
+def _people(text: str, line: int) -> list[int]:
+    """One id, or a pair's: `1 2`, `1,2` or `[1, 2]`. A spreadsheet may write 1 as `1.0` or `1,0`."""
+    one = r"#?(\d{1,10})(?:[.,]0*)?"
+    match = re.fullmatch(rf"{one}(?:(?:[\s,;+&/|]+|\sand\s){one})??", text.strip("[]() "), re.ASCII)
     if match is None:
         raise HarError(f"line {line}: {text!r} is not a person's id, as `har run` shows them")
-    return int(match[1])
+    return [int(person) for person in match.groups() if person]
 
 
 def _refuse_overlaps(spans: list[Span]) -> None:

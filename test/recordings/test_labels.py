@@ -20,6 +20,8 @@ def read(tmp_path, text):
         "Kitchen, take 2\n\nLABEL\tstart (s)\tend (s)\tnotes\nwave\t1.5\t3\tgood, one\nSIT-DOWN\t61\t62.25\n",
         'sep=,\nstart, end, label,,\n"1,5", 3, wave,,\n1:01,"1:02,25",sit_down,,\n,,,,\n',
         "start,end,label\n0:01.5,00:00:03,wave\n1:01,0:01:02.25, sit_down ",
+        "Start time,End time,label\r1.5,3,wave\r61,62.25,sit_down\r",
+        'start,end,label,notes\n1.5,3,wave,"two\nlines, 2 of them"\n61,62.25,sit_down,5" tall\n',
     ],
 )
 def test_files_as_people_save_them_read_the_same(tmp_path, text):
@@ -39,12 +41,47 @@ def test_files_as_people_save_them_read_the_same(tmp_path, text):
         ("soon,4,wave", "line 3: 'soon' is not a time"),
         ("-1,4,wave", "line 3: '-1' is not a time"),
         ("3,4,=cmd()", "line 3: .* is not a label"),
+        ('3,4,"wave\n5,6,wave', "line 3: a quote is not closed"),
+        ('3,4,"wave', "line 3: a quote is not closed"),
+        ("3,4,wave,,1 2", "line 3: only an interaction has a partner"),
         ("3,4,wave,,ann", "line 3: 'ann' is not a person's id"),
     ],
 )
 def test_a_mistake_is_named_by_its_line(tmp_path, rows, cause):
     with pytest.raises(HarError, match=cause):
         read(tmp_path, f"start,end,label,kind,person\n1,2,wave\n{rows}\n")
+
+
+@pytest.mark.parametrize("later", ['5,6,wave,"fine"', '5,6,wave,fine"', "5,6,wave\n" * 20000], ids=range(3))
+def test_a_stray_quote_in_a_note_swallows_no_rows(tmp_path, later):
+    with pytest.raises(HarError, match="line 2: a quote is not closed"):
+        read(tmp_path, f'start,end,label,notes\n1,2,wave,"good\n3,4,wave\n{later}\n')
+
+
+@pytest.mark.parametrize(
+    ("label", "encoding"),
+    [
+        *[(label, "utf-8") for label in ("नमस्ते", "รำ", "ไหว้", "سلام", "grüßen")],
+        *[("grüßen", encoding) for encoding in ("cp1252", "utf-16", "utf-8-sig")],
+        ("नमस्ते", "utf-16"),
+    ],
+)
+def test_labels_in_any_script_and_in_excels_encodings_keep_their_spelling(tmp_path, label, encoding):
+    assert read(tmp_path, f"start\tend\tlabel\tkind\r\n1\t2\t{label}\taction\r\n".encode(encoding)) == [(1, 2, label)]
+
+
+@pytest.mark.parametrize(
+    ("columns", "cells", "people"),
+    [
+        ("Person ID;Partner ID", "1,0;2", (1, 2)),
+        ("person 1;person 2", "3;12", (3, 12)),
+        ("track_id", "#12", (12,)),
+        *[("people", pair, (1, 20)) for pair in ("1 20", "1,20", "[1, 20]", "1 & 20", "1 and 20")],
+    ],
+)
+def test_people_are_read_under_their_usual_headings(tmp_path, columns, cells, people):
+    (tmp_path / "labels.csv").write_text(f"start;end;label;{columns}\n1;2;hug;{cells}\n")
+    assert read_labels(tmp_path / "labels.csv", 9, KNOWN)[0].people == people
 
 
 def test_different_people_and_kinds_may_overlap_and_a_kind_is_needed_once(tmp_path):
@@ -54,7 +91,7 @@ def test_different_people_and_kinds_may_overlap_and_a_kind_is_needed_once(tmp_pa
 
 @pytest.mark.parametrize(
     ("text", "cause"),
-    [("", "no header"), ("start".encode("utf-16"), "UTF-8"), ("x" * 11_000_000, "10 MB")],
+    [("", "no header"), (bytes(range(256)), "no header"), ("x" * 11_000_000, "10 MB")],
     ids=range(3),
 )
 def test_what_is_no_labels_file_is_refused(tmp_path, text, cause):
