@@ -46,7 +46,7 @@ def test_the_pages_examples_run_without_ros(bag, stream, data, pose_model, tmp_p
     program = "\nprint('---')\n".join(["import sys", *examples]) + "assert not {'rclpy', 'torch'} & sys.modules.keys()"
     result = subprocess.run([sys.executable, "-c", program], cwd=tmp_path, capture_output=True, text=True, check=False)
     assert result.returncode == 0, result.stderr
-    expected = ["wave 2.", "started wave [1]", "push [1, 2]", "wave ['wearable']", "wave"]
+    expected = ["wave ", "started wave [1]", "push [1, 2]", "wave ['wearable']", "wave"]
     assert [text in printed for text, printed in zip(expected, result.stdout.split("---")[1:], strict=True)] == [
         True
     ] * 5

@@ -1,5 +1,6 @@
 """The `har` command. Each subcommand imports what it needs when it runs, so that `--help` is quick."""
 
+import io
 import os
 import signal
 import sys
@@ -38,6 +39,8 @@ def _stop(*_: object) -> None:
 
 def main() -> None:
     os.environ.update(ENVIRONMENT | dict(os.environ))
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a label or a file's name may not suit the locale
     for number in STOP_SIGNALS:
         if signal.getsignal(number) is not signal.SIG_IGN:  # as under nohup
             signal.signal(number, _stop)

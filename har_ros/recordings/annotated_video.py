@@ -7,7 +7,7 @@ import cv2
 from har_ros.errors import HarError
 from har_ros.observations import Event, Frame, People, track_open
 from har_ros.pipeline import Output
-from har_ros.recordings.containers import SIGNED_ENDINGS
+from har_ros.recordings.containers import sign
 from har_ros.recordings.video import name_for_opencv, open_capture
 from har_ros.skeleton import Array
 from har_ros.vision import overlay
@@ -46,14 +46,10 @@ class AnnotatedVideo:
         self._write_until(self._next_frame + 1)
         assert self._writer is not None
         self._writer.release()
-        self._sign()
+        sign(self._path)
         packets = open_capture(self._path, cv2.CAP_PROP_FORMAT, -1)  # undecoded
         if (count := sum(iter(packets.grab, False))) < self._written:
             raise OSError(f"only {count} of its {self._written} frames were stored; is the disk full?")
-
-    def _sign(self) -> None:
-        with self._path.open("ab") as file:
-            file.write(SIGNED_ENDINGS[self._path.suffix.lower()])
 
     def _overdue(self, output: Output) -> bool:
         """The first image sets the video's size, so it is worth waiting for, but a wearable alone has none."""
@@ -72,7 +68,7 @@ class AnnotatedVideo:
                 with name_for_opencv(self._path) as name:
                     self._writer = cv2.VideoWriter(name, codec, RATE_HZ, self._size)
                 if not self._writer.isOpened():
-                    self._sign()  # on a full disk, this names the cause
+                    self._path.write_bytes(bytes(1))  # on a full disk, this raises the cause
                     raise HarError(f"this OpenCV cannot write {self._path.suffix} videos")
             self._writer.write(cv2.resize(canvas, self._size))
             self._written += 1

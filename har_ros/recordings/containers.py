@@ -14,7 +14,18 @@ SIGNED_ENDINGS = {
 }
 MATROSKA_MAGIC, MATROSKA_SEGMENT = b"\x1a\x45\xdf\xa3", b"\x18\x53\x80\x67"
 MP4_FIRST_BOXES = (b"ftyp", b"moov", b"mdat", b"wide", b"free")
-TAIL_BYTES = 4096
+HEAD_BYTES, TAIL_BYTES = 256, 4096
+
+
+def sign(path: Path) -> None:
+    ending = SIGNED_ENDINGS[path.suffix.lower()]
+    with path.open("r+b") as file:
+        at, width, length = _matroska_segment(file.read(HEAD_BYTES))
+        file.seek(0, os.SEEK_END)
+        file.write(ending)
+        if length is not None:  # nothing may lie outside the segment
+            file.seek(at)
+            file.write((1 << 7 * width | length + len(ending)).to_bytes(width, "big"))
 
 
 def is_signed(path: Path) -> bool:
@@ -27,14 +38,12 @@ def is_whole(path: Path) -> bool | None:
     if not any(_tail(path)):  # a download that set its length aside, and then stopped
         return False
     with path.open("rb") as file:
-        head = file.read(256)
+        head = file.read(HEAD_BYTES)
         if head[:4] == b"RIFF":
             return 8 + int.from_bytes(head[4:8], "little") <= size
-        if head[:4] == MATROSKA_MAGIC and (at := head.find(MATROSKA_SEGMENT, 0, 200) + 4) > 4:
-            width = 9 - head[at].bit_length()  # a length's leading zeros count its bytes, and all ones is "unknown"
-            unknown = (1 << 7 * width) - 1
-            length = int.from_bytes(head[at : at + width], "big") & unknown
-            return None if length == unknown else at + width + length <= size
+        at, width, length = _matroska_segment(head)
+        if length is not None:
+            return at + width + length <= size
         if head[4:8] not in MP4_FIRST_BOXES:
             return None
         at = 0
@@ -45,6 +54,17 @@ def is_whole(path: Path) -> bool | None:
                 return None
             at += length
         return at <= size
+
+
+def _matroska_segment(head: bytes) -> tuple[int, int, int | None]:
+    """Where its length is written, in how many bytes, and that length. None in another container, or if unknown."""
+    at = head.find(MATROSKA_SEGMENT, 0, len(head) - 8) + len(MATROSKA_SEGMENT)
+    if not head.startswith(MATROSKA_MAGIC) or at < len(MATROSKA_SEGMENT):
+        return 0, 0, None
+    width = 9 - head[at].bit_length()  # leading zeros count the bytes, and all ones is "unknown"
+    unknown = (1 << 7 * width) - 1
+    length = int.from_bytes(head[at : at + width], "big") & unknown
+    return at, width, None if length == unknown else length
 
 
 def _tail(path: Path) -> bytes:
