@@ -30,8 +30,12 @@ function(install_script name call destination)
        PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
   install(PROGRAMS ${PROJECT_BINARY_DIR}/scripts/${name} DESTINATION ${destination})
 endfunction()
-foreach(node camera body imu tracker recognizer stages player planner recorder)
-  install_script(${node} "from har_ros.nodes.main import main\nmain('${node}')" lib/har_ros)
+foreach(module nodes.camera nodes.body nodes.imu nodes.tracker nodes.recognizer nodes.stages nodes.planner
+        nodes.recorder playback.player)
+  string(REGEX REPLACE ".*\\." "" name ${module})
+  # Ctrl-C during the imports leaves nothing to clear away, and needs no traceback.
+  install_script(${name} "import signal\nsignal.signal(signal.SIGINT, signal.SIG_DFL)\nfrom har_ros.${module} import main\nmain()"
+                 lib/har_ros)
 endforeach()
 install_script(har "from har_ros.cli.main import main\nif __name__ == '__main__':\n    main()" bin)
 

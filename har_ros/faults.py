@@ -7,6 +7,12 @@ from contextlib import contextmanager
 from har_ros.errors import HarError
 
 MAX_CAUSES = 100
+# How the causes end that are made good with nothing lost. Some drivers always have them, so they are no problem.
+HARMLESS = ("so arrival time is used", "were spread out evenly", "as a body frame, not an optical one")
+
+
+def is_harmless(cause: str) -> bool:
+    return cause.endswith(HARMLESS)
 
 
 class Faults:

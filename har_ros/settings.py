@@ -112,8 +112,8 @@ class ImuSettings(Section):
         for name in ("placements", "wearers", "mountings"):
             if len(getattr(self, name)) not in (0, len(self.topics)):
                 raise HarError(f"{name} needs one entry for each of the {len(self.topics)} topics, or none")
-        bands = [(self.wearer(index), self.placements[index : index + 1]) for index in range(len(self.topics))]
-        if len(set(bands)) < len(bands):
+        wearables = [(self.wearer(index), self.placements[index : index + 1]) for index in range(len(self.topics))]
+        if len(set(wearables)) < len(wearables):
             raise HarError("two topics have the same wearer, so they need different wearers or placements")
 
     def wearer(self, index: int) -> str:

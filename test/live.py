@@ -10,7 +10,7 @@ from staging import WEARABLE, cues_of, frame, person
 from visualization_msgs.msg import MarkerArray
 
 from har_ros import msg
-from har_ros.nodes.convert import MESSAGES
+from har_ros.playback.playlists import MESSAGES
 from har_ros.sensors.drivers import Driver
 
 CAMERA = Driver("", "", "/colour", "/info", "/depth")

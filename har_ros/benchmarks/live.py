@@ -14,7 +14,7 @@ import har_ros.msg as msg
 from har_ros.benchmarks.bench import Figures
 from har_ros.benchmarks.probe import Probe
 from har_ros.bringup import graph, starter
-from har_ros.nodes.convert import MESSAGES
+from har_ros.playback.playlists import MESSAGES
 from har_ros.recognition.model import Model
 from har_ros.sensors.drivers import Driver
 from har_ros.sensors.stamps import seconds
@@ -29,7 +29,7 @@ WEARABLE = "/wearable/imu"
 def live_markers() -> Figures:
     """The delay is from publishing a frame's markers to receiving its people."""
     camera = Driver("", "", "", "")
-    cues = [
+    messages = [
         (s, topic, serialize_message(one))
         for s, topic, one in MESSAGES.of_scene(scene_of(Model.load()), camera, WEARABLE, EPOCH_S, RATE_HZ)
     ]
@@ -37,7 +37,7 @@ def live_markers() -> Figures:
         heard = probe.hear(msg.People, "/har/people", raw=True)
         probe.offer({camera.markers: MarkerArray, WEARABLE: Imu})
         probe.wait(WARM_UP_S)
-        sent_s = [time_s for time_s, topic in probe.play(cues) if topic == camera.markers]
+        sent_s = [time_s for time_s, topic in probe.play(messages) if topic == camera.markers]
         probe.wait(1)
     frames = {
         round((seconds(deserialize_message(data, msg.People).header.stamp) - EPOCH_S) * RATE_HZ): s for s, data in heard
@@ -51,18 +51,18 @@ def live_markers() -> Figures:
 
 def live_images(images: list[tuple[Array, Array]]) -> float:
     """Frames tracked a second."""
-    camera, cues = Driver("", "", "/colour", "", "/depth"), []
+    camera, messages = Driver("", "", "/colour", "", "/depth"), []
     for frame in range((WARM_UP_S + IMAGES_S) * RATE_HZ):
         header, (colour, depth_mm) = (
             MESSAGES.header(EPOCH_S + frame / RATE_HZ),
             (images + images[::-1])[frame % (2 * len(images))],
         )
         for topic, pixels, encoding in ((camera.colour, colour, "bgr8"), (camera.depth, depth_mm, "16UC1")):
-            cues.append((frame / RATE_HZ, topic, serialize_message(MESSAGES.image(pixels, encoding, header))))
+            messages.append((frame / RATE_HZ, topic, serialize_message(MESSAGES.image(pixels, encoding, header))))
     with _graph(camera) as probe:
         heard = probe.hear(msg.People, "/har/people", raw=True)
         probe.offer({camera.colour: Image, camera.depth: Image})
-        end_s = probe.play(cues)[-1][0]
+        end_s = probe.play(messages)[-1][0]
     return sum(time_s > end_s - IMAGES_S for time_s, _ in heard) / IMAGES_S
 
 

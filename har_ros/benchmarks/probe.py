@@ -11,8 +11,8 @@ from rclpy.qos import QoSProfile
 
 from har_ros.bringup.graph import NAMESPACE
 from har_ros.errors import HarError
-from har_ros.nodes.wiring import SETTLE_S, is_heard, stages_are_linked
-from har_ros.simulation.messages import Cue
+from har_ros.playback.wiring import SETTLE_S, is_heard, stages_are_linked
+from har_ros.simulation.messages import TimedMessage
 
 
 class Probe:
@@ -45,10 +45,10 @@ class Probe:
         self.until(lambda: all(is_heard(self.node, self.publishers[topic]) for topic in types), "subscribers")
         self.wait(SETTLE_S)
 
-    def play(self, cues: Iterable[Cue], rate: float = 1.0) -> list[tuple[float, str]]:
+    def play(self, messages: Iterable[TimedMessage], rate: float = 1.0) -> list[tuple[float, str]]:
         """Publish in real time. Returns when each message left, and on which topic."""
         began_s, sent = monotonic(), []
-        for time_s, topic, message in cues:
+        for time_s, topic, message in messages:
             self.wait(began_s + time_s / rate - monotonic())
             sent.append((monotonic(), topic))
             self.publishers[topic].publish(message)

@@ -14,6 +14,7 @@ from pathlib import Path
 from ament_index_python.packages import get_package_prefix
 
 from har_ros.bringup import graph
+from har_ros.bringup.signals import on_stop_signals
 from har_ros.errors import HarError
 from har_ros.recordings.recording import Reading, open_recording
 from har_ros.vision import pose_model
@@ -84,8 +85,13 @@ def _check(path: Path) -> None:
             pose_model.locate()
 
 
+def _interrupt(*_: object) -> None:
+    on_stop_signals(signal.SIG_IGN)  # a closed terminal signals twice, and the second must not cut the clean-up short
+    raise KeyboardInterrupt
+
+
 def main() -> None:
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    on_stop_signals(_interrupt)
     try:
         if len(sys.argv) > 2 or sys.argv[1:] in (["-h"], ["--help"]):
             raise HarError("usage: ./dev demo [BAG or VIDEO]")

@@ -23,10 +23,10 @@ class Wearables:
         self._windowers.clear()
 
     def update(self, sample: ImuSample) -> ImuWindow | None:
-        band = (sample.wearer, sample.placement)
-        if band not in self._windowers:
-            self._windowers[band] = ImuWindower(" ".join(band), self._faults)
-        return self._windowers[band].update(sample)
+        wearable = (sample.wearer, sample.placement)
+        if wearable not in self._windowers:
+            self._windowers[wearable] = ImuWindower(" ".join(wearable), self._faults)
+        return self._windowers[wearable].update(sample)
 
 
 class ImuWindower:
@@ -36,7 +36,7 @@ class ImuWindower:
         self._name, self._faults = name, faults
         self._guard = StampGuard()
         self._plausibility = Plausibility()
-        self._anchor: ImuSample | None = None  # the last sample of the last window
+        self._previous: ImuSample | None = None  # the last sample of the last window
         self._pending: list[ImuSample] = []
 
     def update(self, sample: ImuSample) -> ImuWindow | None:
@@ -45,9 +45,9 @@ class ImuWindower:
             self._faults.note(f"{self._name}: a sample with a stray or stuck stamp was dropped")
             self._pending = self._pending[: MAX_PENDING - 1]
             return None
-        last = self._pending[-1] if self._pending else self._anchor
+        last = self._pending[-1] if self._pending else self._previous
         if last is None or step is Step.JUMP or sample.stamp_s - last.stamp_s > MAX_GAP_S:
-            self._anchor, self._pending = sample, []
+            self._previous, self._pending = sample, []
             return None
         window = self._close(sample.stamp_s - last.stamp_s)
         self._pending.append(sample)
@@ -58,9 +58,9 @@ class ImuWindower:
 
     def _close(self, pause_s: float) -> ImuWindow | None:
         """Cut a window once enough is pending, but never in the middle of a burst."""
-        if self._anchor is None or not self._pending:
+        if self._previous is None or not self._pending:
             return None
-        first, last = self._anchor, self._pending[-1]
+        first, last = self._previous, self._pending[-1]
         span_s = last.stamp_s - first.stamp_s
         if span_s < WINDOW_S - 1e-3 or pause_s < 0.5 * span_s / len(self._pending):
             return None
@@ -72,5 +72,5 @@ class ImuWindower:
         steps = [math.floor(stamp_s * IMU_RATE_HZ + 1e-3) for stamp_s in (first.stamp_s, last.stamp_s)]
         grid_s = np.arange(steps[0] + 1, steps[1] + 1) / IMU_RATE_HZ
         samples = np.stack([np.interp(grid_s, times_s, axis) for axis in readings.T], axis=1)
-        self._anchor, self._pending = last, []
+        self._previous, self._pending = last, []
         return ImuWindow(float(grid_s[-1]), last.received_s, last.wearer, last.placement, samples)

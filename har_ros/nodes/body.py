@@ -10,6 +10,7 @@ from visualization_msgs.msg import MarkerArray
 import har_ros.msg as msg
 from har_ros.errors import HarError
 from har_ros.nodes import convert
+from har_ros.nodes.main import run
 from har_ros.nodes.stage import StageNode
 from har_ros.observations import Body
 from har_ros.sensors.markers import MarkerDecoder, MarkerTable
@@ -32,21 +33,21 @@ class BodyNode(StageNode[BodySettings]):
 
     def build(self, settings: BodySettings) -> None:
         self._finder = BodyFinder(settings, self.faults)
-        self._model_trouble, self._retry_s = "", -math.inf
+        self._model_error, self._retry_s = "", -math.inf
 
     def connect(self) -> None:
         self.listen(msg.Frame, "frame", self._on_frame, depth=1)  # the newest frame wins
         self.listen(MarkerArray, "body_markers", self._on_markers, depth=30)
 
-    def troubles(self) -> list[str]:
+    def errors(self) -> list[str]:
         frames, markers = self.inputs["frame"], self.inputs["body_markers"]
         if self._uses_markers():
-            return list(filter(None, [markers.trouble(needed=True)]))
-        if frames.trouble(needed=True):
+            return list(filter(None, [markers.why_silent(needed=True)]))
+        if frames.why_silent(needed=True):
             return [f"no images come from the camera node, and no body markers on {markers.topic}"]
-        return list(filter(None, [self._model_trouble]))
+        return list(filter(None, [self._model_error]))
 
-    def facts(self) -> dict[str, str]:
+    def diagnostic_values(self) -> dict[str, str]:
         return {"frames dropped for newer ones": str(self._skipped)}
 
     def _uses_markers(self) -> bool:
@@ -63,20 +64,24 @@ class BodyNode(StageNode[BodySettings]):
     def _on_frame(self, message: msg.Frame) -> None:
         self._skipped += max(message.sequence - self._sequence - 1, 0) if self._sequence else 0
         self._sequence = message.sequence
-        watched, marked = self._silhouettes.get_subscription_count() > 0, self._uses_markers()
-        if marked and not watched:  # the markers give the bodies, and nobody wants silhouettes
+        subscribed, marked = self._silhouettes.get_subscription_count() > 0, self._uses_markers()
+        if marked and not subscribed:  # the markers give the bodies, and nobody wants silhouettes
             return
         if not marked and monotonic() < self._retry_s:
             return
         try:
-            found = self._finder.update(convert.frame_from(message), self._marked if marked else None, watched)
+            found = self._finder.update(convert.frame_from(message), self._marked if marked else None, subscribed)
         except HarError as error:
-            self._model_trouble, self._retry_s = str(error), monotonic() + RETRY_MODEL_S
+            self._model_error, self._retry_s = str(error), monotonic() + RETRY_MODEL_S
             return
-        self._model_trouble = ""
+        self._model_error = ""
         if not marked:
             if found.appearance:  # first, so that it is there when the recognizer reaches this frame
                 self._appearance.publish(convert.appearance_message(found.appearance, message.header))
             self.send(self._bodies, convert.bodies_message(found.bodies, message.header))
-        if watched and found.silhouettes is not None:
+        if subscribed and found.silhouettes is not None:
             self._silhouettes.publish(convert.image(found.silhouettes, "mono8", message.header))
+
+
+def main() -> None:
+    run({"body": BodyNode})

@@ -7,6 +7,7 @@ from sensor_msgs.msg import CameraInfo, Image
 
 import har_ros.msg as msg
 from har_ros.nodes import convert, installed
+from har_ros.nodes.main import run
 from har_ros.nodes.stage import StageNode
 from har_ros.sensors.rgbd import RgbdDecoder
 from har_ros.sensors.stamps import seconds
@@ -19,29 +20,46 @@ class CameraNode(StageNode[CameraSettings]):
         super().__init__("camera", CameraSettings())
         self._frames = self.create_publisher(msg.Frame, "frame", 2)
         self._sequence = 0
+        self._info: CameraInfo | None = None
 
     def build(self, settings: CameraSettings) -> None:
         (pairing, matcher), (decoding, unpacker) = installed.matcher(), installed.unpacker()
         self._rgbd = RgbdDecoder(settings, self.faults, matcher, unpacker)
         self.get_logger().info(f"pairing with {pairing}, decoding with {decoding}")
+        if self._info:
+            self._on_info(self._info)
 
     def connect(self) -> None:
         self.listen(Image, "colour", partial(self._on_image, is_depth=False), depth=3)
         self.listen(Image, "depth", partial(self._on_image, is_depth=True), depth=3)
-        self.listen(CameraInfo, "camera_info", lambda message: self._rgbd.add_info(message), depth=1)
+        self.listen(CameraInfo, "camera_info", self._on_info, depth=1, one_source=False)
 
-    def troubles(self) -> list[str]:
+    def errors(self) -> list[str]:
         """An input that was not remapped is not wanted, as with a camera that sends only body markers."""
         colour = self.inputs["colour"]
-        cause = colour.trouble(needed=not colour.topic.endswith("/har/colour"))
-        return [cause] if cause else []
+        return list(filter(None, [colour.why_silent(needed=colour.is_remapped)]))
 
-    def facts(self) -> dict[str, str]:
+    def warnings(self) -> list[str]:
+        colour, depth, info = (self.inputs[name] for name in ("colour", "depth", "camera_info"))
+        causes = super().warnings()
+        if colour.alive and not depth.count and (cause := depth.why_silent(needed=depth.is_remapped)):
+            causes.append(f"{cause}, so distances are guessed; switch on registered depth, or set depth_topic:=none")
+        if depth.alive and not info.count and (cause := info.why_silent(needed=True)):
+            causes.append(f"{cause}, so sizes are off; name the colour camera's in info_topic:=")
+        return causes
+
+    def diagnostic_values(self) -> dict[str, str]:
         return {
             "depth": "arrives" if self.inputs["depth"].alive else "none, so distance is guessed from body size",
             "colour images without depth, dropped": str(self._rgbd.unpaired),
-            "lens": "from camera info" if self.inputs["camera_info"].count else "no camera info, so 60 degrees",
+            "lens": "from camera info" if self._info and self._info.k[0] else "no calibration, so 60 degrees",
         }
+
+    def _on_info(self, message: CameraInfo) -> None:
+        self._info = message
+        if message.k[0] or ("depth" in self.inputs and self.inputs["depth"].is_remapped):  # few webcams are calibrated
+            with self.faults.noting("camera_info"):
+                self._rgbd.add_info(message)
 
     def _on_image(self, message: Any, is_depth: bool) -> None:
         ready = self._rgbd.add(message, self.now_s(), is_depth)
@@ -49,6 +67,11 @@ class CameraNode(StageNode[CameraSettings]):
             with self.faults.noting("colour"):
                 frame = prepare(self._rgbd.decode(shot), self.settings)
                 head = shot.message.header
+                head.frame_id = head.frame_id or (self._info.header.frame_id if self._info else "")  # for kinect_ros2
                 self._sequence += 1
                 head = head if seconds(head.stamp) else convert.header(frame.stamp_s, head.frame_id)
                 self.send(self._frames, convert.frame_message(frame, head, self._sequence))
+
+
+def main() -> None:
+    run({"camera": CameraNode})

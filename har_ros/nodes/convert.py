@@ -1,34 +1,29 @@
 """Between the core's dataclasses and their messages."""
 
 import array
-import importlib
 from dataclasses import asdict
-from functools import cache
 from typing import Any
 
 import numpy as np
 from builtin_interfaces.msg import Time
 from geometry_msgs.msg import Point, Pose, Quaternion, Vector3
 from scipy.spatial.transform import Rotation
-from sensor_msgs.msg import Image
+from sensor_msgs.msg import CameraInfo, Image, Imu
 from std_msgs.msg import Header
+from visualization_msgs.msg import Marker, MarkerArray
 
 import har_ros.msg as msg
 from har_ros.observations import Activity, Appearance, Bodies, Body, Event, Frame, ImuWindow, Lens, People, Person
 from har_ros.sensors.images import unpack
+from har_ros.sensors.messages import Messages
 from har_ros.sensors.stamps import seconds
-from har_ros.simulation.messages import Messages
 from har_ros.skeleton import Array
 from har_ros.tracking.cues import cues_of
 
-
-@cache
-def message_class(name: str) -> Any:
-    """Such as `sensor_msgs/Image` or `sensor_msgs/msg/Image`."""
-    return getattr(importlib.import_module(f"{name.partition('/')[0]}.msg"), name.rpartition("/")[2])
-
-
-MESSAGES = Messages(lambda name, **fields: message_class(name)(**fields))
+MESSAGE_CLASSES = {
+    kind.__name__: kind for kind in (Time, Header, Point, Vector3, Pose, Image, CameraInfo, Imu, Marker, MarkerArray)
+}
+MESSAGES = Messages(lambda name, **fields: MESSAGE_CLASSES[name.rpartition("/")[2]](**fields))
 header, image = MESSAGES.header, MESSAGES.image
 
 
@@ -80,17 +75,17 @@ def bodies_from(message: msg.Bodies) -> Bodies:
     return Bodies(*_times(message), bodies, _lens_from(message.lens), message.header.frame_id, message.after_cut)
 
 
-def appearance_message(looks: Appearance, head: Header) -> msg.Appearance:
+def appearance_message(appearance: Appearance, head: Header) -> msg.Appearance:
     return msg.Appearance(
         header=head,
-        received=time(looks.received_s),
-        silhouettes=image(looks.silhouettes, "mono8", head),
-        flow=image(looks.flow.astype(np.float32), "32FC2", head),
-        brisk_at=array.array("f", looks.brisk_at.tobytes()),
-        brisk=array.array("B", looks.brisk.tobytes()),
-        sift_at=array.array("f", looks.sift_at.tobytes()),
-        sift=array.array("B", looks.sift.tobytes()),
-        has_skeletons=looks.has_skeletons,
+        received=time(appearance.received_s),
+        silhouettes=image(appearance.silhouettes, "mono8", head),
+        flow=image(appearance.flow.astype(np.float32), "32FC2", head),
+        brisk_at=array.array("f", appearance.brisk_at.tobytes()),
+        brisk=array.array("B", appearance.brisk.tobytes()),
+        sift_at=array.array("f", appearance.sift_at.tobytes()),
+        sift=array.array("B", appearance.sift.tobytes()),
+        has_skeletons=appearance.has_skeletons,
     )
 
 
@@ -131,8 +126,8 @@ def people_message(people: People, head: Header) -> msg.People:
 def people_from(message: msg.People) -> People:
     camera = None
     if message.in_fixed_frame:
-        turn, camera = message.camera.orientation, np.eye(4)
-        camera[:3, :3] = Rotation.from_quat([turn.x, turn.y, turn.z, turn.w]).as_matrix()
+        rotation, camera = message.camera.orientation, np.eye(4)
+        camera[:3, :3] = Rotation.from_quat([rotation.x, rotation.y, rotation.z, rotation.w]).as_matrix()
         camera[:3, 3] = _xyz(message.camera.position)
     people = []
     for one in message.people:

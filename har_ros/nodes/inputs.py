@@ -5,14 +5,23 @@ from collections.abc import Callable
 from time import monotonic
 from typing import Any
 
+from rclpy.clock import Clock, ClockType
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from sensor_msgs.msg import CompressedImage, Image
 
+from har_ros.nodes import installed
+
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 ALL_LATCHED = QoSProfile(depth=100, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+FOLLOW_PERIOD_S = 0.25
 SILENT_S = 2.0
 TRANSPORTS = ("/compressedDepth", "/compressed")
+
+
+def steady_timer(node: Node, period_s: float, callback: Callable[[], None]) -> None:
+    """It runs on when simulated time stands still."""
+    node.create_timer(period_s, callback, clock=Clock(clock_type=ClockType.STEADY_TIME))
 
 
 def reliability_for(publishers: list[Any]) -> ReliabilityPolicy:
@@ -22,9 +31,11 @@ def reliability_for(publishers: list[Any]) -> ReliabilityPolicy:
 
 
 class Input:
-    def __init__(self, node: Node, kind: Any, topic: str, callback: Callable[[Any], None], depth: int) -> None:
-        self._node, self._callback, self._depth = node, callback, depth
-        self.name = topic
+    def __init__(
+        self, node: Node, kind: Any, topic: str, callback: Callable[[Any], None], depth: int, one_source: bool = False
+    ) -> None:
+        """With `one_source`, nothing is passed on while two publishers send: their mixture would look like motion."""
+        self._node, self._callback, self._depth, self._one_source = node, callback, depth, one_source
         self.topic = node.resolve_topic_name(topic)
         self._offers = [(self.topic, kind)]
         if kind is Image and self.topic.endswith(TRANSPORTS):
@@ -32,7 +43,8 @@ class Input:
         elif kind is Image:
             self._offers += [(self.topic + transport, CompressedImage) for transport in TRANSPORTS]
         self.count = 0
-        self._heard_s = -math.inf
+        self._heard_s = self._stepped_back_s = self._mixed_s = -math.inf
+        self._number = -1
         self._opened_s = monotonic()
         self._publishers: list[Any] = []
         self._choice: tuple[str, Any, ReliabilityPolicy] | None = None
@@ -43,6 +55,11 @@ class Input:
     def alive(self) -> bool:
         return monotonic() - self._heard_s < SILENT_S
 
+    @property
+    def is_remapped(self) -> bool:
+        """Whether it leads out of the nodes' own namespace, which only the player publishes in."""
+        return not self.topic.startswith(f"{self._node.get_namespace()}/")
+
     def follow(self) -> None:
         offers = [(*offer, self._node.get_publishers_info_by_topic(offer[0])) for offer in self._offers]
         topic, kind, self._publishers = next((offer for offer in offers if offer[2]), offers[0])
@@ -50,7 +67,7 @@ class Input:
         if (topic, kind, reliability) != self._choice:
             self.close()
             qos = QoSProfile(depth=self._depth, reliability=reliability)
-            self._subscription = self._node.create_subscription(kind, topic, self._receive, qos)
+            self._subscription = self._node.create_subscription(kind, topic, installed.numbered(self._receive), qos)
             self._choice, self.topic = (topic, kind, reliability), topic
 
     def close(self) -> None:
@@ -58,7 +75,7 @@ class Input:
             self._node.destroy_subscription(self._subscription)
         self._subscription = self._choice = None
 
-    def trouble(self, needed: bool) -> str | None:
+    def why_silent(self, needed: bool) -> str | None:
         """Why nothing arrives, in words. An input that is not `needed` may be absent, but not stop."""
         if self.alive or monotonic() - self._opened_s < SILENT_S or self._choice is None:
             return None
@@ -71,7 +88,20 @@ class Input:
             return f"{self.topic} has a publisher that sends nothing"
         return f"nobody publishes {self.topic}" if needed else None
 
-    def _receive(self, message: Any) -> None:
+    def why_mixed(self) -> str | None:
+        if monotonic() - self._mixed_s > SILENT_S:
+            return None
+        names = sorted(f"{one.node_namespace.rstrip('/')}/{one.node_name}" for one in self._publishers)
+        return f"several publishers send on {self.topic} ({', '.join(names)}), so it is not used; give each a namespace"
+
+    def _receive(self, message: Any, number: int | None) -> None:
         self.count += 1
-        self._heard_s = monotonic()
-        self._callback(message)
+        self._heard_s = now_s = monotonic()
+        if self._one_source and number is not None:
+            # Each publisher numbers its own messages. One that restarts steps back once; two do so again and again.
+            if number <= self._number and len(self._publishers) > 1:
+                self._mixed_s = now_s if now_s - self._stepped_back_s < SILENT_S else self._mixed_s
+                self._stepped_back_s = now_s
+            self._number = number
+        if now_s - self._mixed_s > SILENT_S:
+            self._callback(message)

@@ -3,12 +3,14 @@
 import contextlib
 import importlib
 import io
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, partial
 from types import ModuleType
 from typing import Any
 
 import numpy as np
+from rclpy.subscription import Subscription
 from sensor_msgs.msg import Image
 from std_msgs.msg import Header
 
@@ -24,6 +26,13 @@ def optional(name: str) -> ModuleType | None:
     with contextlib.redirect_stderr(io.StringIO()), contextlib.suppress(Exception):
         return importlib.import_module(name)
     return None
+
+
+def numbered(callback: Callable[[Any, int | None], None]) -> Callable[..., None]:
+    """A subscription's callback that also gets the publisher's sequence number, which Humble does not tell."""
+    if hasattr(Subscription, "CallbackType"):
+        return lambda message, info: callback(message, info.get("publication_sequence_number"))
+    return lambda message: callback(message, None)
 
 
 @dataclass

@@ -23,16 +23,17 @@ class PersonTopics:
         self._hri: Any = installed.optional("hri_msgs.msg")
         self._publishers: dict[str, tuple[Any, Any]] = {}
         if self._tf:
-            self._frames = node.create_publisher(self._tf.TFMessage, "/tf", 30)
+            topics = {"/tf", f"{self._root}/tf"}
+            self._frames = {topic: node.create_publisher(self._tf.TFMessage, topic, 30) for topic in topics}
         if self._hri:
             self._tracked = node.create_publisher(self._hri.IdsList, f"{self._root}/humans/bodies/tracked", 1)
 
-    def publish(self, people: People, head: Header) -> None:
+    def publish(self, people: People, head: Header, tf_topic: str) -> None:
         # ROS4HRI ids cannot start with a digit, and two robots must not share a TF frame.
         named = {f"{self._root.replace('/', '_')}_p{person.id}".lstrip("_"): person for person in people.people}
         if self._tf and named and head.frame_id:
             frames = [_frame(head, f"body_{name}", person, people) for name, person in named.items()]
-            self._frames.publish(self._tf.TFMessage(transforms=frames))
+            self._frames[tf_topic].publish(self._tf.TFMessage(transforms=frames))
         if self._hri:
             self._publish_hri(named, people, head)
 

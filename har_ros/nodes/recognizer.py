@@ -9,6 +9,7 @@ from har_ros.nodes import convert
 from har_ros.nodes.display import Display
 from har_ros.nodes.ids import lasting_ids
 from har_ros.nodes.inputs import LATCHED
+from har_ros.nodes.main import run
 from har_ros.nodes.stage import StageNode
 from har_ros.observations import UNKNOWN, Event, Evidence, Recognition, track_open
 from har_ros.recognition.model import Model
@@ -48,7 +49,13 @@ class RecognizerNode(StageNode[RecognizerSettings]):
         self.listen(
             msg.Appearance, "appearance", lambda message: self._update(convert.appearance_from(message)), depth=10
         )
-        self.listen(msg.ImuWindow, "imu_windows", lambda message: self._update(convert.window_from(message)), depth=50)
+        self.listen(
+            msg.ImuWindow,
+            "imu_windows",
+            lambda message: self._update(convert.window_from(message)),
+            depth=50,
+            one_source=False,
+        )
         self.listen(msg.People, "people", self._on_people, depth=30)
 
     def finish(self) -> None:
@@ -56,19 +63,19 @@ class RecognizerNode(StageNode[RecognizerSettings]):
         self._publish(self._recognizer.reset())
         self._events.wait_for_all_acked(Duration(seconds=1))
 
-    def troubles(self) -> list[str]:
-        silent = all(self.inputs[name].trouble(needed=True) for name in ("people", "imu_windows"))
+    def errors(self) -> list[str]:
+        silent = all(self.inputs[name].why_silent(needed=True) for name in ("people", "imu_windows"))
         return ["no people come from the tracker, and no windows from a wearable"] if silent else []
 
-    def facts(self) -> dict[str, str]:
+    def diagnostic_values(self) -> dict[str, str]:
         assert self._recognizer is not None
-        facts = {"open events": str(len(self._open))}
+        diagnostic_values = {"open events": str(len(self._open))}
         for (wearer, placement), offset_s in self._recognizer.aligner.clock_offsets_s().items():
             person = self._recognizer.matcher.person_of.get(wearer)
             use = f"worn by person {person}" if person else "wearer not found in view"
             use = use if placement in self._recognizer.model.experts else "the model has no expert for this placement"
-            facts[f"{wearer}/{placement}"] = f"{use}; clock offset {offset_s:.2f} s"
-        return facts
+            diagnostic_values[f"{wearer}/{placement}"] = f"{use}; clock offset {offset_s:.2f} s"
+        return diagnostic_values
 
     def _on_people(self, message: msg.People) -> None:
         self._frame_id, people = message.header.frame_id, convert.people_from(message)
@@ -91,13 +98,13 @@ class RecognizerNode(StageNode[RecognizerSettings]):
             self._latest = recognition
         elif monotonic() - self._sent_s < HEARTBEAT_S:
             return
-        camera_alive, bands = self._recognizer.aligner.live_sensors(monotonic())
+        camera_alive, wearables = self._recognizer.aligner.live_sensors(monotonic())
         message = msg.Activities(
             header=convert.header(self._latest.stamp_s, self._frame_id),
             activities=[convert.activity_message(activity) for activity in self._latest.activities or []],
             open_events=list(self._open),
             camera_alive=camera_alive,
-            wearables_alive=["/".join(band) for band in bands],
+            wearables_alive=["/".join(wearable) for wearable in wearables],
         )
         self._sent_s = monotonic()
         self.send(self._activities, message)
@@ -106,3 +113,7 @@ class RecognizerNode(StageNode[RecognizerSettings]):
         track_open(self._open, events)
         for event in events:
             self._events.publish(convert.event_message(event, self._frame_id))
+
+
+def main() -> None:
+    run({"recognizer": RecognizerNode})

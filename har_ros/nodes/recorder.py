@@ -13,19 +13,20 @@ import numpy as np
 from nav_msgs.msg import Odometry
 from rclpy.node import Node
 from rclpy.serialization import serialize_message
-from rosbags.rosbag2 import CompressionFormat, CompressionMode, StoragePlugin, Writer
-from rosbags.typesys import Stores, get_typestore
 from sensor_msgs.msg import CompressedImage, Imu
 from visualization_msgs.msg import MarkerArray
 
 import har_ros.msg as msg
 from har_ros.bringup.graph import NAMESPACE, in_robot
-from har_ros.errors import HarError
-from har_ros.nodes import convert, installed
-from har_ros.nodes.inputs import ALL_LATCHED, LATCHED, Input
+from har_ros.nodes import convert
+from har_ros.nodes.inputs import FOLLOW_PERIOD_S, LATCHED, Input, steady_timer
+from har_ros.nodes.main import run
+from har_ros.nodes.tf_inputs import TfInputs
+from har_ros.recordings.live_bag import LiveBag
 from har_ros.sensors.images import DEPTH_HEADER
 
 JPEG_QUALITY = 90
+FLUSH_PERIOD_S = 0.5
 
 
 class RecorderNode(Node):  # type: ignore[misc]
@@ -34,31 +35,24 @@ class RecorderNode(Node):  # type: ignore[misc]
     def __init__(self) -> None:
         super().__init__("recorder", namespace=NAMESPACE)
         folder = Path(self.declare_parameter("folder", "").value).expanduser()
-        self._path = folder / datetime.now().astimezone().strftime("har_%Y-%m-%d_%H-%M-%S")
-        try:
-            folder.mkdir(parents=True, exist_ok=True)
-            self._bag = Writer(self._path, version=8, storage_plugin=StoragePlugin.MCAP)
-            self._bag.set_compression(CompressionMode.STORAGE, CompressionFormat.ZSTD)
-            self._bag.open()
-        except OSError as error:
-            raise HarError(f"cannot record in {folder}: {error.strerror}") from error
-        self._store = get_typestore(Stores.ROS2_JAZZY)
-        self._connections: dict[str, Any] = {}
+        path = folder / datetime.now().astimezone().strftime("har_%Y-%m-%d_%H-%M-%S")
+        self._bag = LiveBag(path)
         self._inputs = {"frame": Input(self, msg.Frame, "frame", self._on_frame, 30)}
         self._keep(MarkerArray, "body_markers", partial(self._write, "/body_tracking_data"))
         self._keep(Odometry, "odometry", partial(self._write, "/odom"))
-        if tf := installed.optional("tf2_msgs.msg"):
-            self._keep(tf.TFMessage, "/tf", partial(self._write, "/tf"))
-            self.create_subscription(tf.TFMessage, "/tf_static", partial(self._write, "/tf_static"), ALL_LATCHED)
+        self._tf = TfInputs(self, self._on_tf)
+        self._static: dict[str, Any] = {}
         self.create_subscription(msg.Wearables, "wearables", self._on_wearables, LATCHED)
-        self.create_timer(0.25, self._follow)
-        self.get_logger().info(f"recording to {self._path}")
+        steady_timer(self, FOLLOW_PERIOD_S, self._follow)
+        steady_timer(self, FLUSH_PERIOD_S, self._bag.flush)
+        self.get_logger().info(f"recording to {path}")
 
     def destroy_node(self) -> None:
-        self._bag.close()
         super().destroy_node()
+        self._bag.close()
 
     def _follow(self) -> None:
+        self._tf.follow()
         for one in self._inputs.values():
             one.follow()
 
@@ -87,8 +81,19 @@ class RecorderNode(Node):  # type: ignore[misc]
         for topic, (name, data) in images.items():
             self._write(topic, CompressedImage(header=message.header, format=name, data=array.array("B", data)))
 
-    def _write(self, topic: str, message: Any) -> None:
-        if topic not in self._connections:
-            kind = f"{type(message).__module__.partition('.')[0]}/msg/{type(message).__name__}"
-            self._connections[topic] = self._bag.add_connection(topic, kind, typestore=self._store)
-        self._bag.write(self._connections[topic], self.get_clock().now().nanoseconds, serialize_message(message))
+    def _on_tf(self, message: Any, static: bool) -> None:
+        if static:  # each message holds them all, since a player keeps only its last few for late listeners
+            known = {frame: (one.header.frame_id, one.transform) for frame, one in self._static.items()}
+            if all(known.get(one.child_frame_id) == (one.header.frame_id, one.transform) for one in message.transforms):
+                return
+            self._static |= {one.child_frame_id: one for one in message.transforms}
+            message.transforms = list(self._static.values())
+        self._write("/tf_static" if static else "/tf", message, latched=static)
+
+    def _write(self, topic: str, message: Any, latched: bool = False) -> None:
+        kind = f"{type(message).__module__.partition('.')[0]}/msg/{type(message).__name__}"
+        self._bag.write(topic, kind, self.get_clock().now().nanoseconds, serialize_message(message), latched)
+
+
+def main() -> None:
+    run({"recorder": RecorderNode})

@@ -3,26 +3,23 @@
 import traceback
 from collections.abc import Callable
 from dataclasses import fields
-from time import monotonic
+from functools import partial
 from typing import Any, Generic
 
-from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
+from lifecycle_msgs.srv import ChangeState
 from rcl_interfaces.msg import ParameterDescriptor, SetParametersResult
-from rclpy.clock import Clock, ClockType
 from rclpy.lifecycle import LifecycleNode, TransitionCallbackReturn
 from rclpy.parameter import Parameter
 
 from har_ros.bringup.graph import NAMESPACE
 from har_ros.errors import HarError
 from har_ros.faults import Faults
-from har_ros.nodes.inputs import Input
+from har_ros.nodes.diagnostics import Reporter
+from har_ros.nodes.inputs import FOLLOW_PERIOD_S, Input, steady_timer
 from har_ros.sensors.stamps import seconds
 from har_ros.settings import S
 
-FOLLOW_PERIOD_S = 0.25
 REPORT_PERIOD_S = 1.0
-LOG_AGAIN_S = 60.0
-START_UP_S = 10.0  # the other nodes and the driver may take this long, which is not worth a line in the log
 
 
 class StageNode(LifecycleNode, Generic[S]):  # type: ignore[misc]
@@ -34,17 +31,17 @@ class StageNode(LifecycleNode, Generic[S]):  # type: ignore[misc]
         super().__init__(name, namespace=NAMESPACE)
         self.faults = Faults()
         self.inputs: dict[str, Input] = {}
-        self.failure = ""  # why the node could not be configured
+        self._failure = ""  # why the last transition failed
         self._active = self._built = False
         self._needed: set[str] = set()
-        self._counts: dict[str, int] = {}
+        self._sent = 0
         self._delay_s: float | None = None
-        self._logged_s: dict[str, float] = {}
-        self._reported_s = self._born_s = monotonic()
         self.settings: S = defaults.changed({one.name: self._declare(one) for one in fields(defaults)})
         self.declare_parameter("autostart", True, ParameterDescriptor(description="Configure and activate at once."))
         self.add_on_set_parameters_callback(self._change)
-        self._diagnostics = self.create_publisher(DiagnosticArray, "/diagnostics", 10)
+        change_state = next(service for service in self.services if service.srv_type is ChangeState)
+        change_state.callback = partial(_refusing_invalid_transitions, change_state.callback)
+        self._reporter = Reporter(self, self.faults)
         self.every(FOLLOW_PERIOD_S, self._follow)
         self.every(REPORT_PERIOD_S, self._report)
 
@@ -58,11 +55,15 @@ class StageNode(LifecycleNode, Generic[S]):  # type: ignore[misc]
     def finish(self) -> None:
         """Called as the node stops being active."""
 
-    def troubles(self) -> list[str]:
+    def errors(self) -> list[str]:
         """Why the node cannot do its job, if it cannot."""
-        return [cause for name in self._needed if (cause := self.inputs[name].trouble(needed=True))]
+        return [cause for name in self._needed if (cause := self.inputs[name].why_silent(needed=True))]
 
-    def facts(self) -> dict[str, str]:
+    def warnings(self) -> list[str]:
+        """Why it does its job less well than it could."""
+        return [cause for one in self.inputs.values() if (cause := one.why_silent(needed=False))]
+
+    def diagnostic_values(self) -> dict[str, str]:
         """More for /diagnostics."""
         return {}
 
@@ -70,14 +71,19 @@ class StageNode(LifecycleNode, Generic[S]):  # type: ignore[misc]
         return float(self.get_clock().now().nanoseconds * 1e-9)
 
     def every(self, period_s: float, callback: Callable[[], None]) -> None:
-        """A timer on the steady clock, which runs on when simulated time stands still."""
-        self.create_timer(
-            period_s, lambda: self.guarded(callback.__name__, callback), clock=Clock(clock_type=ClockType.STEADY_TIME)
-        )
+        steady_timer(self, period_s, lambda: self.guarded(callback.__name__, callback))
 
-    def listen(self, kind: Any, topic: str, callback: Callable[[Any], None], depth: int, needed: bool = False) -> None:
+    def listen(
+        self,
+        kind: Any,
+        topic: str,
+        callback: Callable[[Any], None],
+        depth: int,
+        needed: bool = False,
+        one_source: bool = True,
+    ) -> None:
         self.inputs[topic] = Input(
-            self, kind, topic, lambda message: self.guarded(topic, lambda: callback(message)), depth
+            self, kind, topic, lambda message: self.guarded(topic, lambda: callback(message)), depth, one_source
         )
         self._needed |= {topic} if needed else set()
 
@@ -95,30 +101,39 @@ class StageNode(LifecycleNode, Generic[S]):  # type: ignore[misc]
     def send(self, publisher: Any, message: Any) -> None:
         """Publish the node's main output, whose rate and delay are reported."""
         publisher.publish(message)
-        self._counts["output"] = self._counts.get("output", 0) + 1
+        self._sent += 1
         if hasattr(message, "received"):
             self._delay_s = self.now_s() - seconds(message.received)
 
+    def autostart(self) -> None:
+        if self.get_parameter("autostart").value:
+            for trigger in (self.trigger_configure, self.trigger_activate):
+                if trigger() != TransitionCallbackReturn.SUCCESS:
+                    raise HarError(self._failure)
+
+    def destroy_node(self) -> None:
+        self.on_shutdown(None)
+        super().destroy_node()
+
     def on_configure(self, state: Any) -> TransitionCallbackReturn:
-        try:
-            self.build(self.settings)
-        except HarError as error:
-            self.failure = str(error)
-            return TransitionCallbackReturn.FAILURE
-        self.failure, self._built = "", True
-        return TransitionCallbackReturn.SUCCESS
+        self._failure = self._attempt(lambda: self.build(self.settings))
+        self._built = not self._failure
+        return TransitionCallbackReturn.FAILURE if self._failure else TransitionCallbackReturn.SUCCESS
 
     def on_activate(self, state: Any) -> TransitionCallbackReturn:
-        self.connect()
+        self._failure = self._attempt(self.connect)
+        if self._failure:
+            self.on_deactivate(state)
+            return TransitionCallbackReturn.FAILURE
         self._active = True
         return TransitionCallbackReturn.SUCCESS
 
     def on_deactivate(self, state: Any) -> TransitionCallbackReturn:
         if self._active:
-            self.finish()
+            self.guarded("finish", self.finish)
         for one in self.inputs.values():
             one.close()
-        self.inputs, self._needed, self._counts, self._active = {}, set(), {}, False
+        self.inputs, self._needed, self._active = {}, set(), False
         return TransitionCallbackReturn.SUCCESS
 
     def on_cleanup(self, state: Any) -> TransitionCallbackReturn:
@@ -139,53 +154,48 @@ class StageNode(LifecycleNode, Generic[S]):  # type: ignore[misc]
         value = (list(default) or [""]) if isinstance(default, tuple) else default
         return self.declare_parameter(declared.name, value, descriptor).value
 
+    def _attempt(self, work: Callable[[], None]) -> str:
+        """Why `work` failed, if it did. rclpy swallows what a transition raises, and dies of a parameter callback's."""
+        try:
+            work()
+        except HarError as error:
+            return str(error)
+        except Exception as error:  # noqa: BLE001
+            self.get_logger().error(traceback.format_exc())
+            return f"unexpected {type(error).__name__}: {error}"
+        return ""
+
     def _change(self, parameters: list[Parameter]) -> SetParametersResult:
         values = {one.name: one.value for one in parameters if hasattr(self.settings, one.name)}
-        try:
+
+        def apply() -> None:
             settings = self.settings.changed(values)
             if self._built and values:  # also when nothing differs: a model may have been trained anew
                 self.build(settings)
-        except HarError as error:
-            return SetParametersResult(successful=False, reason=str(error))
-        self.settings = settings
-        return SetParametersResult(successful=True)
+            self.settings = settings
+
+        reason = self._attempt(apply)
+        return SetParametersResult(successful=not reason, reason=reason)
 
     def _follow(self) -> None:
         for one in self.inputs.values():
             one.follow()
 
     def _report(self) -> None:
-        errors = self.troubles() if self._active else list(filter(None, [self.failure]))
-        optional = (one.trouble(needed=False) for name, one in self.inputs.items() if name not in self._needed)
-        causes = list(dict.fromkeys([*errors, *filter(None, optional), *self.faults.take_recent()]))
-        now_s = monotonic()
-        self._logged_s = {cause: then_s for cause, then_s in self._logged_s.items() if now_s - then_s < LOG_AGAIN_S}
-        for cause in causes if now_s - self._born_s > START_UP_S else ():
-            if self._logged_s.setdefault(cause, now_s) == now_s:
-                self.get_logger().warning(cause)
-
-        period_s, self._reported_s = now_s - self._reported_s, now_s
-        values = {
-            f"{one.topic} rate (Hz)": f"{(one.count - self._counts.get(name, 0)) / period_s:.1f}"
-            for name, one in self.inputs.items()
-        }
-        values["output rate (Hz)"] = f"{self._counts.get('output', 0) / period_s:.1f}"
-        self._counts = {name: one.count for name, one in self.inputs.items()}
+        values = self._reporter.rates({one.topic: one.count for one in self.inputs.values()} | {"output": self._sent})
         if self._delay_s is not None:
             values["delay since arrival (s)"] = f"{self._delay_s:.3f}"
-        values |= {"faults": str(self.faults.counts.total())} | {
-            cause: str(n) for cause, n in self.faults.counts.items()
-        }
-        status = DiagnosticStatus(
-            level=DiagnosticStatus.ERROR if errors else DiagnosticStatus.WARN if causes else DiagnosticStatus.OK,
-            name=self.get_fully_qualified_name(),
-            message="; ".join(causes) or ("ok" if self._active else "not active"),
-            hardware_id="har_ros",
-            values=[
-                KeyValue(key=key, value=value)
-                for key, value in (values | (self.facts() if self._active else {})).items()
-            ],
-        )
-        report = DiagnosticArray(status=[status])
-        report.header.stamp = self.get_clock().now().to_msg()
-        self._diagnostics.publish(report)
+        if self._active:
+            mixed = [cause for one in self.inputs.values() if (cause := one.why_mixed())]
+            self._reporter.report("ok", mixed + self.errors(), self.warnings(), values | self.diagnostic_values())
+        else:
+            self._reporter.report("not active", list(filter(None, [self._failure])), [], values)
+
+
+def _refusing_invalid_transitions(change_state: Callable[[Any, Any], Any], request: Any, response: Any) -> Any:
+    """rclpy raises on one, such as `configure` while active, and that would end the process."""
+    try:
+        return change_state(request, response)
+    except RuntimeError:
+        response.success = False
+        return response

@@ -7,11 +7,13 @@ from nav_msgs.msg import Odometry
 from std_msgs.msg import Header
 
 import har_ros.msg as msg
-from har_ros.nodes import convert, installed
+from har_ros.nodes import convert
 from har_ros.nodes.ids import lasting_ids
-from har_ros.nodes.inputs import ALL_LATCHED
+from har_ros.nodes.inputs import FOLLOW_PERIOD_S
+from har_ros.nodes.main import run
 from har_ros.nodes.person_topics import PersonTopics
 from har_ros.nodes.stage import StageNode
+from har_ros.nodes.tf_inputs import TfInputs
 from har_ros.observations import Bodies
 from har_ros.sensors.transforms import Transforms
 from har_ros.settings import TrackerSettings
@@ -26,34 +28,33 @@ class TrackerNode(StageNode[TrackerSettings]):
         super().__init__("tracker", TrackerSettings())
         self._people = self.create_publisher(msg.People, "people", 30)
         self._person_topics = PersonTopics(self)
-        self._ids = lasting_ids(self)
+        self._tracker = Tracker(self.settings, self.faults, lasting_ids(self))
         self._transforms = Transforms()
         self._locator = CameraLocator(self.settings.fixed_frame, self._transforms, self.faults)
         self._headers: deque[Header] = deque()  # of the frames that the locator holds
         self._frame_id = ""
-        self._tf = installed.optional("tf2_msgs.msg") if self.settings.fixed_frame != NO_FRAME else None
+        self._tf = TfInputs(self, self._on_tf) if self.settings.fixed_frame != NO_FRAME else None
         if self._tf:
-            self.create_subscription(self._tf.TFMessage, "/tf_static", self._on_static_tf, ALL_LATCHED)
+            self.every(FOLLOW_PERIOD_S, self._tf.follow)
 
     def build(self, settings: TrackerSettings) -> None:
-        self._tracker = Tracker(settings, self.faults, self._ids)
+        self._tracker.settings = settings
 
     def connect(self) -> None:
         self.listen(msg.Bodies, "bodies", self._on_bodies, depth=30, needed=True)
         if self.settings.fixed_frame != NO_FRAME:
-            self.listen(Odometry, "odometry", self._on_odometry, depth=30)
-        if self._tf:
-            self.listen(self._tf.TFMessage, "/tf", self._on_tf, depth=100)
+            self.listen(Odometry, "odometry", self._on_odometry, depth=30, one_source=False)
 
-    def facts(self) -> dict[str, str]:
+    def finish(self) -> None:
+        self._tracker.reset()
+
+    def diagnostic_values(self) -> dict[str, str]:
         return {"tracking frame": self._frame_id}
 
-    def _on_static_tf(self, message: Any) -> None:
-        self.guarded("/tf_static", lambda: self._transforms.add_tf(message, static=True))
-
-    def _on_tf(self, message: Any) -> None:
-        self._transforms.add_tf(message, static=False)
-        self._track(None)
+    def _on_tf(self, message: Any, static: bool) -> None:
+        self.guarded("tf", lambda: self._transforms.add_tf(message, static))
+        if self.inputs:
+            self.guarded("bodies", lambda: self._track(None))
 
     def _on_odometry(self, message: Odometry) -> None:
         self._transforms.add_odometry(message)
@@ -70,4 +71,8 @@ class TrackerNode(StageNode[TrackerSettings]):
             if people := self._tracker.update(bodies, camera):
                 self._frame_id = head.frame_id = head.frame_id if camera is None else self._locator.fixed_frame
                 self.send(self._people, convert.people_message(people, head))
-                self._person_topics.publish(people, head)
+                self._person_topics.publish(people, head, self._tf.topic if self._tf else "/tf")
+
+
+def main() -> None:
+    run({"tracker": TrackerNode})

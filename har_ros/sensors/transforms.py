@@ -100,8 +100,8 @@ class Transforms:
                 late_s = late_s if link.static else max(late_s, stamp_s - link.stamps_s[-1])
         return np.linalg.solve(poses[1], poses[0]), late_s
 
-    def _add_message(self, stamped: Any, position: Any, turn: Any, static: bool) -> None:
-        pose = np.array([position.x, position.y, position.z, turn.x, turn.y, turn.z, turn.w], float)
+    def _add_message(self, stamped: Any, position: Any, rotation: Any, static: bool) -> None:
+        pose = np.array([position.x, position.y, position.z, rotation.x, rotation.y, rotation.z, rotation.w], float)
         parent, child = stamped.header.frame_id.lstrip("/"), stamped.child_frame_id.lstrip("/")
         self.add(parent, child, seconds(stamped.header.stamp), pose, static)
 

@@ -35,8 +35,7 @@ class WearableDecoder:
             raise HarError("it has no gyroscope, so it is not used")
         if message.linear_acceleration_covariance[0] == ABSENT:
             raise HarError("it has no accelerometer, so it is not used")
-        push, turn = message.linear_acceleration, message.angular_velocity
-        reading = np.array([push.x, push.y, push.z, turn.x, turn.y, turn.z])
+        reading = np.ravel([(one.x, one.y, one.z) for one in (message.linear_acceleration, message.angular_velocity)])
         if not np.abs(reading).max() < 1e6:
             raise HarError("a NaN or infinite sample was dropped")
         frame_id = message.header.frame_id.lower()

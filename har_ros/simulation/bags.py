@@ -11,7 +11,7 @@ from rosbags.interfaces import Nodetype
 from rosbags.rosbag2 import StoragePlugin, Writer
 from rosbags.typesys import Stores, get_typestore
 
-from har_ros.simulation.messages import Cue, Messages
+from har_ros.simulation.messages import RigMessages, TimedMessage
 
 STORE = get_typestore(Stores.ROS2_JAZZY)
 
@@ -38,13 +38,15 @@ def _zeros(kind: str) -> dict[str, Any]:
     return zeros
 
 
-MESSAGES = Messages(_make)
+MESSAGES = RigMessages(_make)
 
 
-def write_bag(path: Path, cues: Iterable[Cue], start_s: float, storage: StoragePlugin = StoragePlugin.MCAP) -> None:
+def write_bag(
+    path: Path, messages: Iterable[TimedMessage], start_s: float, storage: StoragePlugin = StoragePlugin.MCAP
+) -> None:
     connections: dict[str, Any] = {}
     with Writer(path, version=8, storage_plugin=storage) as bag:
-        for time_s, topic, message in cues:
+        for time_s, topic, message in messages:
             if topic not in connections:
                 connections[topic] = bag.add_connection(topic, message.__msgtype__, typestore=STORE)
             logged_ns = round(start_s * 1e6 + time_s * 1e6) * 1000

@@ -8,7 +8,6 @@ import numpy as np
 from filterpy.kalman import ExtendedKalmanFilter
 
 from har_ros.observations import Body, Person
-from har_ros.settings import TrackerSettings
 from har_ros.skeleton import JOINT_COUNT, SHOULDERS, Array, centre
 from har_ros.tracking.sides import Sides
 
@@ -33,7 +32,7 @@ class State(Enum):
 
 
 @dataclass(frozen=True)
-class Sighting:
+class Detection:
     """A body as the filter sees it: where the midpoint of its shoulders is in the image, and how deep."""
 
     body: Body
@@ -42,7 +41,7 @@ class Sighting:
     pose: Array  # (13, 3): joints from that midpoint, in the optical frame
 
     @classmethod
-    def of(cls, body: Body) -> "Sighting | None":
+    def of(cls, body: Body) -> "Detection | None":
         neck = centre(body.joints, SHOULDERS)
         if not neck[2] > MIN_DEPTH_M:
             return None
@@ -60,21 +59,20 @@ def _view(point: Array) -> Array:
 class Track:
     """The state is position and velocity in the tracking frame. `camera` is always the optical frame's (4, 4) pose."""
 
-    def __init__(self, sighting: Sighting, stamp_s: float, camera: Array, settings: TrackerSettings) -> None:
+    def __init__(self, detection: Detection, stamp_s: float, camera: Array) -> None:
         self.id: int | None = None  # given on confirmation
         self.state = State.TENTATIVE
         self.born_s = self.seen_s = self._stamp_s = stamp_s
-        self.body = sighting.body
-        self._measured_s = stamp_s if sighting.body.has_depth else -math.inf
+        self.body = detection.body
+        self._measured_s = stamp_s if detection.body.has_depth else -math.inf
         self.touching = False  # whether someone else is within reach
         self.pose: Array = np.full((JOINT_COUNT, 3), np.nan)
         self._joint_seen_s = np.full(JOINT_COUNT, -np.inf)
         self._sides = Sides()
         self.clothing: Array = np.full((2, 3), np.nan)
-        self._settings = settings
         self._filter = ExtendedKalmanFilter(dim_x=6, dim_z=3)
-        self._place(sighting, camera)
-        self._follow_pose(sighting, camera)
+        self._place(detection, camera)
+        self._follow_pose(detection, camera, smoothing_s=0)
 
     @property
     def position(self) -> Array:
@@ -99,7 +97,7 @@ class Track:
         ekf.predict()
 
     def in_view(self, camera: Array) -> Array:
-        """Where the camera should see this person, as in `Sighting.seen`."""
+        """Where the camera should see this person, as in `Detection.seen`."""
         return self._observe(self._filter.x, camera)
 
     def expect(self, camera: Array) -> tuple[Array, Array]:
@@ -107,16 +105,16 @@ class Track:
         jacobian = self._jacobian(self._filter.x, camera)
         return self.in_view(camera), jacobian @ self._filter.P @ jacobian.T
 
-    def correct(self, sighting: Sighting, camera: Array) -> None:
-        if sighting.body.has_depth and self._stamp_s - self._measured_s > JOINT_MEMORY_S and not self.body.has_depth:
-            self._place(sighting, camera)  # the guess was biased, and correcting it is not a step
+    def correct(self, detection: Detection, camera: Array, smoothing_s: float) -> None:
+        if detection.body.has_depth and self._stamp_s - self._measured_s > JOINT_MEMORY_S and not self.body.has_depth:
+            self._place(detection, camera)  # the guess was biased, and correcting it is not a step
         else:
-            noise = np.diag(sighting.variance)
-            self._filter.update(sighting.seen, self._jacobian, self._observe, noise, (camera,), (camera,))
-        self.body = sighting.body
-        self._follow_pose(sighting, camera)
+            noise = np.diag(detection.variance)
+            self._filter.update(detection.seen, self._jacobian, self._observe, noise, (camera,), (camera,))
+        self.body = detection.body
+        self._follow_pose(detection, camera, smoothing_s)
         self.seen_s = self._stamp_s
-        self._measured_s = self._stamp_s if sighting.body.has_depth else self._measured_s
+        self._measured_s = self._stamp_s if detection.body.has_depth else self._measured_s
 
     def remember_clothing(self) -> None:
         """To be called only while nobody overlaps this person in the image."""
@@ -133,23 +131,23 @@ class Track:
             self.id, state[:3], state[3:], self._filter.P.copy(), joints, confidence, self.body.has_depth, visible
         )
 
-    def _place(self, sighting: Sighting, camera: Array) -> None:
-        neck = np.array([*sighting.seen[:2], 1]) * sighting.seen[2]
+    def _place(self, detection: Detection, camera: Array) -> None:
+        neck = np.array([*detection.seen[:2], 1]) * detection.seen[2]
         self._filter.x = np.concatenate([camera[:3, :3] @ neck + camera[:3, 3], np.zeros(3)])
         back = np.linalg.inv(self._jacobian(self._filter.x, camera)[:, :3])
         self._filter.P = np.eye(6) * START_SPEED_M_S**2
-        self._filter.P[:3, :3] = back @ np.diag(sighting.variance) @ back.T
+        self._filter.P[:3, :3] = back @ np.diag(detection.variance) @ back.T
 
-    def _follow_pose(self, sighting: Sighting, camera: Array) -> None:
+    def _follow_pose(self, detection: Detection, camera: Array, smoothing_s: float) -> None:
         optical = self._optical(self._filter.x, camera)
-        scale = 1.0 if sighting.body.has_depth else max(optical[2], MIN_DEPTH_M) / sighting.seen[2]
-        pose, self._confidence = (sighting.pose * scale) @ camera[:3, :3].T, sighting.body.confidence
-        if sighting.body.source_id is None:  # a body tracker follows each limb over time itself
+        scale = 1.0 if detection.body.has_depth else max(optical[2], MIN_DEPTH_M) / detection.seen[2]
+        pose, self._confidence = (detection.pose * scale) @ camera[:3, :3].T, detection.body.confidence
+        if detection.body.source_id is None:  # a body tracker follows each limb over time itself
             order = self._sides.order(self.pose, pose, self._stamp_s, self._stamp_s - self.seen_s)
             pose, self._confidence = pose[order], self._confidence[order]
         seen = ~np.isnan(pose[:, 0])
         gap_s = self._stamp_s - self._joint_seen_s
-        gain = 1 - np.exp(-gap_s / max(self._settings.smoothing_s, 1e-6))
+        gain = 1 - np.exp(-gap_s / max(smoothing_s, 1e-6))
         blended = np.where(np.isnan(self.pose), pose, self.pose + gain[:, None] * (pose - self.pose))
         self.pose = np.where(seen[:, None], blended, np.where(gap_s[:, None] < JOINT_MEMORY_S, self.pose, np.nan))
         self._joint_seen_s[seen] = self._stamp_s

@@ -11,9 +11,10 @@ from har_ros.observations import MAX_PEOPLE, Bodies, People
 from har_ros.sensors.stamps import StampGuard, Step
 from har_ros.settings import TrackerSettings
 from har_ros.skeleton import Array, length
-from har_ros.tracking.track import Sighting, State, Track
+from har_ros.tracking.track import Detection, State, Track
 
 TENTATIVE_GRACE_S = 0.15
+CAMERA_TIMEOUT_S = 1.0
 HIDING_WIDTH_M = 0.6  # someone this close to another in the image may be behind them, or in their arms
 POSE_NOISE_M = 0.08
 SAME_DEPTH = 0.25  # as a share of the distance, which may be a guess
@@ -25,12 +26,13 @@ class Tracker:
     def __init__(
         self, settings: TrackerSettings, faults: Faults | None = None, ids: Iterator[int] | None = None
     ) -> None:
-        self._settings = settings
+        self.settings = settings  # may be replaced while running; everyone keeps their id
         self._faults = faults or Faults()
         self._ids = ids or itertools.count(1)
         self._guard = StampGuard()
         self._tracks: list[Track] = []
         self._fixed = False
+        self._source: Bodies | None = None  # the last frame that named its camera
 
     def reset(self) -> None:
         """Forget everyone. Their ids are not used again."""
@@ -38,6 +40,10 @@ class Tracker:
 
     def update(self, found: Bodies, camera: Array | None = None) -> People | None:
         """`camera` is the (4, 4) pose of the optical frame in a fixed frame. A stray frame gives None."""
+        if self._is_second_camera(found):
+            self._faults.note(f"bodies: they come from two cameras at once, so those of {found.frame_id} are dropped")
+            return None
+        self._source = found if found.frame_id else self._source
         step = self._guard.check(found.stamp_s, found.received_s)
         if step is Step.STRAY:
             self._faults.note("bodies: a frame with a stray stamp was dropped")
@@ -48,41 +54,51 @@ class Tracker:
         pose = np.eye(4) if camera is None else camera
 
         now_s = found.stamp_s
-        patience_s = max(self._settings.hidden_s, self._settings.lost_s)
+        patience_s = max(self.settings.hidden_s, self.settings.lost_s)
         self._tracks = [
             track
             for track in self._tracks
-            if now_s - track.seen_s <= (patience_s if track.state is State.OCCLUDED else self._settings.lost_s)
+            if now_s - track.seen_s <= (patience_s if track.state is State.OCCLUDED else self.settings.lost_s)
         ]
         for track in self._tracks:
             track.predict(now_s, pose)
-        sightings = [sighting for body in found.bodies if (sighting := Sighting.of(body))]
-        matches = self._match(sightings, pose)
+        detections = [detection for body in found.bodies if (detection := Detection.of(body))]
+        matches = self._match(detections, pose)
         for track, index in matches.items():
-            track.correct(sightings[index], pose)
-        newcomers = [sighting for index, sighting in enumerate(sightings) if index not in matches.values()]
-        self._tracks += [Track(one, now_s, pose, self._settings) for one in newcomers[: MAX_PEOPLE - len(self._tracks)]]
+            track.correct(detections[index], pose, self.settings.smoothing_s)
+        newcomers = [detection for index, detection in enumerate(detections) if index not in matches.values()]
+        self._tracks += [Track(one, now_s, pose) for one in newcomers[: MAX_PEOPLE - len(self._tracks)]]
         self._advance_states(now_s, pose)
         people = [track.person() for track in self._tracks if track.state in (State.CONFIRMED, State.OCCLUDED)]
         return People(now_s, found.received_s, people, camera, found.lens)
 
-    def _match(self, sightings: list[Sighting], camera: Array) -> dict[Track, int]:
+    def _is_second_camera(self, found: Bodies) -> bool:
+        """Two views in alternation would look like people who dash to and fro."""
+        last = self._source
+        if last is None or found.frame_id in ("", last.frame_id):
+            return False
+        same_kind = (found.lens is None) == (last.lens is None)  # one camera's markers may take over from its images
+        return same_kind and abs(found.received_s - last.received_s) < CAMERA_TIMEOUT_S
+
+    def _match(self, detections: list[Detection], camera: Array) -> dict[Track, int]:
         """A body tracker's own ids come first: they are from the depth image, which knows more than we do."""
-        by_source = {one.body.source_id: index for index, one in enumerate(sightings) if one.body.source_id is not None}
+        by_source = {
+            one.body.source_id: index for index, one in enumerate(detections) if one.body.source_id is not None
+        }
         matches = {
             track: by_source.pop(source) for track in self._tracks if (source := track.body.source_id) in by_source
         }
         tracks = [track for track in self._tracks if track not in matches]
-        free = [index for index in range(len(sightings)) if index not in matches.values()]
+        free = [index for index in range(len(detections)) if index not in matches.values()]
         if tracks and free:
             matches |= {
-                tracks[row]: free[column] for row, column in self._assign(tracks, [sightings[n] for n in free], camera)
+                tracks[row]: free[column] for row, column in self._assign(tracks, [detections[n] for n in free], camera)
             }
         return matches
 
-    def _assign(self, tracks: list[Track], sightings: list[Sighting], camera: Array) -> list[tuple[int, int]]:
-        seen = np.array([one.seen for one in sightings])
-        noise = np.array([np.diag(one.variance) for one in sightings])
+    def _assign(self, tracks: list[Track], detections: list[Detection], camera: Array) -> list[tuple[int, int]]:
+        seen = np.array([one.seen for one in detections])
+        noise = np.array([np.diag(one.variance) for one in detections])
         expected, spread = (np.array(part) for part in zip(*(t.expect(camera) for t in tracks), strict=True))
         misses = seen - expected[:, None]
         covariances = spread[:, None] + noise
@@ -90,17 +106,17 @@ class Tracker:
 
         # Two people in one place still differ in pose, above all in which way they lean.
         poses = np.array([track.pose for track in tracks]) @ camera[:3, :3]
-        gaps_m = length((poses[:, None] - np.array([one.pose for one in sightings]))[..., :2])
+        gaps_m = length((poses[:, None] - np.array([one.pose for one in detections]))[..., :2])
         mean_gap_m = np.nansum(gaps_m, axis=-1) / np.maximum((~np.isnan(gaps_m)).sum(axis=-1), 1)
         costs = distances + np.linalg.slogdet(covariances)[1] + (mean_gap_m / POSE_NOISE_M) ** 2
         worn = np.array(
-            [np.full((2, 3), np.nan) if one.body.clothing is None else one.body.clothing for one in sightings]
+            [np.full((2, 3), np.nan) if one.body.clothing is None else one.body.clothing for one in detections]
         )
         mismatch = length(np.array([track.clothing for track in tracks])[:, None] - worn) / CLOTHING_NOISE
         costs += np.nan_to_num(np.minimum(mismatch, 4) ** 2, nan=2).sum(axis=-1)
         costs += np.array([[10.0 * (track.state is State.TENTATIVE)] for track in tracks])
 
-        allowed = (distances < self._settings.gate**2) & (length(misses[..., :2]) * seen[:, 2] < MAX_STEP_M)
+        allowed = (distances < self.settings.gate**2) & (length(misses[..., :2]) * seen[:, 2] < MAX_STEP_M)
         # Going unmatched costs little more than the worst match, or a good match would be given up for two bad ones.
         unmatched = costs[allowed].max(initial=costs.min()) + 1
         rows, columns = linear_sum_assignment(np.where(allowed, costs, unmatched))
@@ -119,11 +135,11 @@ class Tracker:
             if track.id is None:
                 if unseen_s > TENTATIVE_GRACE_S:
                     track.state = State.LOST
-                elif not unseen_s and now_s - track.born_s >= self._settings.confirm_s:
+                elif not unseen_s and now_s - track.born_s >= self.settings.confirm_s:
                     track.id, track.state = next(self._ids), State.CONFIRMED
             elif not unseen_s:
                 track.state = State.CONFIRMED
-            elif unseen_s <= self._settings.lost_s or (others & seen_now).any():
+            elif unseen_s <= self.settings.lost_s or (others & seen_now).any():
                 track.state = State.OCCLUDED
             else:
                 track.state = State.LOST

@@ -25,9 +25,9 @@ from har_ros.datasets import sbu
 from har_ros.doctor.graph import check_graph
 from har_ros.evaluation.streams import Staging, stream_of
 from har_ros.nodes import convert
-from har_ros.nodes.convert import MESSAGES
 from har_ros.nodes.inputs import LATCHED
 from har_ros.observations import ImuSample
+from har_ros.playback.playlists import MESSAGES
 from har_ros.recognition.recognizer import Recognizer
 from har_ros.recordings.recording import Reading, open_recording
 from har_ros.recordings.video import Video

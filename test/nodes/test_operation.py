@@ -27,8 +27,8 @@ from har_ros.bringup import graph, starter
 from har_ros.evaluation.recordings import evaluate_recording
 from har_ros.evaluation.streams import Staging, stream_of
 from har_ros.nodes import convert
-from har_ros.nodes.convert import MESSAGES
 from har_ros.observations import Event, Frame
+from har_ros.playback.playlists import MESSAGES
 from har_ros.recordings.recording import Reading, open_recording
 from har_ros.recordings.topics import EVENT_TYPE, Topics
 from har_ros.sensors.stamps import seconds

@@ -20,9 +20,9 @@ from har_ros import msg
 from har_ros.bringup import graph, starter
 from har_ros.evaluation.streams import Staging, stream_of
 from har_ros.nodes import convert, installed
-from har_ros.nodes.convert import MESSAGES
 from har_ros.nodes.inputs import LATCHED
 from har_ros.observations import Bodies
+from har_ros.playback.playlists import MESSAGES
 from har_ros.sensors import images
 from har_ros.sensors.drivers import DRIVERS
 from har_ros.sensors.rgbd import Shot, StampMatcher

@@ -2,7 +2,7 @@ import rclpy
 from std_msgs.msg import String
 
 from har_ros.nodes.inputs import Input
-from har_ros.nodes.wiring import is_heard
+from har_ros.playback.wiring import is_heard
 
 
 def test_a_publisher_is_heard_only_once_the_stage_has_seen_it_too(probe):

@@ -15,8 +15,9 @@ from har_ros.bringup.graph import NAMESPACE, PLAYED_ODOMETRY, in_robot
 from har_ros.errors import HarError
 from har_ros.nodes import convert
 from har_ros.nodes.inputs import ALL_LATCHED, LATCHED
-from har_ros.nodes.playlists import playlist_of
-from har_ros.nodes.wiring import SETTLE_S, is_heard, stages_are_linked
+from har_ros.nodes.main import run
+from har_ros.playback.playlists import playlist_of
+from har_ros.playback.wiring import SETTLE_S, is_heard, stages_are_linked
 from har_ros.recordings.topics import Topics
 from har_ros.settings import ImuSettings, Settings
 
@@ -51,7 +52,7 @@ class PlayerNode(Node):  # type: ignore[misc]
             self.get_logger().info(f"playing {self._source or 'a synthetic scene of class-average motions'}")
             while not stopped():
                 began_s, start_s = monotonic(), playlist.start_s or time()
-                for time_s, topic, message in takewhile(lambda _: not stopped(), playlist.cues(start_s)):
+                for time_s, topic, message in takewhile(lambda _: not stopped(), playlist.messages(start_s)):
                     self._pause(began_s + time_s / self._rate)
                     if clock:
                         clock.publish(Clock(clock=convert.time(start_s + time_s)))
@@ -86,3 +87,7 @@ class PlayerNode(Node):  # type: ignore[misc]
     def _named(self, topic: str) -> str:
         is_wearable = topic in (self._wearables or ())
         return in_robot(self.get_namespace(), topic) if is_wearable else topic
+
+
+def main() -> None:
+    run({"player": PlayerNode}, lambda nodes, stopped: nodes[0].play(stopped))

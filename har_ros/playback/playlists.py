@@ -8,7 +8,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from sensor_msgs.msg import CameraInfo, Image, Imu
+from nav_msgs.msg import Odometry
+from sensor_msgs.msg import CameraInfo, CompressedImage, Image, Imu
 from visualization_msgs.msg import MarkerArray
 
 from har_ros.bringup.graph import PLAYED, PLAYED_ODOMETRY
@@ -20,8 +21,10 @@ from har_ros.recordings.recording import checked, open_bag
 from har_ros.recordings.topics import TF_TYPE, Topics
 from har_ros.recordings.video import Video
 from har_ros.settings import Settings
-from har_ros.simulation.messages import Cue
+from har_ros.simulation.messages import RigMessages, TimedMessage
 from har_ros.simulation.scene import scene_of
+
+MESSAGES = RigMessages(convert.MESSAGES.make)
 
 
 @dataclass(frozen=True)
@@ -29,7 +32,7 @@ class Playlist:
     """Absolute topics are wearables and TF; the others are relative to the nodes."""
 
     types: dict[str, Any]
-    cues: Callable[[float], Iterator[Cue]]  # takes the stamp to start at, where the source has none
+    messages: Callable[[float], Iterator[TimedMessage]]  # takes the stamp to start at, where the source has none
     start_s: float | None = None  # the source's own
 
 
@@ -40,7 +43,7 @@ def playlist_of(source: str, settings: Settings, chosen: Topics, stack: ExitStac
         return _bag(Path(source), settings, chosen, stack)
     video = Video(Path(source))
 
-    def cues(start_s: float) -> Iterator[Cue]:
+    def messages(start_s: float) -> Iterator[TimedMessage]:
         for frame in video:
             yield (
                 frame.stamp_s,
@@ -48,7 +51,7 @@ def playlist_of(source: str, settings: Settings, chosen: Topics, stack: ExitStac
                 convert.image(frame.colour, "bgr8", convert.header(start_s + frame.stamp_s)),
             )
 
-    return Playlist({PLAYED.colour: Image}, cues)
+    return Playlist({PLAYED.colour: Image}, messages)
 
 
 def _bag(path: Path, settings: Settings, chosen: Topics, stack: ExitStack) -> Playlist:
@@ -59,24 +62,22 @@ def _bag(path: Path, settings: Settings, chosen: Topics, stack: ExitStack) -> Pl
         if topic:
             transport = "/compressed" if bag.types[topic].endswith("CompressedImage") else ""
             routes[topic] = getattr(PLAYED, role) + transport
+    classes = convert.MESSAGE_CLASSES | {"CompressedImage": CompressedImage, "Odometry": Odometry}
     for topic in bag.frame_topics():
         if bag.types[topic] != TF_TYPE:
             routes[topic] = PLAYED_ODOMETRY
-        elif installed.optional("tf2_msgs.msg"):
-            routes[topic] = f"/{topic.rpartition('/')[2]}"
+        elif tf := installed.optional("tf2_msgs.msg"):
+            routes[topic], classes["TFMessage"] = f"/{topic.rpartition('/')[2]}", tf.TFMessage
 
-    def cues(_: float) -> Iterator[Cue]:
+    def messages(_: float) -> Iterator[TimedMessage]:
         for topic, logged_s, data in bag.serialised(list(routes)):
             yield logged_s - bag.start_s, routes[topic], data
 
-    return Playlist(
-        {played: convert.message_class(bag.types[topic]) for topic, played in routes.items()}, cues, bag.start_s
-    )
+    types = {played: classes[bag.types[topic].rpartition("/")[2]] for topic, played in routes.items()}
+    return Playlist(types, messages, bag.start_s)
 
 
 def _scene(wearable: str) -> Playlist:
     scene = scene_of(Model.load())
     types = {PLAYED.colour: Image, PLAYED.depth: Image, PLAYED.info: CameraInfo, PLAYED.markers: MarkerArray}
-    return Playlist(
-        types | ({wearable: Imu} if wearable else {}), partial(convert.MESSAGES.of_scene, scene, PLAYED, wearable)
-    )
+    return Playlist(types | ({wearable: Imu} if wearable else {}), partial(MESSAGES.of_scene, scene, PLAYED, wearable))

@@ -1,0 +1,1 @@
+"""Play a bag, a video or the simulated rig into the live graph."""

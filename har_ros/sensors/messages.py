@@ -1,0 +1,57 @@
+"""Build standard messages, as rclpy's classes or as those of rosbags."""
+
+import array
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from har_ros.observations import Lens
+from har_ros.skeleton import Array
+
+FRAME_ID = "camera_optical_frame"
+
+
+class Messages:
+    def __init__(self, make: Callable[..., Any]) -> None:
+        """`make("std_msgs/Header", frame_id="map")` gives a message whose other fields are zero."""
+        self.make = make
+
+    def header(self, stamp_s: float, frame_id: str = FRAME_ID) -> Any:
+        sec, microseconds = divmod(round(min(max(stamp_s, 0), 2**31 - 1) * 1e6), 10**6)
+        return self.make(
+            "std_msgs/Header",
+            stamp=self.make("builtin_interfaces/Time", sec=sec, nanosec=microseconds * 1000),
+            frame_id=frame_id,
+        )
+
+    def xyz(self, values: Any, kind: str = "Vector3") -> Any:
+        x, y, z = map(float, values)
+        return self.make(f"geometry_msgs/{kind}", x=x, y=y, z=z)
+
+    def image(self, pixels: Array, encoding: str, header: Any) -> Any:
+        height, width = pixels.shape[:2]
+        data = array.array("B", pixels.tobytes())  # rclpy checks any other type byte by byte
+        return self.make(
+            "sensor_msgs/Image",
+            header=header,
+            height=height,
+            width=width,
+            encoding=encoding,
+            step=len(data) // height,
+            data=data,
+        )
+
+    def info(self, lens: Lens, header: Any) -> Any:
+        matrix = np.array([lens.fx, 0, lens.cx, 0, lens.fy, lens.cy, 0, 0, 1], float)
+        return self.make("sensor_msgs/CameraInfo", header=header, width=lens.width, height=lens.height, k=matrix)
+
+    def imu(self, reading: Array, header: Any) -> Any:
+        no_orientation = np.array([-1.0, *[0] * 8])
+        return self.make(
+            "sensor_msgs/Imu",
+            header=header,
+            linear_acceleration=self.xyz(reading[:3]),
+            angular_velocity=self.xyz(reading[3:]),
+            orientation_covariance=no_orientation,
+        )
