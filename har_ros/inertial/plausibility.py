@@ -1,12 +1,16 @@
 """Notice a wearable whose numbers no limb could produce, before they become a wrong label."""
 
 import numpy as np
+from scipy.constants import g
 
 from har_ros.observations import IMU_RATE_HZ, ImuWindow
 from har_ros.skeleton import Array, length
 
-FASTEST_TURN_RAD_S = 45.0  # common gyroscopes saturate at 35 on each axis
-DISTRUST_S = 60.0
+SATURATION_RAD_S = 45.0  # on one axis; common gyroscopes saturate at 35
+GLITCH_SAMPLES = 5  # resampling spreads one bad sample of a 20 Hz wearable over this many
+FASTEST_SPIN_RAD_S = 7.0  # of someone who turns on the spot
+DISTRUST_S = 60.0  # deg/s looks like rad/s while the wearer rests
+DEGREES = "it turns too fast for rad/s, so it is not used. If it sends deg/s, set rotation_unit"
 
 
 class Plausibility:
@@ -14,20 +18,29 @@ class Plausibility:
         self._recent: Array = np.empty((0, 6))
         self._degrees_s = -np.inf
 
-    def doubt(self, window: ImuWindow) -> str | None:
+    def fault(self, window: ImuWindow) -> str | None:
         """Why this window should not be used, if there is a reason."""
         self._recent = np.concatenate([self._recent, window.samples])[-IMU_RATE_HZ:]
-        push, turn = self._recent[:, :3], length(self._recent[:, 3:])
-        strength, shake = np.median(length(push)), length(push.std(axis=0))
-        if strength < 3.5:
+        acceleration, angular_velocity = self._recent[:, :3], self._recent[:, 3:]
+        magnitude, variation = np.median(length(acceleration)), length(acceleration.std(axis=0))
+        if magnitude < 3.5:
             return "gravity is missing from its acceleration, so it is not used. If it sends g, set acceleration_unit"
-        if strength > 100:
+        if magnitude > 100:
             return "its acceleration is far too large for m/s^2, so it is not used"
-        # A limb that turns fast also swings gravity about, or feels a changing pull.
-        if turn.max() > FASTEST_TURN_RAD_S or (len(turn) == IMU_RATE_HZ and np.median(turn) > 2 + 2 * shake):
+        peaks_rad_s = np.abs(angular_velocity).max(axis=1)
+        beyond_range = peaks_rad_s > SATURATION_RAD_S
+        if beyond_range.any() and (peaks_rad_s > SATURATION_RAD_S / 2).sum() > GLITCH_SAMPLES:
             self._degrees_s = window.stamp_s
         if 0 <= window.stamp_s - self._degrees_s < DISTRUST_S:
-            return "it turns too fast for rad/s, so it is not used. If it sends deg/s, set rotation_unit"
-        if shake > 0.5 and not turn.any():
+            return DEGREES
+        if beyond_range[-len(window.samples) :].any():
+            return "a sample beyond a gyroscope's range was dropped"
+        # A limb that rotates fast also swings gravity about, unless it rotates about the vertical.
+        speed_rad_s = length(angular_velocity)
+        about_vertical = np.abs((acceleration * angular_velocity).sum(axis=1)) > 0.9 * g * speed_rad_s
+        unexplained_rad_s = np.where(about_vertical, speed_rad_s - FASTEST_SPIN_RAD_S, speed_rad_s)
+        if len(self._recent) == IMU_RATE_HZ and np.median(unexplained_rad_s) > 2 + 2 * variation:
+            return DEGREES
+        if variation > 0.5 and not angular_velocity.any():
             return "it moves but reports no rotation, so it has no gyroscope and is not used"
         return None

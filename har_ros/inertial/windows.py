@@ -51,8 +51,8 @@ class ImuWindower:
             return None
         window = self._close(sample.stamp_s - last.stamp_s)
         self._pending.append(sample)
-        if window and (doubt := self._plausibility.doubt(window)):
-            self._faults.note(f"{self._name}: {doubt}")
+        if window and (fault := self._plausibility.fault(window)):
+            self._faults.note(f"{self._name}: {fault}")
             return None
         return window
 

@@ -53,7 +53,27 @@ def test_wrong_units_are_withheld_and_named(scale, cause):
     assert len(found) <= 1 and cause in causes
 
 
-def test_no_real_recording_is_doubted(clips, data):
+@pytest.mark.parametrize("rate_hz", [20, 50, 200])
+@pytest.mark.parametrize(("glitch", "lost"), [((35, 35, 0), 0), ((35, -35, 35), 0), ((0, 2000, 0), 2)])
+def test_one_wild_gyroscope_sample_costs_its_own_window_at_most(rate_hz, glitch, lost):
+    times_s = np.arange(3 * rate_hz) / rate_hz
+    found, _ = windows(times_s, reading=lambda t: np.array([0, 0, g, *glitch]) if t == 1 else motion(t))
+    assert len(found) >= len(windows(times_s)[0]) - lost
+
+
+@pytest.mark.parametrize(("speed_rad_s", "radius_m"), [(3, 0), (3, 0.7), (6, 0.3)])
+def test_turning_on_the_spot_is_plausible(speed_rad_s, radius_m):
+    turning = np.array([-g, speed_rad_s**2 * radius_m, 0, speed_rad_s, 0, 0])
+    assert windows(np.arange(0, 4, 0.02), reading=lambda _: turning)[1] == ""
+
+
+def test_rotation_that_gravity_does_not_show_is_withheld_only_while_it_lasts():
+    found, causes = windows(np.arange(0, 5, 0.02), reading=lambda t: np.array([0, 0, g, 3 * (t < 2), 0, 0]))
+    stamps_s = np.array([window.stamp_s for window in found])
+    assert "rotation_unit" in causes and not ((stamps_s > 1.1) & (stamps_s < 2)).any() and (stamps_s > 3).sum() > 15
+
+
+def test_no_real_recording_is_withheld(clips, data):
     from har_ros.datasets import utd_mhad
 
     for clip in clips(utd_mhad)[::7]:
