@@ -7,9 +7,8 @@ from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
-import yaml
-
 from har_ros.errors import HarError
+from har_ros.parameter_file import ParameterFile
 
 PLACEMENTS = (
     *(f"{side}_{part}" for side in ("right", "left") for part in ("wrist", "thigh", "ankle")),
@@ -101,7 +100,7 @@ class ImuSettings(Section):
     )
     mountings: tuple[str, ...] = setting(
         (),
-        "For each topic, `roll pitch yaw` in degrees that turn its axes into the standard ones. Empty: no turn.",
+        "For each topic, `roll pitch yaw` in degrees that rotate its axes into the standard ones. Empty: none.",
         like=r"|(\s*-?\d+(\.\d*)?\s+){2}-?\d+(\.\d*)?\s*",
     )
     acceleration_unit: str = setting("m/s^2", "What the wearables send: m/s^2 or g.", like=r"m/s\^2|g")
@@ -168,31 +167,17 @@ class Settings:
         return replace(self, **{stage: getattr(self, stage).changed(values)})
 
     @classmethod
-    def _stage_of(cls, name: str) -> str:
-        for stage, section in vars(cls()).items():
-            if name in vars(section):
-                return stage
-        raise HarError(f"no stage has a setting {name!r}")
-
-    @classmethod
-    def read(cls, path: Path) -> "Settings":
-        """Read a ROS parameter file, such as `config/har.yaml`."""
-        settings = cls()
-        try:
-            nodes = yaml.safe_load(path.read_bytes()) or {}
-            if not isinstance(nodes, dict):
-                raise HarError("expected a ROS parameter file, with a section for each node")
-            for node, section in nodes.items():
-                values = section.get("ros__parameters") if isinstance(section, dict) else None
-                if not isinstance(values, dict):
-                    raise HarError(f"{node} needs its settings under `ros__parameters:`")
-                values = {name: value for name, value in values.items() if name not in ("use_sim_time", "autostart")}
-                named = str(node).rpartition("/")[2]
-                by_stage: dict[str, dict[str, Any]] = {}
-                for name, value in values.items():
-                    by_stage.setdefault(cls._stage_of(name) if named in ("*", "**") else named, {})[name] = value
-                for stage, own in by_stage.items():
-                    settings = settings.changed(stage, own)
-        except (yaml.YAMLError, HarError) as error:
-            raise HarError(f"{path}: {' '.join(str(error).split())}") from error
+    def read(cls, path: Path, namespace: str | None = None) -> "Settings":
+        """Read a ROS parameter file, such as `config/har.yaml`. `namespace`, such as /left/har, picks one robot's."""
+        file, settings = ParameterFile(path, SETTING_NAMES), cls()
+        file.check(namespace)
+        for stage, names in SETTING_NAMES.items():
+            values = {name: value for name, value in file.values(stage, namespace).items() if name in names}
+            try:
+                settings = settings.changed(stage, values)
+            except HarError as error:
+                raise HarError(f"{path}: {error}") from error
         return settings
+
+
+SETTING_NAMES = {stage: tuple(vars(section)) for stage, section in vars(Settings()).items()}

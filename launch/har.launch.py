@@ -40,7 +40,7 @@ def actions(arguments: launching.Arguments) -> list[Any]:
     specs = [spec for spec in graph.stages(camera, odometry, parameters) if spec.name in listed("nodes")]
     if arguments["record"]:
         specs.append(graph.recorder(arguments["record"], camera, odometry))
-    driver = [launching.start_driver(preset, arguments)] if arguments.flag("start_driver") else []
+    driver = launching.start_driver(preset, arguments) if arguments.flag("start_driver") else []
     return launching.start(specs, arguments) + driver
 
 

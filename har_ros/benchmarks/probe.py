@@ -9,8 +9,9 @@ import rclpy
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.qos import QoSProfile
 
-from har_ros.bringup.graph import NAMESPACE
+from har_ros.bringup.environment import for_executable
 from har_ros.errors import HarError
+from har_ros.parameter_file import NAMESPACE
 from har_ros.playback.wiring import SETTLE_S, is_heard, stages_are_linked
 from har_ros.simulation.messages import TimedMessage
 
@@ -18,7 +19,7 @@ from har_ros.simulation.messages import TimedMessage
 class Probe:
     def __init__(self, environment: dict[str, str]) -> None:
         """Joins the graph that runs with `environment`, by making it this process's own."""
-        os.environ.update(environment)
+        os.environ.update(for_executable("driver") | environment)
         self._context = rclpy.Context()
         rclpy.init(context=self._context)
         self.node = rclpy.create_node("probe", context=self._context)

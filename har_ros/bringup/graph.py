@@ -1,13 +1,12 @@
 """Which nodes run, and how they are wired. The launch files and `./dev demo` both start this table."""
 
-import os
+import json
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
 from har_ros.sensors.drivers import Driver
 
-NAMESPACE = "har"
 STAGES = ("camera", "body", "imu", "tracker", "recognizer")
 LINKS = ("frame", "bodies", "imu_windows", "people")  # the topics between them
 # What the player publishes, beside the nodes so that nothing on a robot mistakes it for the real thing.
@@ -52,23 +51,10 @@ def in_robot(namespace: str, topic: str) -> str:
     return topic if topic.startswith(f"{robot}/") and robot else f"{robot}/{topic.lstrip('/')}"
 
 
-def environment(config: Path, local_only: bool) -> dict[str, str]:
-    """The variables that the nodes run with. `local_only` keeps their traffic on this machine."""
-    # Two cores cannot feed a thread pool in each node, and Fast DDS's usual buffer loses half of all images.
-    defaults = {
-        "OMP_NUM_THREADS": "1",
-        "OPENBLAS_NUM_THREADS": "1",
-        "FASTRTPS_DEFAULT_PROFILES_FILE": str(config / "fastdds.xml"),
-    }
-    variables = {name: os.environ.get(name, value) for name, value in defaults.items()}
-    if local_only:
-        humble = os.environ.get("ROS_DISTRO") == "humble"
-        variables |= (
-            {"ROS_LOCALHOST_ONLY": "1"}
-            if humble
-            else {"ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST", "ROS_STATIC_PEERS": ""}
-        )
-    return variables
+def parameter_arguments(values: Mapping[str, Any]) -> list[str]:
+    """As JSON, so that text stays text. ROS has no empty list."""
+    spelt = {name: json.dumps([""] if value == [] else value, ensure_ascii=False) for name, value in values.items()}
+    return [word for name, value in spelt.items() for word in ("-p", f"{name}:={value}")]
 
 
 def _given(values: dict[str, Any]) -> dict[str, Any]:

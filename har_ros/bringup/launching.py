@@ -1,29 +1,29 @@
 """Turn the table of nodes into launch actions, with the standard arguments."""
 
-import os
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from ament_index_python.packages import get_package_share_directory
-from launch.actions import DeclareLaunchArgument, OpaqueFunction, SetEnvironmentVariable, Shutdown
+from launch.actions import DeclareLaunchArgument, OpaqueFunction, Shutdown
 from launch_ros.actions import Node
-from launch_ros.parameter_descriptions import ParameterValue
 
-from har_ros.bringup.graph import NAMESPACE, STAGES, NodeSpec, environment
+from har_ros.bringup import environment
+from har_ros.bringup.environment import CONFIG
+from har_ros.bringup.graph import STAGES, NodeSpec, parameter_arguments
 from har_ros.errors import HarError
+from har_ros.parameter_file import NAMESPACE, ParameterFile
 from har_ros.sensors.drivers import Driver
+from har_ros.settings import SETTING_NAMES
 from launch import LaunchDescription
 
-CONFIG = Path(get_package_share_directory("har_ros")) / "config"
 Declared = dict[str, tuple[str | None, str]]
 STANDARD_ARGUMENTS: Declared = {
     "namespace": ("", "Put every topic, the inputs too, under this name."),
     "model": ("", "A model folder from `har train`. Empty: the shipped model."),
     "params_file": (str(CONFIG / "har.yaml"), "The nodes' parameters."),
-    "use_sim_time": ("false", "Take the time from /clock."),
-    "autostart": ("true", "Configure and activate the lifecycle nodes at once."),
+    "use_sim_time": ("", "Take the time from /clock. Empty: as params_file says, else false."),
+    "autostart": ("", "Configure and activate the lifecycle nodes at once. Empty: as params_file says, else true."),
     "use_respawn": ("false", "Restart a node that dies."),
     "log_level": ("info", "debug, info, warn, error or fatal."),
     "single_process": ("false", "Run the five nodes in one process, which saves memory."),
@@ -55,16 +55,23 @@ def description(own: Declared, actions: Callable[[Arguments], list[Any]]) -> Lau
 
 
 def start(specs: list[NodeSpec], arguments: Arguments, local_only: bool = False) -> list[Any]:
-    if not Path(arguments["params_file"]).is_file():
-        raise HarError(f"the params_file {arguments['params_file']} does not exist")
-    changes = environment(CONFIG, local_only).items()
-    actions = [SetEnvironmentVariable(name, value) for name, value in changes if os.environ.get(name) != value]
+    namespace = arguments.within(f"/{NAMESPACE}")
+    ParameterFile(Path(arguments["params_file"]), SETTING_NAMES).check(namespace)  # one error, not one for each node
+    variables = environment.local_only() if local_only else {}
     together = [spec for spec in specs if spec.name in STAGES and arguments.flag("single_process")]
-    if together:
-        actions.append(_process("stages", together, arguments))
-    actions += [_process(spec.name, [spec], arguments) for spec in specs if spec not in together]
+    actions = [_process("stages", together, arguments, variables)] if together else []
+    actions += [_process(spec.name, [spec], arguments, variables) for spec in specs if spec not in together]
     if arguments.flag("rviz"):
-        actions.append(Node(package="rviz2", executable="rviz2", arguments=["-d", str(CONFIG / "har.rviz")]))
+        frame = arguments.get("fixed_frame", "")
+        actions.append(
+            Node(
+                package="rviz2",
+                executable="rviz2",
+                namespace=arguments.within("/").rstrip("/") or None,  # the topics in har.rviz are relative to it
+                arguments=["-d", str(CONFIG / "har.rviz"), *(["-f", frame] if frame not in ("", "none") else [])],
+                additional_env=variables,
+            )
+        )
     return actions
 
 
@@ -77,38 +84,42 @@ def in_namespace(camera: Driver, arguments: Arguments) -> Driver:
     return replace(camera, **topics)
 
 
-def start_driver(camera: Driver, arguments: Arguments) -> Node:
+def start_driver(camera: Driver, arguments: Arguments) -> list[Node]:
     namespace = arguments.within(f"/{camera.namespace}").rstrip("/") or None
-    return Node(
-        package=camera.package,
-        executable=camera.executable,
-        name=camera.name,
-        namespace=namespace,
-        parameters=[camera.parameters],
-    )
+    actions = [
+        Node(
+            package=camera.package,
+            executable=camera.executable,
+            name=camera.name,
+            namespace=namespace,
+            parameters=[camera.parameters],
+            additional_env=environment.for_executable("driver"),
+            output="screen",
+        )
+    ]
+    if camera.static_transform:
+        words = camera.static_transform.split()
+        actions.append(Node(package="tf2_ros", executable="static_transform_publisher", arguments=words))
+    return actions
 
 
-def _process(executable: str, specs: list[NodeSpec], arguments: Arguments) -> Node:
+def _process(executable: str, specs: list[NodeSpec], arguments: Arguments, variables: dict[str, str]) -> Node:
+    flags = {name: arguments.flag(name) for name in ("use_sim_time", "autostart") if arguments[name]}
     # No two stages share the name of a setting, so one process can be given them all.
     parameters = {name: value for spec in specs for name, value in spec.parameters.items()}
-    typed = {
-        name: ParameterValue(value, value_type=str) if isinstance(value, str) else value
-        for name, value in parameters.items()
-    }
-    is_player = executable == "player"
     return Node(
         package="har_ros",
         executable=executable,
         namespace=arguments.within(f"/{NAMESPACE}"),
-        parameters=[
-            arguments["params_file"],
-            {name: arguments.flag(name) for name in ("use_sim_time", "autostart")} | typed,
-        ],
         remappings=[pair for spec in specs for pair in spec.remappings.items()],
         arguments=[spec.name for spec in specs if executable == "stages"],
-        ros_arguments=["--log-level", arguments["log_level"]],
+        ros_arguments=[
+            *("--log-level", arguments["log_level"], "--params-file", arguments["params_file"]),
+            *parameter_arguments(flags | parameters),
+        ],
+        additional_env=environment.for_executable(executable) | variables,
         output="screen",
         respawn=arguments.flag("use_respawn") and executable not in ("player", "recorder"),
         respawn_delay=1.0,
-        on_exit=Shutdown(reason="the recording has ended") if is_player else None,
+        on_exit=Shutdown(reason="the recording has ended") if executable == "player" else None,
     )

@@ -1,6 +1,5 @@
 """Start the table of nodes as separate processes, without `ros2 launch`. This is `./dev demo`."""
 
-import json
 import os
 import signal
 import subprocess
@@ -11,16 +10,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from ament_index_python.packages import get_package_prefix
-
 from har_ros.bringup import graph
+from har_ros.bringup.environment import PREFIX, for_executable, local_only
 from har_ros.bringup.signals import on_stop_signals
 from har_ros.errors import HarError
 from har_ros.recordings.recording import Reading, open_recording
 from har_ros.vision import pose_model
 
-PREFIX = Path(get_package_prefix("har_ros"))
-CONFIG = PREFIX / "share" / "har_ros" / "config"
 STOP_TIMEOUT_S = 10
 
 
@@ -28,18 +24,14 @@ def private_environment(ros_home: Path) -> dict[str, str]:
     """On this machine only and in a domain of its own, so that it never talks to a real robot."""
     domains = [number for number in range(50, 101) if str(number) != os.environ.get("ROS_DOMAIN_ID")]
     own = {"ROS_DOMAIN_ID": str(domains[os.getpid() % len(domains)]), "ROS_HOME": str(ros_home)}
-    return graph.environment(CONFIG, local_only=True) | own
+    return local_only() | own
 
 
 def start(spec: graph.NodeSpec, environment: dict[str, str]) -> subprocess.Popen[bytes]:
     command = [sys.executable, str(PREFIX / "lib" / "har_ros" / spec.name), "--ros-args"]
-    command += [
-        word
-        for name, value in spec.parameters.items()
-        for word in ("-p", f"{name}:={json.dumps(value, ensure_ascii=False)}")
-    ]
+    command += graph.parameter_arguments(spec.parameters)
     command += [word for name, topic in spec.remappings.items() for word in ("-r", f"{name}:={topic}")]
-    return subprocess.Popen(command, env=os.environ | environment)
+    return subprocess.Popen(command, env=os.environ | for_executable(spec.name) | environment)
 
 
 @contextmanager

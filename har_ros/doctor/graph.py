@@ -7,8 +7,10 @@ import rclpy
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
 from rclpy.executors import SingleThreadedExecutor
 
-from har_ros.bringup.graph import NAMESPACE, STAGES
+from har_ros.bringup.graph import STAGES
 from har_ros.doctor.diagnostics import LEAST_FRAMES_HZ, Diagnostic, rate_diagnostic
+from har_ros.nodes.inputs import MIXED
+from har_ros.parameter_file import NAMESPACE
 from har_ros.recordings.topics import IMAGE_TYPES
 from har_ros.sensors.drivers import DRIVERS
 
@@ -42,6 +44,8 @@ def check_graph(namespace: str, seconds: float) -> list[Diagnostic]:
     if rate_hz:
         remedy = "raise the driver's frame rate (start_driver:=true does), or lower pose_side_px"
         return [*diagnostics, rate_diagnostic("frames tracked", rate_hz, LEAST_FRAMES_HZ, remedy)]
+    if any(status.message.startswith(MIXED) for status in own.values()):  # the preset is right, then
+        return diagnostics
     return [*diagnostics, _on_camera(published, robot)]
 
 

@@ -16,6 +16,7 @@ LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 ALL_LATCHED = QoSProfile(depth=100, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 FOLLOW_PERIOD_S = 0.25
 SILENT_S = 2.0
+MIXED = "several publishers send"
 TRANSPORTS = ("/compressedDepth", "/compressed")
 
 
@@ -92,7 +93,7 @@ class Input:
         if monotonic() - self._mixed_s > SILENT_S:
             return None
         names = sorted(f"{one.node_namespace.rstrip('/')}/{one.node_name}" for one in self._publishers)
-        return f"several publishers send on {self.topic} ({', '.join(names)}), so it is not used; give each a namespace"
+        return f"{MIXED} on {self.topic} ({', '.join(names)}), so it is not used; give each a namespace"
 
     def _receive(self, message: Any, number: int | None) -> None:
         self.count += 1

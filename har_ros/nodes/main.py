@@ -10,11 +10,13 @@ from typing import Any
 
 import cv2
 import rclpy
+from rclpy.exceptions import ParameterException
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.signals import SignalHandlerOptions
 
 from har_ros.bringup.signals import on_stop_signals
 from har_ros.errors import HarError
+from har_ros.nodes.arguments import with_files_read
 from har_ros.nodes.stage import StageNode
 
 Stopped = Callable[[], bool]
@@ -36,7 +38,7 @@ def run(classes: Mapping[str, Any], work: Callable[[list[Any], Stopped], None] =
     cv2.setNumThreads(1)
     try:
         with ExitStack() as stack:
-            _init()
+            _init(with_files_read(sys.argv, classes))
             stack.callback(rclpy.try_shutdown)
             nodes = []
             for make in classes.values():
@@ -45,15 +47,15 @@ def run(classes: Mapping[str, Any], work: Callable[[list[Any], Stopped], None] =
                 if isinstance(node, StageNode):
                     node.autostart()
             work(nodes, stop.is_set)
-    except HarError as error:
+    except (HarError, ParameterException) as error:
         sys.exit(f"{Path(sys.argv[0]).name}: {error}")
     finally:
         on_stop_signals(signal.SIG_IGN)  # Ctrl-C comes twice: from the terminal and from launch
 
 
-def _init() -> None:
+def _init(arguments: list[str]) -> None:
     try:
         # rclpy's own handlers would shut the context down before the recognizer has ended its events.
-        rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+        rclpy.init(args=arguments, signal_handler_options=SignalHandlerOptions.NO)
     except RuntimeError as error:  # a bad remapping, say, or no room for the log
         raise HarError(" ".join(str(error).split())) from error

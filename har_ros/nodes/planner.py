@@ -12,9 +12,9 @@ from rclpy.node import Node
 from std_msgs.msg import String
 
 import har_ros.msg as msg
-from har_ros.bringup.graph import NAMESPACE
 from har_ros.nodes.main import Stopped, run, spin
 from har_ros.observations import Event, track_open
+from har_ros.parameter_file import NAMESPACE
 from har_ros.recordings.events_file import event_line
 from har_ros.recordings.recorded_events import event_from
 from har_ros.sensors.stamps import seconds

@@ -17,11 +17,12 @@ from sensor_msgs.msg import CompressedImage, Imu
 from visualization_msgs.msg import MarkerArray
 
 import har_ros.msg as msg
-from har_ros.bringup.graph import NAMESPACE, in_robot
+from har_ros.bringup.graph import in_robot
 from har_ros.nodes import convert
 from har_ros.nodes.inputs import FOLLOW_PERIOD_S, LATCHED, Input, steady_timer
 from har_ros.nodes.main import run
 from har_ros.nodes.tf_inputs import TfInputs
+from har_ros.parameter_file import NAMESPACE
 from har_ros.recordings.live_bag import LiveBag
 from har_ros.sensors.images import DEPTH_HEADER
 

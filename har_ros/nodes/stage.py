@@ -11,11 +11,11 @@ from rcl_interfaces.msg import ParameterDescriptor, SetParametersResult
 from rclpy.lifecycle import LifecycleNode, TransitionCallbackReturn
 from rclpy.parameter import Parameter
 
-from har_ros.bringup.graph import NAMESPACE
 from har_ros.errors import HarError
 from har_ros.faults import Faults
 from har_ros.nodes.diagnostics import Reporter
 from har_ros.nodes.inputs import FOLLOW_PERIOD_S, Input, steady_timer
+from har_ros.parameter_file import NAMESPACE
 from har_ros.sensors.stamps import seconds
 from har_ros.settings import S
 

@@ -11,11 +11,12 @@ from rclpy.node import Node
 from rosgraph_msgs.msg import Clock
 
 import har_ros.msg as msg
-from har_ros.bringup.graph import NAMESPACE, PLAYED_ODOMETRY, in_robot
+from har_ros.bringup.graph import PLAYED_ODOMETRY, in_robot
 from har_ros.errors import HarError
 from har_ros.nodes import convert
 from har_ros.nodes.inputs import ALL_LATCHED, LATCHED
 from har_ros.nodes.main import run
+from har_ros.parameter_file import NAMESPACE
 from har_ros.playback.playlists import playlist_of
 from har_ros.playback.wiring import SETTLE_S, is_heard, stages_are_linked
 from har_ros.recordings.topics import Topics

@@ -17,11 +17,12 @@ class Driver:
     namespace: str = ""  # of the driver's node
     name: str | None = None
     parameters: dict[str, Any] = field(default_factory=dict)
+    static_transform: str = ""  # for static_transform_publisher, where the driver leaves its frames to a launch file
 
 
 AZURE = Driver(
     "azure_kinect_ros_driver",
-    "azure_kinect_ros_driver_node",
+    "node",
     "/rgb/image_raw",
     "/rgb/camera_info",
     "/depth_to_rgb/image_raw",
@@ -39,6 +40,7 @@ DRIVERS = {
         "/kinect2/qhd/image_color_rect",
         "/kinect2/qhd/camera_info",
         "/kinect2/qhd/image_depth_rect",
+        parameters={"publish_tf": True, "base_name_tf": "kinect2"},
     ),
     # This driver cannot register its depth, so only colour is used.
     "kinect_ros2": Driver(
@@ -51,7 +53,13 @@ DRIVERS = {
         "/camera/rgb/camera_info",
         "/camera/depth/image_raw",
         namespace="camera",
-        parameters={"depth_registration": True},
+        parameters={
+            "depth_registration": True,
+            "rgb_frame_id": "camera_rgb_optical_frame",
+            "depth_frame_id": "camera_depth_optical_frame",
+        },
+        static_transform="--frame-id camera_link --child-frame-id camera_rgb_optical_frame "
+        "--y -0.045 --roll -1.5707963 --yaw -1.5707963",
     ),
     "realsense": Driver(
         "realsense2_camera",
@@ -61,7 +69,13 @@ DRIVERS = {
         "/camera/camera/aligned_depth_to_color/image_raw",
         namespace="camera",
         name="camera",
-        parameters={"align_depth.enable": True, "enable_sync": True, "rgb_camera.color_profile": "640,480,30"},
+        parameters={
+            "align_depth.enable": True,
+            "enable_sync": True,
+            "rgb_camera.color_profile": "640,480,30",
+            # The node opens every stream unless told otherwise, and many hosts cannot open the IMU or carry them all.
+            **{f"enable_{stream}": False for stream in ("infra", "infra1", "infra2", "gyro", "accel", "motion")},
+        },
     ),
     "orbbec": Driver(
         "orbbec_camera",

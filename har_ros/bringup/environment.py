@@ -1,0 +1,33 @@
+"""The environment variables that the nodes run with."""
+
+import os
+from pathlib import Path
+
+from ament_index_python.packages import get_package_prefix
+
+PREFIX = Path(get_package_prefix("har_ros"))
+CONFIG = PREFIX / "share" / "har_ros" / "config"
+PROFILE_VARIABLES = ("FASTDDS_DEFAULT_PROFILES_FILE", "FASTRTPS_DEFAULT_PROFILES_FILE")  # from Kilted on, and before
+SEND_IMAGES = ("driver", "player", "camera", "recognizer", "stages")
+KEEP_TO_LOCALHOST = ("", "rmw_fastrtps_cpp", "rmw_fastrtps_dynamic_cpp", "rmw_cyclonedds_cpp")
+
+
+def for_executable(name: str) -> dict[str, str]:
+    """What the user has set wins."""
+    # Two cores cannot feed a thread pool in each node.
+    variables = {pool: os.environ.get(pool, "1") for pool in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS")}
+    # Only a sender needs the profile's large buffer, and one for each node would not fit Docker's /dev/shm.
+    ours = str(CONFIG / "fastdds.xml") if name in SEND_IMAGES else ""
+    if profile := next(filter(None, map(os.environ.get, PROFILE_VARIABLES)), ours):
+        variables |= {variable: os.environ.get(variable) or profile for variable in PROFILE_VARIABLES}
+    return variables
+
+
+def local_only() -> dict[str, str]:
+    """Keeps the traffic on this machine."""
+    variables = {"ROS_STATIC_PEERS": "", "ROS_DISCOVERY_SERVER": "", "CYCLONEDDS_URI": ""}
+    if os.environ.get("RMW_IMPLEMENTATION", "") not in KEEP_TO_LOCALHOST:  # Zenoh goes wherever its router leads
+        variables["RMW_IMPLEMENTATION"] = "rmw_fastrtps_cpp"
+    if os.environ.get("ROS_DISTRO") == "humble":
+        return variables | {"ROS_LOCALHOST_ONLY": "1"}
+    return variables | {"ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST"}
