@@ -22,6 +22,14 @@ def play(probe, inputs, start_s=None, rate=1.0):
     probe.play(list(cues_of(inputs, MESSAGES, start_s)), rate)
 
 
+def play_out(probe, inputs, start_s=None):
+    """Play, and wait until the recognizer has been through it all and has ended its events."""
+    activities = probe.hear(msg.Activities, "/har/activities")
+    play(probe, inputs, start_s)
+    probe.until(lambda: any(one.camera_alive for one in messages(activities)), "the recognizer")
+    probe.until(lambda: not (messages(activities)[-1].camera_alive or messages(activities)[-1].open_events), "the end")
+
+
 def standing(seconds, start_s=0.0):
     return [frame(start_s + number / 15, person(), source_id=0) for number in range(round(seconds * 15))]
 
@@ -45,7 +53,7 @@ def diagnostics(probe):
                 words in f"{status.message} {[(pair.key, pair.value) for pair in status.values]}" for status in statuses
             )
 
-        probe.until(found, f"{node} to say {words!r}", 10)
+        probe.until(found, f"{node} to say {words!r}")
 
     return says
 

@@ -9,6 +9,8 @@ import live
 import numpy as np
 import pytest
 from diagnostic_msgs.msg import DiagnosticArray
+from lifecycle_msgs.msg import Transition
+from lifecycle_msgs.srv import ChangeState
 from live import CAMERA, SENSORS, messages
 from nav_msgs.msg import Odometry
 from pictures import COLOUR, DEPTH_MM, colour_variants, depth_variants
@@ -63,9 +65,15 @@ def shots(count, depth_s=lambda time_s: time_s, stamped=True):
     return sorted(cues, key=lambda cue: cue[0])
 
 
+def until_last(probe, heard, sent):
+    """Wait for what came of the last colour image."""
+    stamp = [message for _, topic, message in sent if topic.startswith(CAMERA.colour)][-1].header.stamp
+    probe.until(lambda: heard and messages(heard)[-1].header.stamp == stamp, "the last frame")
+
+
 def test_a_bag_from_2020_gives_the_same_events_offline_and_live(probe, clips, utd, model, tmp_path):
-    push = next(clip for clip in clips(sbu) if clip.label == "push")
-    stream = stream_of([push, utd("wave")], Staging())
+    pushing = next(clip for clip in clips(sbu) if clip.label == "push")
+    stream = stream_of([pushing, utd("wave")], Staging())
     with open_recording(bag_of(stream, tmp_path / "bag"), Reading()) as recording:
         offline = [
             event for _, closed in recording.recognise(Recognizer(RecognizerSettings(), model)) for event in closed
@@ -73,6 +81,7 @@ def test_a_bag_from_2020_gives_the_same_events_offline_and_live(probe, clips, ut
     events, people = probe.hear(msg.ActivityEvent, "/har/events"), probe.hear(msg.People, "/har/people")
     probe.offer(SENSORS)
     live.play(probe, stream.inputs, EPOCH_S)
+    probe.until(lambda: len(live.ended(events)) >= 2 and not messages(people)[-1].people, "both events")
 
     assert [event.label for event in offline] == ["push", "wave"] == [event.label for event in live.ended(events)]
     for expected, event in zip(offline, live.ended(events), strict=True):
@@ -91,7 +100,7 @@ def test_a_loop_gives_the_same_events_again_and_a_stray_stamp_resets_nothing(pro
     probe.offer(SENSORS)
     live.play(probe, inputs, EPOCH_S - 500)
     live.play(probe, [*inputs[:stray], replace(inputs[stray], stamp_s=9e4), *inputs[stray + 1 :]], EPOCH_S - 500)
-    probe.until(lambda: len(events) >= 4, "two events", 5)
+    probe.until(lambda: len(events) >= 4, "two events")
     first, second = live.ended(events)
     assert first.label == second.label == "clap" and seconds(first.start) == pytest.approx(
         seconds(second.start), abs=0.2
@@ -107,9 +116,9 @@ def test_one_waves_while_another_sits_down_and_the_wearable_stops_and_returns(pr
     events, people = probe.hear(msg.ActivityEvent, "/har/events"), probe.hear(msg.People, "/har/people")
     activities = probe.hear(msg.Activities, "/har/activities")
     probe.offer(SENSORS)
-    live.play(probe, inputs, start_s := time.time())
+    live.play_out(probe, inputs, start_s := time.time())
     left, right = sorted(messages(people)[-1].people, key=lambda one: one.position.x)
-    probe.until(lambda: not messages(activities)[-1].camera_alive, "the camera to be missed", 5)
+    probe.until(lambda: len(live.ended(events)) >= 2 and not messages(activities)[-1].activities, "both events")
     assert {event.label: list(event.people) for event in live.ended(events)} == {
         "wave": [left.id],
         "sit_down": [right.id],
@@ -127,8 +136,41 @@ def test_publishers_of_either_reliability_may_start_late_and_restart(probe, qos)
         probe.offer({CAMERA.markers: MarkerArray}, qos)
         people.clear()
         live.play(probe, live.standing(0.8))
-        assert len(people) >= 8 and len(messages(people)[-1].people) == 1
+        probe.until(lambda: len(people) >= 8 and messages(people)[-1].people, "someone")
+        assert len(messages(people)[-1].people) == 1
         probe.node.destroy_publisher(probe.publishers[CAMERA.markers])
+
+
+def test_two_cameras_on_one_topic_give_nobody_and_are_named(probe):
+    says, people = live.diagnostics(probe), probe.hear(msg.People, "/har/people")
+    probe.offer({CAMERA.markers: MarkerArray})
+    probe.publishers["second"] = probe.publishers[CAMERA.markers]
+    probe.offer({CAMERA.markers: MarkerArray})
+    now_s = time.time()
+    probe.play(
+        (
+            n / 30,
+            (CAMERA.markers, "second")[n % 2],
+            MESSAGES.markers({1: person(n % 2)}, MESSAGES.header(now_s + n / 30)),
+        )
+        for n in range(30)
+    )
+    says("body", f"several publishers send on {CAMERA.markers}")
+    assert not any(one.people for one in messages(people))
+    probe.until(lambda: live.play(probe, live.standing(0.5)) or any(one.people for one in messages(people)), "recovery")
+
+
+def test_an_invalid_transition_is_refused_and_a_new_setting_keeps_ids(probe):
+    people = probe.hear(msg.People, "/har/people")
+    probe.offer({CAMERA.markers: MarkerArray})
+    for step in (Transition.TRANSITION_CONFIGURE, Transition.TRANSITION_CLEANUP, 99):
+        assert not live.call(probe, ChangeState, "/har/tracker/change_state", transition=Transition(id=step)).success
+    start_s = time.time()
+    for number, gate in enumerate((6, 5)):
+        live.play(probe, live.standing(0.6, 0.6 * number), start_s, rate=2)
+        assert live.set_parameter(probe, "/har/tracker", "gate", gate).successful
+    probe.until(lambda: len(people) == 18, "every frame")
+    assert len({one.id for frame in messages(people) for one in frame.people}) == 1
 
 
 def test_bad_markers_and_samples_are_dropped_and_counted(probe):
@@ -150,7 +192,7 @@ def test_bad_markers_and_samples_are_dropped_and_counted(probe):
 def test_a_wearable_in_the_wrong_units_or_without_a_gyroscope_gives_no_label(probe, utd):
     says, events = live.diagnostics(probe), probe.hear(msg.ActivityEvent, "/har/events")
     probe.offer({WEARABLE: Imu})
-    samples = [one for one in stream_of([utd("boxing")], Staging(camera=False, joined=True)).inputs if one.stamp_s < 3]
+    samples = [one for one in stream_of([utd("clap")], Staging(camera=False, joined=True)).inputs if one.stamp_s < 3]
     for scale, placement, words in [
         (np.repeat([1 / 9.8, 1], 3), "right_wrist", "acceleration_unit"),
         (np.repeat([1, 57.3], 3), "right_thigh", "rotation_unit"),
@@ -171,20 +213,19 @@ def test_a_wearable_with_bursts_and_a_clock_from_zero_is_put_on_the_cameras_cloc
         sent_s = np.ceil(one.stamp_s * 5 + 1e-6) / 5
         return replace(one, received_s=sent_s, stamp_s=sent_s - now_s)
 
-    inputs = [one for one in stream_of([utd("basketball_shoot")], Staging()).inputs if one.stamp_s < 6.5]
+    inputs = [one for one in stream_of([utd("wave")], Staging()).inputs if one.stamp_s < 6.5]
     live.play(probe, changed(inputs, ImuSample, bursting), now_s)
     says("imu", "bursts")
     says("recognizer", "clock offset -1")
-    assert [(event.label, event.sensors) for event in live.ended(events)] == [
-        ("basketball_shoot", ["camera", "right_wrist"])
-    ]
+    probe.until(lambda: live.ended(events), "the event")
+    assert [(event.label, event.sensors) for event in live.ended(events)] == [("wave", ["camera", "right_wrist"])]
 
 
 def test_depth_is_paired_and_may_stop_and_return(probe):
     frames = probe.hear(msg.Frame, "/har/frame")
     probe.offer(IMAGES)
-    probe.play(shots(45, lambda time_s: None if 1 < time_s < 2 else time_s + 0.015))
-    probe.wait(0.5)
+    probe.play(sent := shots(45, lambda time_s: None if 1 < time_s < 2 else time_s + 0.015))
+    until_last(probe, frames, sent)
     with_depth = [one.depth.width > 0 for one in messages(frames)]
     assert len(with_depth) >= 40 and all(with_depth[3:12]) and not any(with_depth[19:25]) and all(with_depth[-8:])
 
@@ -195,6 +236,7 @@ def test_late_depth_and_zero_stamps_leave_colour_running_and_are_explained(probe
     late = [(time_s + 0.5 * (topic == CAMERA.depth), topic, message) for time_s, topic, message in shots(25)]
     probe.play(sorted(late, key=lambda cue: cue[0]))
     says("camera", "0.5 s out of step")
+    until_last(probe, frames, late)
     assert len(frames) >= 22 and not any(one.depth.width for one in messages(frames))
     probe.play(shots(10, lambda _: None, stamped=False))
     says("camera", "arrival time is used")
@@ -204,14 +246,14 @@ def test_late_depth_and_zero_stamps_leave_colour_running_and_are_explained(probe
 def test_every_encoding_gives_the_same_scene(probe):
     frames = probe.hear(msg.Frame, "/har/frame")
     probe.offer(IMAGES)
-    probe.play(shots(6))
-    probe.wait(0.3)
+    probe.play(sent := shots(6))
+    until_last(probe, frames, sent)
     for number in range(8):
         header = MESSAGES.header(time.time())
         _, colour, expected = colour_variants(MESSAGES, header)[number]
         _, depth, metres = depth_variants(MESSAGES, header)[number % 4]
         probe.play([(0, CAMERA.depth, depth), (0.02, CAMERA.colour, colour)])
-        probe.until(lambda stamp=header.stamp: messages(frames)[-1].header.stamp == stamp, "the frame", 5)
+        probe.until(lambda stamp=header.stamp: messages(frames)[-1].header.stamp == stamp, "the frame")
         found = convert.frame_from(messages(frames)[-1])
         assert np.abs(found.colour.astype(int) - expected).mean() < 3
         np.testing.assert_allclose(found.depth_m, metres, rtol=1e-6)
@@ -237,7 +279,7 @@ def test_compressed_video_is_found_by_itself_and_gives_people_markers_and_a_debu
         for kind, name in ((MarkerArray, "markers"), (Image, "debug_image"), (Image, "silhouettes"))
     ]
     probe.offer({"/colour/compressed": CompressedImage})
-    probe.wait(1.5)  # for earlier tests' body markers to count as gone
+    says("body", "no body markers")  # those of earlier tests count as gone
     jpegs = [
         cv2.imencode(".jpg", one.colour)[1].tobytes()
         for one in Video(data / "ut_interaction" / "segmented_set1" / "8_2_0.avi")
@@ -247,7 +289,9 @@ def test_compressed_video_is_found_by_itself_and_gives_people_markers_and_a_debu
         CompressedImage(header=MESSAGES.header(now_s + n / 10), format="jpeg", data=array.array("B", one))
         for n, one in enumerate(jpegs)
     ]
-    probe.play((n / 10, "/colour/compressed", one) for n, one in enumerate(images))
+    probe.play(sent := [(n / 10, "/colour/compressed", one) for n, one in enumerate(images)])
+    until_last(probe, people, sent)
+    probe.until(lambda: all(shown), "the displays")
     says("camera", "corrupt")
     markers, debug, silhouettes = (messages(heard)[-1] for heard in shown)
     assert len(messages(people)[-1].people) == 2 and len(markers.markers) == 5
@@ -263,7 +307,7 @@ def test_large_frames_faster_than_the_pose_network_do_not_queue_up(probe):
     )
     probe.play((n / 100, CAMERA.colour, serialize_message(large if n % 20 == 0 else small)) for n in range(300))
     sent = len(heard)
-    probe.wait(1.5)
+    live.diagnostics(probe)("tracker", "has stopped")
     values = [
         {pair.key: pair.value for pair in one.status[0].values}
         for one in messages(reports)
@@ -285,6 +329,7 @@ def test_with_odometry_people_are_in_the_fixed_frame(probe):
         markers = MESSAGES.markers({1: person(z=3 - 0.5 * time_s)}, MESSAGES.header(now_s + time_s, "driven_camera"))
         cues += [(time_s, CAMERA.markers, markers), (time_s + 0.1, "/odom", odometry)]
     probe.play(sorted(cues, key=lambda cue: cue[0]))
+    probe.until(lambda: people and messages(people)[-1].header.stamp == markers.markers[0].header.stamp, "every frame")
     last = messages(people)[-1]
     assert last.header.frame_id == "odom" and last.people[0].position.x == pytest.approx(3, abs=0.03)
     assert abs(last.people[0].velocity.x) < 0.05
@@ -308,14 +353,12 @@ def test_thresholds_and_the_model_change_at_run_time_and_bad_values_are_refused(
         ("start_belief", 0.7),
     ]:
         assert live.set_parameter(probe, "/har/recognizer", name, value).successful
-    probe.wait(0.3)
-    assert ["idle", "unknown", "wave"] in [one.actions for one in messages(labels)] and len(
-        messages(labels)[-1].actions
-    ) == 30
+    probe.until(lambda: ["idle", "unknown", "wave"] in [one.actions for one in messages(labels)], "the small model")
+    probe.until(lambda: "clap" in messages(labels)[-1].actions, "the shipped model again")
 
 
 def test_the_doctor_names_the_preset_that_fits(probe):
     probe.node.create_publisher(Image, "/camera/camera/color/image_raw", 1)
-    probe.wait(1)
+    live.diagnostics(probe)("camera", "/colour")
     diagnostics = " ".join(diagnostic.text for diagnostic in check_graph("", 3) if diagnostic.is_problem)
     assert "camera:=realsense" in diagnostics and "/colour" in diagnostics

@@ -4,14 +4,16 @@ import os
 import shutil
 import signal
 import subprocess
+import time
 from contextlib import contextmanager
 
 import live
 import numpy as np
 import pytest
-from geometry_msgs.msg import TransformStamped
+from geometry_msgs.msg import Quaternion, TransformStamped
 from live import CAMERA, messages
 from pictures import colour_variants, depth_variants
+from rosbags.highlevel import AnyReader
 from sensor_msgs.msg import Imu
 from staging import bag_of, cues_of
 from visualization_msgs.msg import MarkerArray
@@ -62,7 +64,7 @@ def test_tf_is_used_and_people_get_frames_and_ros4hri_topics(environment, probe)
     tf, hri = pytest.importorskip("tf2_msgs.msg"), pytest.importorskip("hri_msgs.msg")
     with starter.running([spec for spec in graph.stages(CAMERA, "", {}) if spec.name == "tracker"], environment):
         frames, tracked = probe.hear(tf.TFMessage, "/tf"), probe.hear(hri.IdsList, "/humans/bodies/tracked")
-        mount = TransformStamped(header=MESSAGES.header(0, "odom"), child_frame_id="eye")
+        mount = TransformStamped(header=MESSAGES.header(0, "odom"), child_frame_id="camera")
         mount.transform.translation.z = 1.0
         (
             mount.transform.rotation.x,
@@ -76,7 +78,11 @@ def test_tf_is_used_and_people_get_frames_and_ros4hri_topics(environment, probe)
         def show(start_s):
             found = [Bodies(one.stamp_s, one.stamp_s, one.bodies, rig.LENS) for one in live.standing(1.5, start_s)]
             probe.play(
-                (one.stamp_s - start_s, "/har/bodies", convert.bodies_message(one, MESSAGES.header(one.stamp_s, "eye")))
+                (
+                    one.stamp_s - start_s,
+                    "/har/bodies",
+                    convert.bodies_message(one, MESSAGES.header(one.stamp_s, "camera")),
+                )
                 for one in found
             )
 
@@ -92,6 +98,44 @@ def test_tf_is_used_and_people_get_frames_and_ros4hri_topics(environment, probe)
         abs(body.transform.rotation.z),
     ) == pytest.approx((3, 0.9, 1), abs=0.02)
     assert messages(skeletons)[-1].skeleton[hri.Skeleton2D.NOSE].x == pytest.approx(0.5, abs=0.01)
+
+
+def test_a_robots_own_tf_wins_and_is_recorded_latched(environment, probe, tmp_path):
+    tf = pytest.importorskip("tf2_msgs.msg")
+
+    def mounted(child, parent, height_m):
+        mount = TransformStamped(header=MESSAGES.header(0, parent), child_frame_id=child)
+        mount.transform.translation.z = height_m
+        mount.transform.rotation = Quaternion(x=-0.5, y=0.5, z=-0.5, w=0.5) if child == "camera" else Quaternion(w=1.0)
+        return tf.TFMessage(transforms=[mount])
+
+    for topic, message in [
+        ("/robot/tf_static", mounted("base", "odom", 0.5)),
+        ("/tf_static", mounted("base", "odom", 9.0)),  # another robot's
+        ("/tf_static", mounted("camera", "base", 0.5)),  # the driver's
+    ]:
+        probe.node.create_publisher(tf.TFMessage, topic, LATCHED).publish(message)
+    in_robot = {"__ns": "/robot/har"}
+    specs = [graph.NodeSpec("tracker", {}, in_robot), graph.NodeSpec("recorder", {"folder": str(tmp_path)}, in_robot)]
+    with starter.running(specs, environment):
+        frames = probe.hear(tf.TFMessage, "/robot/tf")
+        probe.offer({"/robot/har/bodies": msg.Bodies})
+
+        def placed():
+            now_s = time.time()
+            for one in live.standing(0.3, now_s):
+                message = convert.bodies_message(one, MESSAGES.header(one.stamp_s, "camera"))
+                probe.play([(1 / 15, "/robot/har/bodies", message)])
+            return frames and messages(frames)[-1].transforms[0].header.frame_id == "odom"
+
+        probe.until(placed, "a person in odom")
+        probe.until(lambda: any(path.stat().st_size > 500 for path in tmp_path.glob("*/*.mcap")), "the recorder")
+    assert messages(frames)[-1].transforms[0].transform.translation.z == pytest.approx(0.9, abs=0.02)
+    with AnyReader(list(tmp_path.iterdir())) as bag:
+        [connection] = bag.connections
+        last = bag.deserialize(list(bag.messages())[-1][2], connection.msgtype)
+    assert connection.ext.offered_qos_profiles[0].durability.name == "TRANSIENT_LOCAL"
+    assert [one.transform.translation.z for one in last.transforms] == [0.5, 0.5]
 
 
 @contextmanager
@@ -115,6 +159,16 @@ def launched(environment, tmp_path, *arguments):
 
 
 @needs_launch
+@pytest.mark.parametrize("preset", DRIVERS)
+def test_each_presets_driver_becomes_launch_actions(preset):
+    from har_ros.bringup import launching
+
+    driver, *frames = launching.start_driver(DRIVERS[preset], launching.Arguments(namespace="robot"))
+    assert driver.node_package == DRIVERS[preset].package and len(frames) == (preset == "openni2")
+    assert (driver.node_executable == "node") == preset.startswith("azure_kinect")
+
+
+@needs_launch
 def test_demo_launch_shows_events_on_ros2_topic_echo(environment, tmp_path):
     with launched(environment, tmp_path, "demo.launch.py"):
         echo = ["ros2", "topic", "echo", "--no-daemon", "--once", "/har/events", "har_ros/msg/ActivityEvent"]
@@ -132,11 +186,16 @@ def test_replay_launch_plays_a_bag_and_stops(environment, utd, tmp_path):
     with launched(environment, tmp_path, "replay.launch.py", f"bag:={bag}", "single_process:=true") as process:
         assert process.wait(90) == 0
     assert "ended action wave" in (text := (tmp_path / "launch.log").read_text()) and "right_wrist" in text
+    assert "has stopped" not in text
 
 
 @needs_launch
 def test_har_launch_in_a_namespace_hears_its_preset_and_records(environment, probe, utd, tmp_path):
+    (params := tmp_path / "params.yaml").write_text(
+        "/**: {ros__parameters: {topics: [/bo/imu]}}\n/imu: {ros__parameters: {topics: [/cy/imu], wearers: [anna]}}"
+    )
     arguments = [
+        f"params_file:={params}",
         "camera:=azure_kinect_body",
         "namespace:=robot",
         "imu_topic:=/ann/imu",
@@ -152,5 +211,5 @@ def test_har_launch_in_a_namespace_hears_its_preset_and_records(environment, pro
         probe.play(
             (time_s, markers if isinstance(one, MarkerArray) else "/robot/ann/imu", one) for time_s, _, one in cues
         )
-    assert [(event.label, event.wearers) for event in live.ended(events)] == [("wave", ["ann"])]
+    assert [(event.label, event.wearers) for event in live.ended(events)] == [("wave", ["anna"])]
     assert len(list(tmp_path.glob("bags/*/metadata.yaml"))) == 1

@@ -53,6 +53,26 @@ def test_a_flicker_is_nobody_and_a_lost_id_is_not_used_again():
     assert not people[12].people[0].visible
 
 
+def test_new_settings_apply_to_those_in_view_who_keep_their_ids():
+    tracker = Tracker(TrackerSettings(smoothing_s=1))
+    before = [tracker.update(frame(number / 15, person())) for number in range(10)][-1]
+    tracker.settings, raised = TrackerSettings(smoothing_s=0), person()
+    raised[Joint.LEFT_WRIST, 1] -= 0.5
+    after = tracker.update(frame(10 / 15, raised))
+    assert ids(after) == ids(before) == [1]
+    np.testing.assert_allclose(after.people[0].joints, raised, atol=1e-3)
+
+
+def test_of_two_cameras_on_one_topic_only_the_first_is_tracked_until_it_stops():
+    both = [
+        replace(frame(number / 30, person(x=number % 2), source_id=1), frame_id=f"camera_{number % 2}")
+        for number in range(120)
+        if number % 2 or number < 30
+    ]
+    seen = [one.people[0] for one in tracked(both) if one and one.people]
+    assert {(one.id, round(one.position[0], 2)) for one in seen} == {(1, 0), (2, 1)}
+
+
 def test_without_depth_it_carries_on_less_certain():
     people = tracked(frame(number / 15, person(), has_depth=number < 15) for number in range(60))
     before, after = people[14].people[0], people[-1].people[0]
