@@ -8,15 +8,16 @@ from har_ros.skeleton import Array, length
 
 SATURATION_RAD_S = 45.0  # on one axis; common gyroscopes saturate at 35
 GLITCH_SAMPLES = 5  # resampling spreads one bad sample of a 20 Hz wearable over this many
+ONSET_SAMPLES = 15  # deg/s must be noticed before the start of a motion can become a label
 FASTEST_SPIN_RAD_S = 7.0  # of someone who turns on the spot
-DISTRUST_S = 60.0  # deg/s looks like rad/s while the wearer rests
-DEGREES = "it turns too fast for rad/s, so it is not used. If it sends deg/s, set rotation_unit"
+DISTRUST_S = 60.0  # after impossible rotation, since deg/s looks like rad/s while the wearer rests
+DOUBT_S = 1.0  # after rotation that is only unlikely
 
 
 class Plausibility:
     def __init__(self) -> None:
         self._recent: Array = np.empty((0, 6))
-        self._degrees_s = -np.inf
+        self._impossible_s = self._unlikely_s = -np.inf
 
     def fault(self, window: ImuWindow) -> str | None:
         """Why this window should not be used, if there is a reason."""
@@ -30,17 +31,20 @@ class Plausibility:
         peaks_rad_s = np.abs(angular_velocity).max(axis=1)
         beyond_range = peaks_rad_s > SATURATION_RAD_S
         if beyond_range.any() and (peaks_rad_s > SATURATION_RAD_S / 2).sum() > GLITCH_SAMPLES:
-            self._degrees_s = window.stamp_s
-        if 0 <= window.stamp_s - self._degrees_s < DISTRUST_S:
-            return DEGREES
+            self._impossible_s = window.stamp_s
+        if _unexplained_rad_s(self._recent[-ONSET_SAMPLES:]) > 2 + 2 * variation:
+            self._unlikely_s = window.stamp_s
+        if 0 <= window.stamp_s - self._impossible_s < DISTRUST_S or 0 <= window.stamp_s - self._unlikely_s < DOUBT_S:
+            return "it turns too fast for rad/s, so it is not used. If it sends deg/s, set rotation_unit"
         if beyond_range[-len(window.samples) :].any():
             return "a sample beyond a gyroscope's range was dropped"
-        # A limb that rotates fast also swings gravity about, unless it rotates about the vertical.
-        speed_rad_s = length(angular_velocity)
-        about_vertical = np.abs((acceleration * angular_velocity).sum(axis=1)) > 0.9 * g * speed_rad_s
-        unexplained_rad_s = np.where(about_vertical, speed_rad_s - FASTEST_SPIN_RAD_S, speed_rad_s)
-        if len(self._recent) == IMU_RATE_HZ and np.median(unexplained_rad_s) > 2 + 2 * variation:
-            return DEGREES
         if variation > 0.5 and not angular_velocity.any():
             return "it moves but reports no rotation, so it has no gyroscope and is not used"
         return None
+
+
+def _unexplained_rad_s(samples: Array) -> float:
+    """The rotation that ought to swing gravity about, which turning about the vertical does not."""
+    speed_rad_s = length(samples[:, 3:])
+    about_vertical = np.abs((samples[:, :3] * samples[:, 3:]).sum(axis=1)) > 0.9 * g * speed_rad_s
+    return float(np.median(speed_rad_s - FASTEST_SPIN_RAD_S * about_vertical))

@@ -67,10 +67,10 @@ def test_turning_on_the_spot_is_plausible(speed_rad_s, radius_m):
     assert windows(np.arange(0, 4, 0.02), reading=lambda _: turning)[1] == ""
 
 
-def test_rotation_that_gravity_does_not_show_is_withheld_only_while_it_lasts():
+def test_rotation_that_gravity_does_not_show_is_withheld_only_briefly():
     found, causes = windows(np.arange(0, 5, 0.02), reading=lambda t: np.array([0, 0, g, 3 * (t < 2), 0, 0]))
     stamps_s = np.array([window.stamp_s for window in found])
-    assert "rotation_unit" in causes and not ((stamps_s > 1.1) & (stamps_s < 2)).any() and (stamps_s > 3).sum() > 15
+    assert "rotation_unit" in causes and not ((stamps_s > 1.1) & (stamps_s < 2)).any() and (stamps_s > 3.5).sum() > 10
 
 
 def test_no_real_recording_is_withheld(clips, data):
