@@ -111,7 +111,9 @@ class _Loader(yaml.BaseLoader):
 def _read(path: Path) -> dict[str, dict[str, Any]]:
     """The values of each section. A repeated section adds to its first."""
     sections: dict[str, dict[str, Any]] = {}
-    for document in yaml.compose_all(path.read_bytes(), _Loader):
+    with path.open("rb") as file:
+        documents = list(yaml.compose_all(file, _Loader))
+    for document in documents:
         for name, parameters in _sections(document, ""):
             sections.setdefault(name, {}).update(_flattened(parameters, ""))
     return sections

@@ -7,7 +7,7 @@ from ament_index_python.packages import get_package_prefix
 
 PREFIX = Path(get_package_prefix("har_ros"))
 CONFIG = PREFIX / "share" / "har_ros" / "config"
-PROFILE_VARIABLES = ("FASTDDS_DEFAULT_PROFILES_FILE", "FASTRTPS_DEFAULT_PROFILES_FILE")  # from Kilted on, and before
+PROFILE_VARIABLES = ("FASTRTPS_DEFAULT_PROFILES_FILE", "FASTDDS_DEFAULT_PROFILES_FILE")  # until Jazzy, and after
 SEND_IMAGES = ("driver", "player", "camera", "recognizer", "stages")
 KEEP_TO_LOCALHOST = ("", "rmw_fastrtps_cpp", "rmw_fastrtps_dynamic_cpp", "rmw_cyclonedds_cpp")
 
@@ -17,9 +17,9 @@ def for_executable(name: str) -> dict[str, str]:
     # Two cores cannot feed a thread pool in each node.
     variables = {pool: os.environ.get(pool, "1") for pool in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS")}
     # Only a sender needs the profile's large buffer, and one for each node would not fit Docker's /dev/shm.
-    ours = str(CONFIG / "fastdds.xml") if name in SEND_IMAGES else ""
-    if profile := next(filter(None, map(os.environ.get, PROFILE_VARIABLES)), ours):
-        variables |= {variable: os.environ.get(variable) or profile for variable in PROFILE_VARIABLES}
+    if name in SEND_IMAGES and not any(map(os.environ.get, PROFILE_VARIABLES)):
+        # Never both: Kilted would load the file twice. Distributions are named in alphabetical order.
+        variables[PROFILE_VARIABLES[os.environ.get("ROS_DISTRO", "") >= "kilted"]] = str(CONFIG / "fastdds.xml")
     return variables
 
 

@@ -68,7 +68,8 @@ class LiveBag:
         except (OSError, WriterError) as error:
             cause = f"cannot record to {self._path}: {getattr(error, 'strerror', error)}"
             if storage := self._storage:
-                self._storage, cause = None, f"{cause}. What was written until now can be read"
+                self._storage = None
+                cause += ". What was written until now can be read" if self._connections else ""
                 with suppress(OSError):
                     storage.bio.close()
                 for partial in self._path.glob("metadata.yaml*"):

@@ -12,16 +12,26 @@ def no_profile(monkeypatch):
         monkeypatch.delenv(variable, raising=False)
 
 
+def profiles(executable):
+    return set(for_executable(executable)) & set(PROFILE_VARIABLES)
+
+
 def test_the_shared_memory_of_a_launch_leaves_room_in_dockers_64_mb():
     segment = int(re.search(r"<segment_size>(\d+)", (CONFIG / "fastdds.xml").read_text())[1])
     names = [spec.name for spec in graph.playback("")]
-    assert 0 < segment * sum(set(PROFILE_VARIABLES) <= set(for_executable(name)) for name in names) <= 48 * 2**20
+    assert 0 < segment * sum(len(profiles(name)) for name in names) <= 48 * 2**20
 
 
 @pytest.mark.parametrize("variable", PROFILE_VARIABLES)
 def test_a_users_profile_wins_under_either_name(monkeypatch, variable):
     monkeypatch.setenv(variable, "mine.xml")
-    assert [for_executable("camera")[name] for name in PROFILE_VARIABLES] == ["mine.xml"] * 2
+    assert not profiles("camera")
+
+
+@pytest.mark.parametrize(("distro", "prefix"), [("humble", "FASTRTPS"), ("jazzy", "FASTRTPS"), ("kilted", "FASTDDS")])
+def test_the_profile_goes_by_the_name_that_the_distribution_reads(monkeypatch, distro, prefix):
+    monkeypatch.setenv("ROS_DISTRO", distro)
+    assert profiles("camera") == {f"{prefix}_DEFAULT_PROFILES_FILE"}
 
 
 def test_the_demo_does_not_use_a_zenoh_router_or_a_discovery_server(monkeypatch):
