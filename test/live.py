@@ -10,7 +10,7 @@ from staging import WEARABLE, cues_of, frame, person
 from visualization_msgs.msg import MarkerArray
 
 from har_ros import msg
-from har_ros.nodes.convert import MESSAGES
+from har_ros.playback.playlists import MESSAGES
 from har_ros.sensors.drivers import Driver
 
 CAMERA = Driver("", "", "/colour", "/info", "/depth")
@@ -20,6 +20,14 @@ SENSORS = {CAMERA.markers: MarkerArray, WEARABLE: Imu}
 def play(probe, inputs, start_s=None, rate=1.0):
     start_s = time.time() if start_s is None else start_s
     probe.play(list(cues_of(inputs, MESSAGES, start_s)), rate)
+
+
+def play_out(probe, inputs, start_s=None):
+    """Play, and wait until the recognizer has been through it all and has ended its events."""
+    activities = probe.hear(msg.Activities, "/har/activities")
+    play(probe, inputs, start_s)
+    probe.until(lambda: any(one.camera_alive for one in messages(activities)), "the recognizer")
+    probe.until(lambda: not (messages(activities)[-1].camera_alive or messages(activities)[-1].open_events), "the end")
 
 
 def standing(seconds, start_s=0.0):
@@ -45,7 +53,7 @@ def diagnostics(probe):
                 words in f"{status.message} {[(pair.key, pair.value) for pair in status.values]}" for status in statuses
             )
 
-        probe.until(found, f"{node} to say {words!r}", 10)
+        probe.until(found, f"{node} to say {words!r}")
 
     return says
 
