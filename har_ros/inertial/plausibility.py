@@ -1,33 +1,50 @@
 """Notice a wearable whose numbers no limb could produce, before they become a wrong label."""
 
 import numpy as np
+from scipy.constants import g
 
 from har_ros.observations import IMU_RATE_HZ, ImuWindow
 from har_ros.skeleton import Array, length
 
-FASTEST_TURN_RAD_S = 45.0  # common gyroscopes saturate at 35 on each axis
-DISTRUST_S = 60.0
+SATURATION_RAD_S = 45.0  # on one axis; common gyroscopes saturate at 35
+GLITCH_SAMPLES = 5  # resampling spreads one bad sample of a 20 Hz wearable over this many
+ONSET_SAMPLES = 15  # deg/s must be noticed before the start of a motion can become a label
+FASTEST_SPIN_RAD_S = 7.0  # of someone who turns on the spot
+DISTRUST_S = 60.0  # after impossible rotation, since deg/s looks like rad/s while the wearer rests
+DOUBT_S = 1.0  # after rotation that is only unlikely
 
 
 class Plausibility:
     def __init__(self) -> None:
         self._recent: Array = np.empty((0, 6))
-        self._degrees_s = -np.inf
+        self._impossible_s = self._unlikely_s = -np.inf
 
-    def doubt(self, window: ImuWindow) -> str | None:
+    def fault(self, window: ImuWindow) -> str | None:
         """Why this window should not be used, if there is a reason."""
         self._recent = np.concatenate([self._recent, window.samples])[-IMU_RATE_HZ:]
-        push, turn = self._recent[:, :3], length(self._recent[:, 3:])
-        strength, shake = np.median(length(push)), length(push.std(axis=0))
-        if strength < 3.5:
+        acceleration, angular_velocity = self._recent[:, :3], self._recent[:, 3:]
+        magnitude, variation = np.median(length(acceleration)), length(acceleration.std(axis=0))
+        if magnitude < 3.5:
             return "gravity is missing from its acceleration, so it is not used. If it sends g, set acceleration_unit"
-        if strength > 100:
+        if magnitude > 100:
             return "its acceleration is far too large for m/s^2, so it is not used"
-        # A limb that turns fast also swings gravity about, or feels a changing pull.
-        if turn.max() > FASTEST_TURN_RAD_S or (len(turn) == IMU_RATE_HZ and np.median(turn) > 2 + 2 * shake):
-            self._degrees_s = window.stamp_s
-        if 0 <= window.stamp_s - self._degrees_s < DISTRUST_S:
+        peaks_rad_s = np.abs(angular_velocity).max(axis=1)
+        beyond_range = peaks_rad_s > SATURATION_RAD_S
+        if beyond_range.any() and (peaks_rad_s > SATURATION_RAD_S / 2).sum() > GLITCH_SAMPLES:
+            self._impossible_s = window.stamp_s
+        if _unexplained_rad_s(self._recent[-ONSET_SAMPLES:]) > 2 + 2 * variation:
+            self._unlikely_s = window.stamp_s
+        if 0 <= window.stamp_s - self._impossible_s < DISTRUST_S or 0 <= window.stamp_s - self._unlikely_s < DOUBT_S:
             return "it turns too fast for rad/s, so it is not used. If it sends deg/s, set rotation_unit"
-        if shake > 0.5 and not turn.any():
+        if beyond_range[-len(window.samples) :].any():
+            return "a sample beyond a gyroscope's range was dropped"
+        if variation > 0.5 and not angular_velocity.any():
             return "it moves but reports no rotation, so it has no gyroscope and is not used"
         return None
+
+
+def _unexplained_rad_s(samples: Array) -> float:
+    """The rotation that ought to swing gravity about, which turning about the vertical does not."""
+    speed_rad_s = length(samples[:, 3:])
+    about_vertical = np.abs((samples[:, :3] * samples[:, 3:]).sum(axis=1)) > 0.9 * g * speed_rad_s
+    return float(np.median(speed_rad_s - FASTEST_SPIN_RAD_S * about_vertical))

@@ -1,58 +1,22 @@
-"""MoveNet MultiPose: from an image to up to six people's joints, in pixels."""
+"""What the `body` stage needs of a pose estimator, and the ones that there are."""
 
-import cv2
-import numpy as np
+from collections.abc import Callable
+from typing import Protocol
 
-from har_ros.errors import HarError
 from har_ros.settings import BodySettings
-from har_ros.skeleton import FROM_COCO, Array
-from har_ros.vision import pose_model
-
-STRIDE_PX = 32
-FACE = slice(0, 5)  # nose, eyes and ears
+from har_ros.skeleton import Array
+from har_ros.vision.movenet import MoveNet
 
 
-class PoseNetwork:
-    def __init__(self, settings: BodySettings) -> None:
-        from ai_edge_litert.interpreter import Interpreter  # slow to load, and only the `body` stage on images needs it
-
-        self._settings = settings
-        path = pose_model.locate(settings.pose_model)
-        try:
-            self._network = Interpreter(str(path), num_threads=settings.pose_threads)
-        except ValueError as error:
-            raise HarError(f"the pose model {path} is not a LiteRT (.tflite) file") from error
-        output = self._network.get_output_details()[0]
-        if output["shape"][-1] != 56:
-            raise HarError(f"the pose model {path} is not MoveNet MultiPose")
-        self._input, self._output = self._network.get_input_details()[0]["index"], output["index"]
-        self._shape: tuple[int, ...] = ()
-
+class PoseBackend(Protocol):
     def detect(self, colour: Array) -> Array:
         """(H, W, 3) BGR to (people, 13, 3): each joint's column, row and score, best person first."""
-        height, width = colour.shape[:2]
-        factor = self._settings.pose_side_px / max(height, width)
-        rows, columns = max(1, round(height * factor)), max(1, round(width * factor))
-        padded = np.zeros((1, rows + -rows % STRIDE_PX, columns + -columns % STRIDE_PX, 3), np.uint8)
-        padded[0, :rows, :columns] = cv2.cvtColor(cv2.resize(colour, (columns, rows)), cv2.COLOR_BGR2RGB)
 
-        found = self.run(padded)
-        found = found[np.argsort(-found[:, 55])]
-        coco = found[found[:, 55] >= self._settings.min_person_score, :51].reshape(-1, 17, 3)
-        points = coco[..., [1, 0, 2]] * (padded.shape[2] / factor, padded.shape[1] / factor, 1)
-        joints = points[:, FROM_COCO]
-        # Body trackers put the head at its centre, and the nose is unseen from behind.
-        scores = points[:, FACE, 2:] + 1e-6
-        joints[:, 0, :2] = (points[:, FACE, :2] * scores).sum(axis=1) / scores.sum(axis=1)
-        joints[:, 0, 2] = scores.max(axis=(1, 2))
-        return joints
 
-    def run(self, image: Array) -> Array:
-        """The bare network: (1, H, W, 3) RGB to (6, 56)."""
-        if image.shape != self._shape:
-            self._network.resize_tensor_input(self._input, image.shape)
-            self._network.allocate_tensors()
-            self._shape = image.shape
-        self._network.set_tensor(self._input, image)
-        self._network.invoke()
-        return self._network.get_tensor(self._output)[0]
+BACKENDS: dict[str, Callable[[BodySettings], PoseBackend]] = {"movenet": MoveNet}  # by the `pose` setting
+DEFAULT_BACKEND = "movenet"
+PoseNetwork = MoveNet  # the speed benchmark's yardstick
+
+
+def load_backend(settings: BodySettings) -> PoseBackend:
+    return BACKENDS.get(settings.pose, BACKENDS[DEFAULT_BACKEND])(settings)
