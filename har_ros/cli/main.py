@@ -7,7 +7,7 @@ import sys
 
 import typer
 
-from har_ros.cli import benchmark, doctor, evaluate, fetch_model, run, train
+from har_ros.cli import benchmark, convert, doctor, evaluate, fetch_model, run, train
 from har_ros.errors import HarError
 
 # Our matrices are too small for thread pools, and OpenCV's own complaints would bury our one line.
@@ -26,7 +26,8 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-for command in (run.run, evaluate.evaluate, train.train, benchmark.benchmark, doctor.doctor, fetch_model.fetch_model):
+COMMANDS = (run.run, evaluate.evaluate, train.train, convert.convert, benchmark.benchmark, doctor.doctor)
+for command in (*COMMANDS, fetch_model.fetch_model):
     app.command()(command)
 
 

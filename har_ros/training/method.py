@@ -3,7 +3,8 @@
 import importlib
 import pkgutil
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import ClassVar
 
@@ -43,11 +44,16 @@ def load_method(name: str) -> Method:
     """Each file in `methods` names its class in `METHOD`. It is imported only now, since most need PyTorch."""
     if name not in method_names():
         raise HarError(f"there is no method {name!r}; choose from {', '.join(method_names())}")
+    with needing_pytorch(f"training the method {name}"):
+        return importlib.import_module(f"{har_ros.training.methods.__name__}.{name}").METHOD()
+
+
+@contextmanager
+def needing_pytorch(job: str) -> Iterator[None]:
     try:
-        method: Method = importlib.import_module(f"{har_ros.training.methods.__name__}.{name}").METHOD()
+        yield
     except ModuleNotFoundError as error:
         raise HarError(
-            f"the method {name} trains with PyTorch and ONNX, and {error.name} is missing: run `pip install '.[deep]'` "
-            "in har_ros, or `pip install torch onnx`; with ./dev, `./dev pip install torch`"
+            f"{job} needs PyTorch and ONNX, and {error.name} is missing: run `pip install '.[deep]'` in har_ros, "
+            "or `pip install torch onnx`; with ./dev, `./dev pip install torch`"
         ) from error
-    return method

@@ -1,22 +1,19 @@
 """A convolutional network on a wearable's window."""
 
-from har_ros.methods.parts.deep import WEARABLE_TICKS, DeepExpert
-from har_ros.methods.parts.layers import Layers, Tensor
+from torch import nn
+
 from har_ros.settings import PLACEMENTS
+from har_ros.training.methods.parts.deep import DeepMethod
+from har_ros.training.methods.parts.layers import MeanAndLast, Pool, convolution, wearable_stem
 
 
-class Cnn(DeepExpert):
-    method = "cnn"
-    context_ticks = WEARABLE_TICKS
+class Cnn(DeepMethod):
     sources = PLACEMENTS
     can_pretrain = True
 
-    @staticmethod
-    def forward(net: Layers, x: Tensor) -> Tensor:
-        x = net.conv(DeepExpert.stem(net, x), 64, 3)
-        x = net.conv(net.pool(x), 96, 3)
-        x = net.conv(net.pool(x), 128, 5)
-        return net.join([x.mean(1), x[:, -1]])
+    def backbone(self, source: str) -> nn.Module:
+        layers = convolution(64, 3), Pool(), convolution(96, 3), Pool(), convolution(128, 5)
+        return nn.Sequential(wearable_stem(), *layers, MeanAndLast())
 
 
-EXPERT = Cnn
+METHOD = Cnn

@@ -1,23 +1,25 @@
 """A dense network on a wearable's window."""
 
-from har_ros.methods.parts.deep import WEARABLE_TICKS, DeepExpert
-from har_ros.methods.parts.layers import Layers, Tensor
+import torch
+from torch import Tensor, nn
+
 from har_ros.settings import PLACEMENTS
+from har_ros.training.methods.parts.deep import DeepMethod
+from har_ros.training.methods.parts.layers import Norm, wearable_stem
 
 
-class Dense(DeepExpert):
-    method = "dense"
-    context_ticks = WEARABLE_TICKS
+class AllAndMean(nn.Module):
+    def forward(self, x: Tensor) -> Tensor:
+        return torch.cat([x.flatten(1), x.mean(1)], -1)
+
+
+class Dense(DeepMethod):
     sources = PLACEMENTS
     can_pretrain = True
 
-    @staticmethod
-    def forward(net: Layers, x: Tensor) -> Tensor:
-        x = DeepExpert.stem(net, x)
-        x = net.join([x.reshape(len(x), -1), x.mean(1)])
-        for width in (256, 128):
-            x = net.relu(net.norm(net.dense(net.dropout(x, 0.2), width)))
-        return x
+    def backbone(self, source: str) -> nn.Module:
+        layers = (nn.Sequential(nn.Dropout(0.2), nn.LazyLinear(width), Norm(), nn.ReLU()) for width in (256, 128))
+        return nn.Sequential(wearable_stem(), AllAndMean(), *layers)
 
 
-EXPERT = Dense
+METHOD = Dense

@@ -1,27 +1,30 @@
 """Two recurrent layers, on skeletons or on a wearable's window."""
 
-from har_ros.methods.parts.deep import SKELETON_TICKS, DeepExpert
-from har_ros.methods.parts.layers import Layers, Tensor
-from har_ros.recognition.channels import PAIR, PERSON
+import torch
+from torch import Tensor, nn
+
+from har_ros.features.sequences import SKELETON_SOURCES
 from har_ros.settings import PLACEMENTS
+from har_ros.training.methods.parts.deep import DeepMethod
+from har_ros.training.methods.parts.layers import STEM_WIDTH, Norm, Recurrent, convolution, wearable_stem
 
 
-class Lstm(DeepExpert):
-    method = "lstm"
-    context_ticks = SKELETON_TICKS
-    sources = (PERSON, PAIR, *PLACEMENTS)
+class TwoTicks(nn.Module):
+    """A step takes in every second pose, and the change that led to it."""
+
+    def forward(self, x: Tensor) -> Tensor:
+        joints = x.flatten(2)
+        return torch.cat([joints[:, 1::2], joints[:, 1::2] - joints[:, ::2]], -1)
+
+
+class Lstm(DeepMethod):
+    sources = (*SKELETON_SOURCES, *PLACEMENTS)
     can_pretrain = True
 
-    @staticmethod
-    def forward(net: Layers, x: Tensor) -> Tensor:
-        if x.ndim == 3:
-            x = net.norm(DeepExpert.stem(net, x))
-        else:  # a step takes in two ticks, and the change between them
-            joints = x.reshape(*x.shape[:2], -1)
-            x = net.conv(net.norm(net.join([joints[:, 1::2], joints[:, 1::2] - joints[:, ::2]])), 128, 1)
-        for _ in range(2):
-            x = net.lstm(net.dropout(x, 0.1), 96)
-        return x[:, -1]
+    def backbone(self, source: str) -> nn.Module:
+        if source in SKELETON_SOURCES:
+            return nn.Sequential(TwoTicks(), Norm(), convolution(128), Recurrent(128, 96))
+        return nn.Sequential(wearable_stem(), Norm(), Recurrent(STEM_WIDTH, 96))
 
 
-EXPERT = Lstm
+METHOD = Lstm

@@ -1,59 +1,79 @@
 """PA-ResGCN: joint, velocity and bone branches, residual graph convolutions, and attention over body parts."""
 
-from typing import ClassVar
-
 import numpy as np
+import torch
+from torch import Tensor, nn
 
-from har_ros.methods.parts.deep import SKELETON_TICKS, DeepExpert
-from har_ros.methods.parts.layers import Layers, Tensor
-from har_ros.recognition.channels import PAIR, PERSON
-from har_ros.skeleton import BONES, HIPS, JOINT_COUNT, WRISTS, Array
+from har_ros.features.sequences import PAIR, SKELETON_SOURCES
+from har_ros.skeleton import BONES, HIPS, JOINT_COUNT, SHOULDERS, WRISTS, Array
+from har_ros.training.methods.parts.deep import DeepMethod
+from har_ros.training.methods.parts.layers import Norm, Patches, convolution
 
-PARENTS = np.array([1, 2, 1, 1, 2, 3, 4, 1, 2, 7, 8, 9, 10])
-PART_OF = np.array([0, 0, 0, 1, 2, 1, 2, 0, 0, 3, 4, 3, 4])  # trunk, arms, legs
+PARENTS = [1, 2, 1, 1, 2, 3, 4, 1, 2, 7, 8, 9, 10]
+PART_OF = [0, 0, 0, 1, 2, 1, 2, 0, 0, 3, 4, 3, 4]  # trunk, arms, legs
 BRANCH_WIDTH, WIDTHS = 16, (48, 96)
 
 
-class ResGcn(DeepExpert):
-    method = "resgcn"
-    context_ticks = SKELETON_TICKS
-    sources = (PERSON, PAIR)
-    steps_per_episode: ClassVar = {PERSON: 0.25, PAIR: 0.4}
+class Mix(nn.Module):
+    """Multiplies the joints' axis by a matrix, which may be learned."""
 
-    @staticmethod
-    def forward(net: Layers, x: Tensor) -> Tensor:
-        people = x.shape[2] // JOINT_COUNT
-        firsts = np.repeat(np.arange(people) * JOINT_COUNT, JOINT_COUNT)
-        bones = x - x[:, :, np.tile(PARENTS, people) + firsts]
-        steps = net.patches(x, 3)
-        branches = (
-            [x, x - (x[:, :, firsts + 1] + x[:, :, firsts + 2]) / 2],
-            [x - steps[..., 3:6], x - steps[..., :3]],
-            [bones, bones * ((bones**2).sum(-1)[..., None] + 1e-4) ** -0.5],
-        )
-        x = net.join([_block(net, net.norm(net.join(branch)[:, 1::2]), BRANCH_WIDTH, 2) for branch in branches])
-        for width in WIDTHS:
-            x = _attend(net, _block(net, x, width, 2))
-        return net.join([x.mean((1, 2)), x[:, -1].mean(1)])
+    def __init__(self, matrix: Array, learned: bool = False) -> None:
+        super().__init__()
+        self.matrix = nn.Parameter(torch.tensor(matrix, dtype=torch.float32), requires_grad=learned)
+
+    def forward(self, x: Tensor) -> Tensor:
+        return (x.transpose(2, 3) @ self.matrix.T).transpose(2, 3)
 
 
-def _block(net: Layers, x: Tensor, width: int, stride: int) -> Tensor:
-    """A graph convolution, then a bottleneck convolution over time, each with a residual link."""
-    joints = x.shape[2]
-    graph = net.weight("graph", lambda: _adjacency(joints // JOINT_COUNT))
-    spread = net.norm(net.dense(net.join([x, graph @ x]), width))
-    x = net.relu(spread + net.dense(x, width) + net.weight("joint", lambda: np.zeros((joints, width))))
-    over_time = net.norm(net.dense(net.conv(net.conv(x, width // 2, 1), width // 2, 5, stride), width))
-    return net.relu(over_time + x[:, stride - 1 :: stride])
+class Block(nn.Module):
+    """A graph convolution, then a bottleneck convolution that halves time, each with a residual link."""
+
+    def __init__(self, people: int, width: int) -> None:
+        super().__init__()
+        self.neighbours = Mix(_adjacency(people), learned=True)
+        self.spread, self.own = nn.Sequential(nn.LazyLinear(width), Norm()), nn.LazyLinear(width)
+        self.joint_bias = nn.Embedding.from_pretrained(torch.zeros(people * JOINT_COUNT, width), freeze=False)
+        bottleneck = convolution(width // 2), convolution(width // 2, 5, 2)
+        self.over_time = nn.Sequential(*bottleneck, nn.LazyLinear(width), Norm())
+
+    def forward(self, x: Tensor) -> Tensor:
+        x = (self.spread(torch.cat([x, self.neighbours(x)], -1)) + self.own(x) + self.joint_bias.weight).relu()
+        return (self.over_time(x) + x[:, 1::2]).relu()
 
 
-def _attend(net: Layers, x: Tensor) -> Tensor:
+class PartAttention(nn.Module):
     """Each channel chooses, by softmax, the body parts that it listens to."""
-    width, parts = x.shape[-1], PART_OF.max() + 1
-    scores = net.dense(net.relu(net.dense(x.mean((1, 2)), width // 2)), parts * width).reshape(-1, parts, width)
-    shares = net.xp.exp(scores - net.xp.amax(scores, 1)[:, None])
-    shares = shares / shares.sum(1)[:, None]
-    return net.relu(x + net.norm(x * shares[:, None, np.resize(PART_OF, x.shape[2])]))
+
+    def __init__(self, people: int, width: int) -> None:
+        super().__init__()
+        parts = max(PART_OF) + 1
+        self.scores = nn.Sequential(nn.LazyLinear(width // 2), nn.ReLU(), nn.LazyLinear(parts * width))
+        self.to_joints, self.norm = Mix(np.eye(parts)[PART_OF * people]), Norm()
+
+    def forward(self, x: Tensor) -> Tensor:
+        shares = self.scores(x.mean((1, 2))).reshape(len(x), 1, -1, int(x.shape[3])).softmax(2)
+        return (x + self.norm(x * self.to_joints(shares))).relu()
+
+
+class Network(nn.Module):
+    def __init__(self, people: int) -> None:
+        super().__init__()
+        each, own = np.eye(JOINT_COUNT), np.eye(people)
+        self.from_neck = Mix(np.kron(own, each - each[SHOULDERS].mean(axis=0)))
+        self.bones, self.steps = Mix(np.kron(own, each - each[PARENTS])), Patches(3)
+        self.branches = nn.ModuleList(nn.Sequential(Norm(), Block(people, BRANCH_WIDTH)) for _ in range(3))
+        self.trunk = nn.Sequential(*(layer(people, width) for width in WIDTHS for layer in (Block, PartAttention)))
+
+    def forward(self, x: Tensor) -> Tensor:
+        bones, steps = self.bones(x), self.steps(x)
+        inputs = (
+            [x, self.from_neck(x)],
+            [x - steps[..., 3:6], x - steps[..., :3]],
+            [bones, bones / ((bones * bones).sum(3, keepdim=True) + 1e-4).sqrt()],
+        )
+        parts = [branch(torch.cat(own, -1)[:, 1::2]) for branch, own in zip(self.branches, inputs, strict=True)]
+        x = self.trunk(torch.cat(parts, -1)).mean(2)
+        return torch.cat([x.mean(1), x[:, -1]], -1)
 
 
 def _adjacency(people: int) -> Array:
@@ -66,4 +86,12 @@ def _adjacency(people: int) -> Array:
     return links / links.sum(axis=1, keepdims=True)
 
 
-EXPERT = ResGcn
+class ResGcn(DeepMethod):
+    sources = SKELETON_SOURCES
+    samples_per_root_tick = 90  # it is the slowest
+
+    def backbone(self, source: str) -> nn.Module:
+        return Network(2 if source == PAIR else 1)
+
+
+METHOD = ResGcn
