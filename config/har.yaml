@@ -28,7 +28,7 @@
 
 /**/recognizer:
   ros__parameters:
-    enabled_labels: [""]      # such as [wave, handshake, push]; empty: all
+    enabled_labels: [""]      # such as [wave, handshake, push], or [all]; empty: the default ones
     start_belief: 0.7         # less is earlier, and wrong more often
     fight_belief: 0.85        # the same for kick, punch and push
     worn_by: [""]             # such as [wearable=nearest]; empty: found by comparing motion

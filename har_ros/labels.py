@@ -82,6 +82,7 @@ LABELS = {
     "throw": _EXTRA,
     "two_hand_push": _EXTRA,
 }
+FIGHTS = tuple(name for name, label in LABELS.items() if label.is_fight)
 
 
 def label_of(name: str, kind: Kind) -> Label:

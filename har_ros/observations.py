@@ -125,8 +125,8 @@ class People:
         return level(vectors) if self.camera is None else vectors
 
     @property
-    def eye(self) -> Array:
-        """Where the camera is, in upright axes."""
+    def camera_position(self) -> Array:
+        """In upright axes."""
         return np.zeros(3) if self.camera is None else self.camera[:3, 3]
 
 

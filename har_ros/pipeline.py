@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 
 from har_ros.errors import HarError
 from har_ros.faults import Faults
-from har_ros.inertial.windows import Wearables
-from har_ros.observations import Appearance, Bodies, Event, Evidence, Frame, ImuSample, People, Recognition
 from har_ros.features.sequences import SCENE
+from har_ros.inertial.windows import Wearables
 from har_ros.models.model import Model
+from har_ros.observations import Appearance, Bodies, Event, Evidence, Frame, ImuSample, People, Recognition
 from har_ros.recognition.recognizer import Recognizer
 from har_ros.sensors.transforms import Transforms
 from har_ros.settings import PLACEMENTS, Settings

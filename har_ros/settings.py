@@ -135,7 +135,9 @@ class TrackerSettings(Section):
 @dataclass(frozen=True)
 class RecognizerSettings(Section):
     model: str = setting("", "A model folder from `har train`. Empty: the shipped model.")
-    enabled_labels: tuple[str, ...] = setting((), "Only these labels become events. Empty: all of them.")
+    enabled_labels: tuple[str, ...] = setting(
+        (), "Only these labels become events. Empty: those that are on by default. [all]: all."
+    )
     start_belief: float = setting(
         0.7, "Starts an event; once it is over, 0.2 less will do. Less is earlier, and more often wrong.", 0.4, 1
     )

@@ -37,11 +37,6 @@ MIRRORED = [0, 2, 1, 4, 3, 6, 5, 8, 7, 10, 9, 12, 11]
 BONES = np.array([(1, 2), (1, 7), (2, 8), (1, 3), (2, 4), (3, 5), (4, 6), (7, 9), (8, 10), (9, 11), (10, 12)])
 BONE_LENGTHS_M = np.array([0.34, 0.50, 0.50, 0.28, 0.28, 0.25, 0.25, 0.41, 0.41, 0.40, 0.40])
 
-# For each of our joints, its index in the source's own order.
-FROM_NITE = [0, 3, 6, 4, 7, 5, 8, 9, 12, 10, 13, 11, 14]
-FROM_KINECT_SDK = [3, 4, 8, 5, 9, 6, 10, 12, 16, 13, 17, 14, 18]
-FROM_UTD_MHAD = [0, *FROM_KINECT_SDK[1:]]
-
 
 def centre(joints: Array, which: list[int]) -> Array:
     """The mean of those of the joints `which` that are known: (..., 13, D) to (..., D), NaN if none is."""

@@ -14,16 +14,18 @@ from har_ros.benchmarks.speed import bare_pose_s, footage
 from har_ros.benchmarks.untrimmed import headlines, sample
 from har_ros.datasets import sbu
 from har_ros.datasets import ut_interaction as ut
-from har_ros.datasets.tracked import Tracked
-from har_ros.evaluation.clips import name_video
+from har_ros.datasets.catalogue import track
+from har_ros.datasets.tracked import TrackedClip
+from har_ros.evaluation.clips import label_by_appearance
 from har_ros.evaluation.scoring import Score, score_events
 from har_ros.evaluation.streams import Staging, stream_of
+from har_ros.features.sequences import SCENE
+from har_ros.models.experts import ARRAYS
+from har_ros.models.runtime import unpack_arrays
 from har_ros.observations import IDLE, Frame
 from har_ros.pipeline import events_in
-from har_ros.features.sequences import SCENE
 from har_ros.settings import CameraSettings, RecognizerSettings, Settings
 from har_ros.training import public
-from har_ros.training.public_takes import takes_of
 from har_ros.training.trainer import train
 from har_ros.vision.appearance import detectors, keypoints
 from har_ros.vision.camera import hsi_channel, prepare
@@ -52,22 +54,23 @@ def ablation(bench: Bench) -> Figures:
     return figures | ({"costs": _costs(bench)} if "costs" in names else {})
 
 
-def _videos(bench: Bench, channel: str) -> list[Tracked]:
+def _videos(bench: Bench, channel: str) -> list[TrackedClip]:
     if channel == CameraSettings().channel:
         return bench.tracked(ut.NAME)
-    return bench.cached(f"ut-{channel}", lambda: public.track(ut.load(bench.data, bench.jobs, channel), bench.jobs))
+    return bench.cached(f"ut-{channel}", lambda: track(ut.load(bench.data, channel), bench.jobs))
 
 
 def _appearance(bench: Bench, variant: str) -> Figures:
     channel, without = VARIANTS[variant]
     videos, right = [one for one in _videos(bench, channel) if one.clip.label != IDLE], []
     for parity in (0, 1):
-        takes = [take for one in videos if int(one.clip.fold) % 2 != parity for take in takes_of(one)]
-        model = train(takes, replace(bench.recipe, without=without), [SCENE])
+        examples = public.examples_of(one for one in videos if int(one.clip.fold) % 2 != parity)
+        model = train(examples, replace(bench.config, method="bukht2024", without=without), [SCENE])
         right += [
-            name_video(model, one).get(SCENE) == one.clip.label for one in videos if int(one.clip.fold) % 2 == parity
+            label_by_appearance(model, one) == one.clip.label for one in videos if int(one.clip.fold) % 2 == parity
         ]
-    return {"accuracy": float(np.mean(right)), "features": len(model.experts[SCENE].columns)}  # type: ignore[attr-defined]
+    columns = unpack_arrays(model.experts[SCENE].files[ARRAYS])["columns"]
+    return {"accuracy": float(np.mean(right)), "features": len(columns)}
 
 
 def _costs(bench: Bench) -> Figures:

@@ -3,18 +3,20 @@
 import hashlib
 import pickle
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, TypeVar
 
+from har_ros.datasets import sbu
 from har_ros.datasets.catalogue import DATASETS, clips_of, tracked_of
 from har_ros.datasets.clip import Clip
 from har_ros.datasets.tracked import TrackedClip
 from har_ros.errors import HarError
+from har_ros.features.sequences import APPEARANCE, PAIR
+from har_ros.models.model import Model
 from har_ros.output import whole_file
 from har_ros.parallel import in_parallel
-from har_ros.models.model import Model
 from har_ros.training import public
 from har_ros.training.config import TrainingConfig
 
@@ -64,10 +66,12 @@ class Bench:
         return Model.load(folder)
 
     def model_without(self, dataset: str, folds: Iterable[str]) -> Model:
-        """Trained on that data set alone, less those folds."""
+        """Trained on that data set alone, less those folds, and with all its labels on."""
         held = sorted(folds)
         clips = [one for one in self.tracked(dataset) if one.clip.fold not in held]
-        return self.model("-".join([dataset, "without", *held]), lambda: public.build(clips, self.config))
+        sources = (PAIR, APPEARANCE) if dataset == sbu.NAME else ()  # its protocols score no single person
+        model = self.model("-".join([dataset, "without", *held]), lambda: public.build(clips, self.config, sources))
+        return replace(model, labels={name: replace(one, on_by_default=True) for name, one in model.labels.items()})
 
     def cached(self, name: str, make: Callable[[], T]) -> T:
         """What `make` makes of the data, made once for all processes."""

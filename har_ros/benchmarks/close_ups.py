@@ -12,12 +12,11 @@ from har_ros.datasets import ut_interaction as ut
 from har_ros.datasets.clip import Clip
 from har_ros.datasets.video_poses import video_frames
 from har_ros.faults import Faults
+from har_ros.features.sequences import APPEARANCE, PAIR
+from har_ros.labels import FIGHTS
+from har_ros.models.model import Model
 from har_ros.observations import IDLE, Event, Frame
 from har_ros.pipeline import Input, events_in
-from har_ros.recognition.channels import PAIR
-from har_ros.recognition.events import FIGHTS
-from har_ros.recognition.glimpse import APPEARANCE
-from har_ros.models.model import Model
 from har_ros.settings import Settings
 from har_ros.skeleton import HIPS, Joint
 from har_ros.training import public
@@ -80,7 +79,7 @@ def _model(bench: Bench, tested_set: str) -> Model:
     videos = [one for one in bench.tracked(ut.NAME) if ut.set_of(one.clip) != int(tested_set)]
     return bench.model(
         f"sbu-and-ut-without-set-{tested_set}",
-        lambda: public.build(bench.tracked(sbu.NAME) + videos, bench.recipe, [PAIR, APPEARANCE]),
+        lambda: public.build(bench.tracked(sbu.NAME) + videos, bench.config, [PAIR, APPEARANCE]),
     )
 
 

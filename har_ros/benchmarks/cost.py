@@ -1,15 +1,11 @@
 """What a model costs: its size, and its time per decision against the shipped default in the same run."""
 
-import tempfile
-from pathlib import Path
 from timeit import timeit
 
 from har_ros.benchmarks.bench import Figures
-from har_ros.recognition.channels import PAIR, PERSON
-from har_ros.recognition.expert import Expert
-from har_ros.recognition.glimpse import APPEARANCE, SCENE
-from har_ros.models.model import Model
-from har_ros.recognition.motion import last_ticks
+from har_ros.features.sequences import APPEARANCE, PAIR, PERSON, SCENE, last_ticks
+from har_ros.models.experts import Expert
+from har_ros.models.model import MOTIONS, Model
 from har_ros.skeleton import Array
 
 BUSY = {PERSON: "person/throw", PAIR: "pair/handshake"}
@@ -21,14 +17,11 @@ def cost(model: Model) -> Figures:
     shipped, times_s = Model.load(), [0.0, 0.0]
     for source, expert in model.experts.items():
         if source not in (APPEARANCE, SCENE, "right_thigh"):
-            rows = shipped.motions[BUSY.get(source, "right_wrist/throw")]
+            rows = shipped.arrays(MOTIONS)[BUSY.get(source, "right_wrist/throw")]
             rivals = (expert, shipped.experts[source if source in BUSY else "right_wrist"])
             rounds = [[_seconds(one, rows[: len(rows) // 2]) for one in rivals] for _ in range(ROUNDS)]
             times_s = [total + min(own) for total, own in zip(times_s, zip(*rounds, strict=True), strict=True)]
-    with tempfile.TemporaryDirectory() as folder:
-        for source, expert in model.experts.items():
-            expert.save(Path(folder) / source)
-        size_mb = sum(path.stat().st_size for path in Path(folder).iterdir()) / 1e6
+    size_mb = sum(len(content) for expert in model.experts.values() for content in expert.files.values()) / 1e6
     return {"model_mb": size_mb} | ({"decision_time_against_default": times_s[0] / times_s[1]} if times_s[1] else {})
 
 

@@ -14,8 +14,8 @@ import har_ros.msg as msg
 from har_ros.benchmarks.bench import Figures
 from har_ros.benchmarks.probe import Probe
 from har_ros.bringup import graph, starter
-from har_ros.playback.playlists import MESSAGES
 from har_ros.models.model import Model
+from har_ros.playback.playlists import MESSAGES
 from har_ros.sensors.drivers import Driver
 from har_ros.sensors.stamps import seconds
 from har_ros.simulation.scene import scene_of

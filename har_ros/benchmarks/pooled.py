@@ -10,30 +10,31 @@ from har_ros.benchmarks.bench import DEVELOPMENT_FOLDS, Bench, Figures
 from har_ros.datasets import sbu, utd_mhad, utkinect
 from har_ros.errors import HarError
 from har_ros.evaluation.clips import SKELETON
-from har_ros.recognition.channels import PAIR
-from har_ros.recognition.expert import DEFAULT_METHOD, method_class
-from har_ros.recognition.pool import log_pool
+from har_ros.features.sequences import PAIR
+from har_ros.models.experts import log_pool
+from har_ros.training.config import DEFAULT_METHOD
+from har_ros.training.method import load_method
 
 
 def with_default(bench: Bench) -> Figures:
     """Clips named rightly from skeletons: by the default, by the method, and by both with equal weights."""
-    if bench.recipe.method == DEFAULT_METHOD or PAIR not in method_class(bench.recipe.method).sources:
+    if bench.config.method == DEFAULT_METHOD or PAIR not in load_method(bench.config.method).sources:
         raise HarError("this benchmark needs --method with another method that learns from skeletons, such as lstm")
     figures: Figures = {}
     for dataset in (sbu.NAME, utd_mhad.NAME, utkinect.NAME):
         folds = sorted(DEVELOPMENT_FOLDS[dataset])
-        default = replace(bench, recipe=replace(bench.recipe, method=DEFAULT_METHOD))
-        verdicts = [
-            [one for fold in judge.each(_verdicts, folds, dataset).values() for one in fold]
-            for judge in (default, bench)
+        default = replace(bench, config=replace(bench.config, method=DEFAULT_METHOD))
+        predictions = [
+            [one for fold in own.each(_predictions, folds, dataset).values() for one in fold]
+            for own in (default, bench)
         ]
-        truth = [one.labels.index(one.truth) for one in verdicts[0]]
-        first, second = (np.array([one.opinions[SKELETON] for one in own]) for own in verdicts)
-        opinions = {"default": first, "method": second, "pooled": log_pool([first, second], [0.5, 0.5])}
-        figures[dataset] = {name: int((one.argmax(axis=1) == truth).sum()) for name, one in opinions.items()}
+        truth = [one.labels.index(one.truth) for one in predictions[0]]
+        first, second = (np.array([one.probabilities[SKELETON] for one in own]) for own in predictions)
+        probabilities = {"default": first, "method": second, "pooled": log_pool([first, second], [0.5, 0.5])}
+        figures[dataset] = {name: int((one.argmax(axis=1) == truth).sum()) for name, one in probabilities.items()}
         figures[dataset]["clips"] = len(truth)
     return figures
 
 
-def _verdicts(bench: Bench, fold: str, dataset: str) -> list[trimmed.Verdict]:
+def _predictions(bench: Bench, fold: str, dataset: str) -> list[trimmed.ClipPrediction]:
     return recordings.held_out(bench, fold) if dataset == utkinect.NAME else trimmed.held_out(bench, fold, dataset)

@@ -6,72 +6,36 @@ from collections.abc import Iterator
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from har_ros.benchmarks.bench import DEVELOPMENT_FOLDS, Bench, Figures
-from har_ros.datasets import sbu, ut_interaction, utd_mhad, utkinect
+from har_ros.benchmarks.bench import Bench, Figures
+from har_ros.benchmarks.strangers.protocol import LABS, is_scored, model_of
+from har_ros.datasets import utd_mhad, utkinect
 from har_ros.datasets.clip import Clip
 from har_ros.evaluation.streams import joints_of
+from har_ros.features.sequences import at_ticks
 from har_ros.observations import Bodies, Body
 from har_ros.pipeline import events_in
-from har_ros.recognition.channels import PAIR, PERSON
-from har_ros.models.model import Model
-from har_ros.recognition.motion import at_ticks
 from har_ros.skeleton import HIPS, SHOULDERS, Array, Joint, centre, length
-from har_ros.training import public
 from har_ros.training.synthetic import Rng
 
-HELD_OUT = {
-    "development": DEVELOPMENT_FOLDS,
-    "test": {
-        sbu.NAME: set(),
-        utd_mhad.NAME: {"2", "4", "6"},
-        ut_interaction.NAME: set(),
-        utkinect.NAME: {"3", "4", "5", "6"},
-    },
-}
+RUN = next(run for run, datasets in LABS.items() if {utd_mhad.NAME, utkinect.NAME} <= set(datasets))
 RATE_HZ = 15
 MINUTES = 20
-ONE_ARMED = (
-    "swipe_left",
-    "swipe_right",
-    "wave",
-    "draw_x",
-    "draw_circle_cw",
-    "draw_circle_ccw",
-    "draw_triangle",
-    "knock",
-)
+ONE_ARMED = ("swipe", "wave", "draw", "knock")
 
 
 def quiet(bench: Bench) -> Figures:
-    """Events among idle people, and interactions among passing people, with the shipped recipe."""
-    for dataset in public.DATASETS:
-        bench.clips(dataset)
-    splits = bench.chosen(list(HELD_OUT)) if bench.only_folds else ["test"]
-    figures: Figures = {}
-    for split in splits:
-        model_of(bench, split)
-        figures |= {
-            f"{scene}_{split}": counts for scene, counts in bench.each(_count, ["idle", "passing"], split).items()
-        }
-    return figures
+    """Events among idle people, and interactions among passing people, of labs that the model never saw."""
+    model_of(bench, RUN)
+    return bench.each(_count, bench.chosen(["idle", "passing"]))
 
 
-def model_of(bench: Bench, split: str) -> Model:
-    def make() -> Model:
-        clips = [
-            one for name, held in HELD_OUT[split].items() for one in bench.tracked(name) if one.clip.fold not in held
-        ]
-        return public.build(clips, bench.recipe, (PERSON, PAIR), bench.jobs)
-
-    return bench.model(f"everything-{split}", make)
-
-
-def _count(bench: Bench, scene: str, split: str) -> Figures:
-    rng, held = np.random.default_rng(0), HELD_OUT[split]
-    standers = [
-        clip for clip in bench.clips(utd_mhad.NAME) if clip.fold in held[utd_mhad.NAME] and clip.label in ONE_ARMED
-    ]
-    walks = [walk for clip in bench.clips(utkinect.NAME) if clip.fold in held[utkinect.NAME] for walk in _walks(clip)]
+def _count(bench: Bench, scene: str) -> Figures:
+    rng = np.random.default_rng(0)
+    gestures, recordings = (
+        [clip for clip in bench.clips(name) if is_scored(bench, clip)] for name in (utd_mhad.NAME, utkinect.NAME)
+    )
+    standers = [clip for clip in gestures if clip.label.startswith(ONE_ARMED)]
+    walks = [walk for clip in recordings for walk in _walks(clip)]
     frames: list[Bodies] = []
     meetings = 0
     while len(frames) < MINUTES * 60 * RATE_HZ:
@@ -82,7 +46,7 @@ def _count(bench: Bench, scene: str, split: str) -> Figures:
         for joints in [*(people @ turn + (0, -0.3, 4)), *a_second_of_nobody]:
             bodies = [Body(one, np.ones(len(one)), source_id=n) for n, one in enumerate(joints, 2 * meetings)]
             frames.append(Bodies(len(frames) / RATE_HZ, len(frames) / RATE_HZ, bodies))
-    events = [one for one in events_in(frames, model_of(bench, split)) if scene == "idle" or one.kind == "interaction"]
+    events = [one for one in events_in(frames, model_of(bench, RUN)) if scene == "idle" or one.kind == "interaction"]
     per_10_minutes = len(events) * 600 * RATE_HZ / len(frames)
     return {
         "events_per_10_minutes": per_10_minutes,

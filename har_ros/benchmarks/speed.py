@@ -26,7 +26,7 @@ from har_ros.recordings.video import Video
 from har_ros.settings import Settings
 from har_ros.simulation.bags import MESSAGES, write_bag
 from har_ros.skeleton import Array
-from har_ros.vision.pose import PoseNetwork
+from har_ros.vision.movenet import MoveNet
 
 RATE_HZ = 30
 EPOCH_S = 1.6e9
@@ -106,7 +106,7 @@ def footage(bench: Bench) -> list[tuple[Array, Array]]:
 
 def bare_pose_s(images: list[tuple[Array, Array]]) -> float:
     """CPU time of one call of the pose network, on one thread, on an image that is already its size."""
-    network = PoseNetwork(Settings().body)
+    network = MoveNet(Settings().body)
     small = [cv2.cvtColor(cv2.resize(colour, (256, 192)), cv2.COLOR_BGR2RGB)[None] for colour, _ in images]
     network.run(small[0])
     return _seconds(process_time, lambda: [network.run(one) for one in small]) / len(small)

@@ -9,11 +9,12 @@ import numpy as np
 from har_ros.benchmarks.bench import Bench, Figures, by_fold
 from har_ros.benchmarks.cost import cost
 from har_ros.datasets import sbu, utd_mhad
-from har_ros.datasets.tracked import Tracked
-from har_ros.evaluation.clips import FUSED, judge
+from har_ros.datasets.tracked import TrackedClip
+from har_ros.evaluation.clips import FUSED, classify_clip
 from har_ros.evaluation.scoring import calibration_error
-from har_ros.observations import Kind
+from har_ros.features.sequences import APPEARANCE, PAIR
 from har_ros.models.model import Model
+from har_ros.observations import Kind
 from har_ros.skeleton import Array
 from har_ros.training import public
 
@@ -21,32 +22,34 @@ DISJOINT_EFFORT = 0.5
 
 
 @dataclass(frozen=True)
-class Verdict:
+class ClipPrediction:
     truth: str
     labels: list[str]
-    opinions: dict[str, Array]  # by each sensor, and fused
+    probabilities: dict[str, Array]  # by each sensor, and fused
 
     def label(self, way: str, among: tuple[str, ...] = ()) -> str:
-        return self.labels[(self.opinions[way] * np.isin(self.labels, among or self.labels)).argmax()]
+        return self.labels[(self.probabilities[way] * np.isin(self.labels, among or self.labels)).argmax()]
 
 
-def verdicts(model: Model, clips: list[Tracked], kind: Kind) -> list[Verdict]:
-    return [Verdict(one.clip.label, model.labels_of(kind), judge(model, one, kind)) for one in clips]
+def predictions(model: Model, clips: list[TrackedClip], kind: Kind) -> list[ClipPrediction]:
+    return [ClipPrediction(one.clip.label, model.labels_of(kind), classify_clip(model, one, kind)) for one in clips]
 
 
-def accuracy(found: list[Verdict], way: str = FUSED, among: tuple[str, ...] = ()) -> float:
+def accuracy(found: list[ClipPrediction], way: str = FUSED, among: tuple[str, ...] = ()) -> float:
     return float(np.mean([one.label(way, among) == one.truth for one in found if one.truth in (among or [one.truth])]))
 
 
-def summary(folds: list[list[Verdict]]) -> Figures:
+def summary(folds: list[list[ClipPrediction]]) -> Figures:
     found = [one for fold in folds for one in fold]
-    judged = [(float(one.opinions[FUSED].max()), one.label(FUSED) == one.truth) for one in found]
-    ways = {way: accuracy(found, way) for way in found[0].opinions} if len(found[0].opinions) > 2 else {}
+    judged = [(float(one.probabilities[FUSED].max()), one.label(FUSED) == one.truth) for one in found]
+    ways = {way: accuracy(found, way) for way in found[0].probabilities} if len(found[0].probabilities) > 2 else {}
     return {"accuracy": accuracy(found), **ways, "clips": len(found), "calibration_error": calibration_error(judged)}
 
 
 def report(
-    dataset: str, results: dict[str, list[Verdict]], summarise: Callable[[list[list[Verdict]]], Figures] = summary
+    dataset: str,
+    results: dict[str, list[ClipPrediction]],
+    summarise: Callable[[list[list[ClipPrediction]]], Figures] = summary,
 ) -> Figures:
     mistakes = Counter(
         f"{one.truth} as {one.label(FUSED)}"
@@ -67,7 +70,7 @@ def sbu_folds(bench: Bench) -> Figures:
 
 def sbu_people(bench: Bench) -> Figures:
     """SBU, with each two people tested by a model that has seen neither."""
-    pairs = sorted({"".join(sorted(sbu.people_of(clip))) for clip in bench.clips(sbu.NAME)})
+    pairs = sorted({"".join(sorted(clip.performers)) for clip in bench.clips(sbu.NAME)})
     return summary(list(bench.each(_strangers, bench.chosen(pairs)).values()))
 
 
@@ -78,23 +81,23 @@ def utd_subjects(bench: Bench) -> Figures:
     return figures | cost(bench.model_without(utd_mhad.NAME, folds[:1]))
 
 
-def held_out(bench: Bench, fold: str, dataset: str) -> list[Verdict]:
+def held_out(bench: Bench, fold: str, dataset: str) -> list[ClipPrediction]:
     clips = [one for one in bench.tracked(dataset) if one.clip.fold == fold]
-    return verdicts(bench.model_without(dataset, [fold]), clips, "interaction" if dataset == sbu.NAME else "action")
+    return predictions(bench.model_without(dataset, [fold]), clips, "interaction" if dataset == sbu.NAME else "action")
 
 
-def _strangers(bench: Bench, pair: str) -> list[Verdict]:
+def _strangers(bench: Bench, pair: str) -> list[ClipPrediction]:
     people, clips = {pair[:3], pair[3:]}, bench.tracked(sbu.NAME)
-    bench = replace(bench, recipe=replace(bench.recipe, effort=bench.recipe.effort * DISJOINT_EFFORT))
-    others = [one for one in clips if not sbu.people_of(one.clip) & people]
-    model = bench.model(f"sbu-without-{pair}", lambda: public.build(others, bench.recipe))
-    return verdicts(model, [one for one in clips if sbu.people_of(one.clip) == people], "interaction")
+    bench = replace(bench, config=replace(bench.config, effort=bench.config.effort * DISJOINT_EFFORT))
+    others = [one for one in clips if not one.clip.performers & people]
+    model = bench.model(f"sbu-without-{pair}", lambda: public.build(others, bench.config, (PAIR, APPEARANCE)))
+    return predictions(model, [one for one in clips if one.clip.performers == people], "interaction")
 
 
-def _with_groups(folds: list[list[Verdict]]) -> Figures:
+def _with_groups(folds: list[list[ClipPrediction]]) -> Figures:
     """The IMU's placement gives away whether a class is done with arms or legs, so each group is also scored alone."""
     found = [one for fold in folds for one in fold]
     groups = {"wrist_classes": utd_mhad.WRIST_LABELS, "thigh_classes": utd_mhad.THIGH_LABELS}
     return summary(folds) | {
-        name: {way: accuracy(found, way, among) for way in found[0].opinions} for name, among in groups.items()
+        name: {way: accuracy(found, way, among) for way in found[0].probabilities} for name, among in groups.items()
     }

@@ -9,13 +9,12 @@ from har_ros.benchmarks.untrimmed import headlines
 from har_ros.datasets import sbu
 from har_ros.datasets import ut_interaction as ut
 from har_ros.datasets.clip import Clip
-from har_ros.evaluation.clips import FUSED, SKELETON, judge, name_video
+from har_ros.evaluation.clips import FUSED, SKELETON, classify_clip, label_video
 from har_ros.evaluation.scoring import Score, score_events
+from har_ros.features.sequences import APPEARANCE, PAIR, PERSON, SCENE
+from har_ros.models.model import Model
 from har_ros.observations import IDLE
 from har_ros.pipeline import Input, events_in
-from har_ros.recognition.channels import PAIR, PERSON
-from har_ros.recognition.glimpse import APPEARANCE, SCENE
-from har_ros.models.model import Model
 from har_ros.training import public
 
 EFFORT = 0.5  # a set has a fifth as many clips as SBU
@@ -25,7 +24,7 @@ EFFORT = 0.5  # a set has a fifth as many clips as SBU
 class Outcome:
     truth: str
     video_set: int
-    named: dict[str, str]  # by each way of judging
+    named: dict[str, str | None]  # by each way of classifying
     score: Score
 
 
@@ -38,13 +37,13 @@ def sequences(bench: Bench) -> Figures:
 def from_sbu(bench: Bench) -> Figures:
     """Trained on SBU alone: accuracy on UT-Interaction's five shared classes."""
     model = bench.model_without(sbu.NAME, [])
-    labels, shared = model.labels_of("interaction"), sorted(set(sbu.LABELS) & set(ut.LABELS))
+    labels, shared = model.labels_of("interaction"), sorted(set(sbu.CLASSES) & set(ut.LABELS))
     results: dict[str, list[tuple[bool, bool]]] = {fold: [] for fold in bench.folds(ut.NAME)}
     for one in bench.tracked(ut.NAME):
         if one.clip.label in shared and one.clip.fold in results:
-            opinion, truth = judge(model, one, "interaction")[SKELETON], labels.index(one.clip.label)
+            probabilities, truth = classify_clip(model, one, "interaction")[SKELETON], labels.index(one.clip.label)
             results[one.clip.fold].append(
-                ((opinion * np.isin(labels, shared)).argmax() == truth, opinion.argmax() == truth)
+                ((probabilities * np.isin(labels, shared)).argmax() == truth, probabilities.argmax() == truth)
             )
 
     def summarise(folds: list[list[tuple[bool, bool]]]) -> Figures:
@@ -58,9 +57,9 @@ def _model_without(bench: Bench, fold: str) -> Model:
     tracked = bench.tracked(ut.NAME)
     video_set = next(ut.set_of(one.clip) for one in tracked if one.clip.fold == fold)
     rest = [one for one in tracked if one.clip.fold != fold and ut.set_of(one.clip) == video_set]
-    bench = replace(bench, recipe=replace(bench.recipe, effort=bench.recipe.effort * EFFORT))
+    bench = replace(bench, config=replace(bench.config, effort=bench.config.effort * EFFORT))
     sources = [SCENE] if bench.pose == "none" else [PAIR, PERSON, APPEARANCE]
-    return bench.model(f"ut-{bench.pose}-without-{fold}", lambda: public.build(rest, bench.recipe, sources))
+    return bench.model(f"ut-{bench.pose}-without-{fold}", lambda: public.build(rest, bench.config, sources))
 
 
 def _inputs(clip: Clip, pose: str) -> list[Input]:
@@ -80,7 +79,7 @@ def _one_sequence(bench: Bench, fold: str) -> list[Outcome]:
                 score_events([e for e in events if e.kind == kind], [s for s in truth if s.kind == kind], 0)
                 for kind in ("action", "interaction")
             ]
-            outcomes.append(Outcome(clip.label, ut.set_of(clip), name_video(model, tracked), Score.total(scores)))
+            outcomes.append(Outcome(clip.label, ut.set_of(clip), label_video(model, tracked), Score.total(scores)))
     return outcomes
 
 

@@ -13,6 +13,7 @@ from har_ros.errors import HarError
 
 # Each protocol's module in `har_ros.benchmarks`, and its function there. docs/results.md describes them.
 PROTOCOLS = {
+    "strangers": "strangers.figures.strangers",
     "sbu": "trimmed.sbu_folds",
     "sbu-people": "trimmed.sbu_people",
     "utd-mhad": "trimmed.utd_subjects",
@@ -53,8 +54,9 @@ def benchmark(
     pose: options.Pose = "movenet",
     folds: Annotated[str, Option(help="Only these folds, joined by commas.")] = "",
     classes: Annotated[str, Option(help="For hmdb51: only these classes, joined by commas.")] = "",
+    tuning: Annotated[bool, Option("--tuning", help="Score the people on whom settings are chosen.")] = False,
     cache: Annotated[
-        Path | None, Option(help="Keep tracked clips and fold models here, for other protocols to reuse.")
+        Path | None, Option(help="Keep the models that it trains here, for other protocols to reuse.")
     ] = None,
     pretrain: options.Pretraining = "",
     effort: options.Effort = 1.0,
@@ -73,6 +75,7 @@ def benchmark(
         "--method": method != "default" and name in UNTRAINED,
         "--folds": folds and name in WITHOUT_FOLDS,
         "--pose": pose == "none" and name not in ("ut-interaction", "hmdb51"),
+        "--tuning": tuning and name not in ("strangers", "teaching", "open-set", "quiet"),
         "--classes": classes and name != "hmdb51",
         "--pretrain": pretrain and not (name == "hapt" or name.startswith(("utd-", "wearers"))),
     }
@@ -81,17 +84,18 @@ def benchmark(
     from har_ros.benchmarks.bench import Bench
     from har_ros.evaluation.tables import figures_text
     from har_ros.parallel import DEFAULT_JOBS
-    from har_ros.training.recipe import Recipe
+    from har_ros.training.config import TrainingConfig
 
-    module, function = PROTOCOLS[name].split(".")
-    recipe = Recipe(method, effort, seed, pretrain)
+    module, function = PROTOCOLS[name].rsplit(".", 1)
+    config = TrainingConfig(method, effort, seed, pretrain)
     only_folds, only_classes = (tuple(text.replace(",", " ").split()) for text in (folds, classes))
     with tempfile.TemporaryDirectory() as scratch:
         cache = cache or Path(scratch)
         cache.mkdir(parents=True, exist_ok=True)
-        bench = Bench(data, cache, recipe, jobs or DEFAULT_JOBS, only_folds, pose, only_classes)
+        bench = Bench(data, cache, config, jobs or DEFAULT_JOBS, only_folds, pose, only_classes, tuning)
         figures = getattr(importlib.import_module(f"har_ros.benchmarks.{module}"), function)(bench)
     chosen = {"only_folds": folds, "only_classes": classes, "pretrain": pretrain, "pose": pose.replace("movenet", "")}
+    chosen["people"] = "tuning" * tuning
     trained = {} if name in UNTRAINED else {"method": method, "effort": effort, "seed": seed}
     figures = {"benchmark": name, **trained, **{key: value for key, value in chosen.items() if value}, **figures}
     print(json.dumps(figures, indent=1) if as_json else figures_text(figures))

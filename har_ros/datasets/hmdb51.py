@@ -3,8 +3,14 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+import numpy as np
+
+from har_ros.datasets.annotation import shows
 from har_ros.datasets.clip import Clip
+from har_ros.datasets.dataset import appearances, one_person
+from har_ros.datasets.example import Example
 from har_ros.datasets.files import find, reading
+from har_ros.datasets.tracked import TrackedClip
 from har_ros.datasets.video_poses import video_appearances, video_bodies, video_frames
 from har_ros.errors import HarError
 from har_ros.observations import Appearance, Bodies, Lens
@@ -52,3 +58,9 @@ def clip(path: Path, label: str, role: str, with_pose: bool = True) -> Clip:
         described = video_appearances(path, RATE_HZ, frames, CameraSettings().channel)
     span = Span(0, frames[-1].stamp_s, label, "action")
     return Clip(NAME, path.stem, role, span.end_s, [span], frames, appearances=described, video=path)
+
+
+def examples_of(tracked: TrackedClip) -> list[Example]:
+    annotation = shows(tracked.clip.label, share=0.9)
+    by_appearance = appearances(tracked, lambda _, ticks: np.full(len(ticks), annotation, object))
+    return [*one_person(tracked, {annotation.label: annotation}), *by_appearance]

@@ -38,7 +38,7 @@ def load(data: Path) -> list[Clip]:
                 times_s = [time_s for _, time_s in run]
                 spans += [Span(times_s[0], times_s[-1], list(CLASSES)[int(number) - 1], "action")] if number else []
             clip = Clip.of_joints(NAME, path.stem, path.stem.partition("_")[2], "", joints, stamps_s)
-            clips.append(replace(clip, spans=spans))
+            clips += [replace(clip, spans=spans)] * bool(joints.any())  # two files hold only zeros
     return clips
 
 

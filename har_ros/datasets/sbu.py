@@ -1,28 +1,27 @@
 """SBU Kinect Interaction (Yun et al. 2012): 282 clips of two people, with colour images if they are there."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 from PIL import Image
 
+from har_ros.datasets.annotation import idle, shows
 from har_ros.datasets.clip import KINECT_TO_OPTICAL, Clip, frames_of
+from har_ros.datasets.dataset import Classes, Dataset, appearances, offers
+from har_ros.datasets.example import Example
 from har_ros.datasets.files import find, reading
+from har_ros.datasets.tracked import TrackedClip
 from har_ros.datasets.video_poses import appearances_of
-from har_ros.observations import Frame, Lens
+from har_ros.features.sequences import PAIR, PERSON
+from har_ros.labels import LABELS
+from har_ros.observations import UNKNOWN, Frame, Lens
 from har_ros.progress import progress
+from har_ros.recognition.actors import actor_of
 from har_ros.recordings.labels import Span
 from har_ros.settings import CameraSettings
 from har_ros.skeleton import Array
-from collections.abc import Iterator
-from har_ros.datasets.annotation import idle, shows
-from har_ros.datasets.dataset import Classes, Dataset, appearances, offers
-from har_ros.datasets.example import Example
-from har_ros.datasets.tracked import TrackedClip
-from har_ros.features.sequences import PAIR, PERSON
-from har_ros.labels import LABELS
-from har_ros.observations import UNKNOWN
-from har_ros.recognition.actors import actor_of
 
 NAME = "sbu"
 CLASSES = {
@@ -66,7 +65,9 @@ def _clip(path: Path) -> Clip:
     duration_s = len(joints) / RATE_HZ
     spans = [Span(0, duration_s, list(CLASSES)[int(category) - 1], "interaction")]
     frames = frames_of(joints, np.linspace(0, duration_s, len(joints)))
-    clip = Clip(NAME, f"{pair}/{category}/{take}", fold, duration_s, spans, frames, people=frozenset({pair[:3], pair[3:]}))
+    clip = Clip(
+        NAME, f"{pair}/{category}/{take}", fold, duration_s, spans, frames, people=frozenset({pair[:3], pair[3:]})
+    )
     if not any(path.parent.glob("rgb_*.png")):
         return clip
     return _with_images(clip, normalised, [path.with_name(f"rgb_{number:06.0f}.png") for number in table[:, 0]])

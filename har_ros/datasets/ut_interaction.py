@@ -1,24 +1,25 @@
 """UT-Interaction (Ryoo and Aggarwal 2010): 120 videos, and, if present, clips of no interaction."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
-from har_ros.datasets.clip import Clip
-from har_ros.datasets.files import find, reading
-from har_ros.datasets.video_poses import video_appearances, video_bodies
-from collections.abc import Iterator
 import numpy as np
 from scipy.ndimage import uniform_filter1d
+
 from har_ros.datasets.annotation import idle, shows
+from har_ros.datasets.clip import Clip
 from har_ros.datasets.dataset import Classes, Dataset, appearances
 from har_ros.datasets.example import Example, frame_labels_of
+from har_ros.datasets.files import find, reading
 from har_ros.datasets.tracked import TrackedClip
+from har_ros.datasets.video_poses import video_appearances, video_bodies
 from har_ros.features.geometry import GROUND, neck, same_distance
 from har_ros.features.sequences import PAIR, PERSON, SCENE, TICK_HZ
-from har_ros.skeleton import ANKLES, HIPS, SHOULDERS, WRISTS, Array, centre, length
 from har_ros.observations import IDLE, UNKNOWN
 from har_ros.parallel import in_parallel
 from har_ros.recordings.labels import Span
 from har_ros.settings import CameraSettings
+from har_ros.skeleton import ANKLES, HIPS, SHOULDERS, WRISTS, Array, centre, length
 
 NAME = "ut_interaction"
 CREDIT = "UT-Interaction (Ryoo and Aggarwal 2010)"

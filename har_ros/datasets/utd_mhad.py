@@ -7,13 +7,13 @@ import numpy as np
 from scipy.constants import degree, g
 from scipy.io import loadmat
 
+from har_ros.datasets.annotation import shows
 from har_ros.datasets.clip import FROM_KINECT_SDK, KINECT_TO_OPTICAL, Clip, frames_of
+from har_ros.datasets.dataset import Dataset, one_person
 from har_ros.datasets.files import find, reading
 from har_ros.observations import IMU_RATE_HZ, Lens
 from har_ros.recordings.labels import Span
 from har_ros.skeleton import Array
-from har_ros.datasets.annotation import shows
-from har_ros.datasets.dataset import Dataset, one_person
 
 NAME = "utd_mhad"
 CREDIT = "UTD-MHAD (Chen, Jafari and Kehtarnavaz 2015)"

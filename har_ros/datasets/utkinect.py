@@ -1,21 +1,21 @@
 """UTKinect-Action3D (Xia, Chen and Aggarwal 2012): 20 continuous recordings of one person."""
 
 import math
+from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
-from har_ros.datasets.clip import FROM_KINECT_SDK, KINECT_TO_OPTICAL, Clip, frames_of
-from har_ros.datasets.files import find, reading
-from har_ros.recordings.labels import Span
-from collections.abc import Iterator
-from dataclasses import replace
 from har_ros.datasets.annotation import idle, other_motion, shows
+from har_ros.datasets.clip import FROM_KINECT_SDK, KINECT_TO_OPTICAL, Clip, frames_of
 from har_ros.datasets.dataset import Classes, Dataset, tick_spans
 from har_ros.datasets.example import Example, around_spans, frame_labels_of
+from har_ros.datasets.files import find, reading
 from har_ros.datasets.tracked import TrackedClip
 from har_ros.features.sequences import PERSON
 from har_ros.observations import UNKNOWN
+from har_ros.recordings.labels import Span
 
 NAME = "utkinect"
 CREDIT = "UTKinect-Action3D (Xia, Chen and Aggarwal 2012)"

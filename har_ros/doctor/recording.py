@@ -8,9 +8,9 @@ import numpy as np
 
 from har_ros.doctor.diagnostics import LEAST_FRAMES_HZ, LEAST_SAMPLES_HZ, Diagnostic, rate_diagnostic
 from har_ros.errors import HarError
-from har_ros.faults import Faults
-from har_ros.observations import Frame, ImuSample, People, Person
+from har_ros.faults import Faults, is_harmless
 from har_ros.models.model import Model
+from har_ros.observations import Frame, ImuSample, People, Person
 from har_ros.recordings import storage
 from har_ros.recordings.recording import Reading, open_bag, open_recording
 from har_ros.recordings.topics import IMU_TYPE
@@ -51,7 +51,8 @@ def check_recording(path: Path, reading: Reading, seconds: float) -> list[Diagno
                 for person in one.people
             ]
     diagnostics += [
-        Diagnostic(f"{cause} ({count} times)") for cause, count in recording.perception.faults.counts.items()
+        Diagnostic(f"{cause} ({count} times)", not is_harmless(cause))
+        for cause, count in recording.perception.faults.counts.items()
     ]
 
     experts = Model.load(reading.settings.recognizer.model).experts

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from har_ros.evaluation.scoring import Score, score_events
 from har_ros.faults import Faults
-from har_ros.observations import Event
 from har_ros.models.model import Model
+from har_ros.observations import Event
 from har_ros.recognition.recognizer import Recognizer
 from har_ros.recordings.labels import Span, read_labels
 from har_ros.recordings.recorded_events import recorded_events
@@ -40,6 +40,9 @@ def evaluate_recording(path: Path, labels: Path, reading: Reading, recorded: boo
         with open_recording(path, reading) as recording:
             duration_s = recording.duration_s
             truth = read_labels(labels, duration_s, kinds)
-            outputs = recording.recognise(Recognizer(reading.settings.recognizer, model))
+            settings = reading.settings.recognizer
+            named = [span.label for span in truth if span.label in kinds]
+            settings = replace(settings, enabled_labels=tuple(settings.enabled_labels or model.enabled(()) + named))
+            outputs = recording.recognise(Recognizer(settings, model))
             events, warnings = [event for _, closed in outputs for event in closed], recording.warnings()
     return Result(str(path), duration_s, truth, events, score_events(events, truth, duration_s), warnings)

@@ -9,9 +9,9 @@ from scipy.spatial.transform import Rotation
 
 from har_ros.datasets.clip import Clip
 from har_ros.evaluation.scoring import Score, score_events
+from har_ros.models.model import Model
 from har_ros.observations import IMU_RATE_HZ, Bodies, Body, ImuSample
 from har_ros.pipeline import Input, events_in
-from har_ros.models.model import Model
 from har_ros.recordings.labels import Span
 from har_ros.skeleton import ANKLES, KNEES, Array
 

@@ -39,6 +39,15 @@ def score_text(score: Score) -> str:
     return f"{aligned([CLASS_HEADER, *class_rows(score)])}\n\n{aligned(headline_rows(score))}"
 
 
+def cost_text(cost: dict[str, float]) -> str:
+    """From the share of each other class that taught ones claim."""
+    if not cost:
+        return ""
+    worst = [f"{name} {cost[name]:.0%}" for name in sorted(cost, key=lambda name: -cost[name]) if cost[name] >= 0.02]
+    mean = f"they lose {sum(cost.values()) / len(cost):.1%} of their stored examples to yours"
+    return f"\n\nCost to the other classes: {mean}" + "".join(f"\n  {one}" for one in worst)
+
+
 def figures_text(figures: dict[str, Any], indent: str = "") -> str:
     """Nested figures, one a line."""
     lines = []

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from har_ros.observations import IMU_RATE_HZ, Appearance, Evidence, ImuWindow, People
 from har_ros.features.appearance import AppearanceFrame, box_of
 from har_ros.features.sequences import SAMPLES_PER_TICK, TICK_HZ, blend, pose_of
+from har_ros.observations import IMU_RATE_HZ, Appearance, Evidence, ImuWindow, People
 from har_ros.skeleton import Array
 
 Wearable = tuple[str, str]  # its wearer and its placement
@@ -152,7 +152,9 @@ class Aligner:
             appearance = self._appearances.popleft()
             for people in self._recent:
                 if people.lens and abs(people.stamp_s - appearance.stamp_s) < 1e-4:
-                    appearances.append(AppearanceFrame(appearance, {person.id: box_of(person, people) for person in people.people}))
+                    appearances.append(
+                        AppearanceFrame(appearance, {person.id: box_of(person, people) for person in people.people})
+                    )
         return appearances
 
     def _is_live(self, stream: Stream, now_s: float) -> bool:

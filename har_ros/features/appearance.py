@@ -35,13 +35,19 @@ def box_of(person: Person, people: People) -> Array:
 def appearance_window(frames: Sequence[AppearanceFrame], ids: tuple[int, ...], now_s: float) -> AppearanceWindow | None:
     """Of the people `ids`; with none, of whatever moves. None if the newest frame is stale or of the other sort."""
     recent = [frame for frame in frames if -1e-3 <= now_s - frame.appearance.stamp_s < WINDOW_S]
-    recent = [frame for frame in recent if frame.appearance.has_skeletons == bool(ids) and frame.boxes.keys() >= set(ids)]
+    recent = [
+        frame for frame in recent if frame.appearance.has_skeletons == bool(ids) and frame.boxes.keys() >= set(ids)
+    ]
     if not recent or now_s - recent[-1].appearance.stamp_s > FRESH_S:
         return None
-    appearances = [frame.appearance for frame in recent if frame.appearance.flow.shape == recent[-1].appearance.flow.shape]
+    appearances = [
+        frame.appearance for frame in recent if frame.appearance.flow.shape == recent[-1].appearance.flow.shape
+    ]
     if ids:
         boxes = np.array([frame.boxes[person] for frame in recent for person in ids])
-        return AppearanceWindow(appearances, np.concatenate([boxes[:, :2].min(axis=0), boxes[:, 2:].max(axis=0)]).clip(0, 1))
+        return AppearanceWindow(
+            appearances, np.concatenate([boxes[:, :2].min(axis=0), boxes[:, 2:].max(axis=0)]).clip(0, 1)
+        )
     mass = np.sum([one.silhouettes for one in appearances], axis=0, dtype=float)
     spreads = [np.cumsum(mass.sum(axis=axis)) for axis in (0, 1)]
     across, down = (

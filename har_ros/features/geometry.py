@@ -17,9 +17,9 @@ def neck(joints: Array) -> Array:
     return centre(joints, SHOULDERS)
 
 
-def facing(joints: Array) -> Array:
+def facing(joints: Array, with_hips: bool = True) -> Array:
     """(..., 3): the level direction that a trunk faces, as long as shoulders and hips are wide. Zero if unknown."""
-    left, right = zip(SHOULDERS, HIPS, strict=True)
+    left, right = zip(*[SHOULDERS, HIPS][: 1 + with_hips], strict=True)
     leftward = np.nan_to_num(joints[..., left, :] - joints[..., right, :]).sum(axis=-2)
     return leftward[..., [1, 0, 2]] * np.array([1, -1, 0], np.float32)
 

@@ -5,9 +5,9 @@ from typing import TypeVar
 
 import numpy as np
 
-from har_ros.features.alignment import Wearable, Tick
-from har_ros.features.geometry import GROUND, neck, same_distance
+from har_ros.features.alignment import Tick, Wearable
 from har_ros.features.appearance import WINDOW_S, AppearanceFrame
+from har_ros.features.geometry import GROUND, neck, same_distance
 from har_ros.features.sequences import HIDDEN, JOINTS, TICK_HZ, last_ticks
 from har_ros.skeleton import Array, length
 
@@ -30,12 +30,20 @@ class Histories:
 
     def add(self, tick: Tick) -> None:
         # A lost packet should not cost a wearable its history.
-        self._missed = {wearable: self._missed.get(wearable, 0) + 1 for wearable in self.wearables if wearable not in tick.wearables}
-        held = {wearable: self.wearables[wearable][-1] for wearable, missed in self._missed.items() if missed <= WEARABLE_GRACE_TICKS}
+        self._missed = {
+            wearable: self._missed.get(wearable, 0) + 1 for wearable in self.wearables if wearable not in tick.wearables
+        }
+        held = {
+            wearable: self.wearables[wearable][-1]
+            for wearable, missed in self._missed.items()
+            if missed <= WEARABLE_GRACE_TICKS
+        }
         self.wearables = _extended(self.wearables, {} if tick.is_break else tick.wearables | held)
         self.people = _extended(self.people, tick.people)
         appearances = [] if tick.is_break else self.appearances + tick.appearances
-        self.appearances = [frame for frame in appearances if 0 <= tick.stamp_s - frame.appearance.stamp_s + 1e-3 < WINDOW_S]
+        self.appearances = [
+            frame for frame in appearances if 0 <= tick.stamp_s - frame.appearance.stamp_s + 1e-3 < WINDOW_S
+        ]
         self.stamp_s = tick.stamp_s
 
     def window(self, people: tuple[int, ...], count: int) -> Array:

@@ -30,7 +30,7 @@ def kind_of(source: str) -> Kind:
 
 def pose_of(person: Person, people: People) -> Array:
     flags = (not person.has_depth, not person.visible, 0)
-    return np.vstack([people.upright(person.joints), people.eye, flags]).astype(np.float32)
+    return np.vstack([people.upright(person.joints), people.camera_position, flags]).astype(np.float32)
 
 
 def blend(first: Array, second: Array, share: float | Array) -> Array:

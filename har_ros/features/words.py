@@ -7,8 +7,8 @@ import cv2
 import numpy as np
 from scipy.ndimage import grey_opening
 
-from har_ros.observations import Appearance
 from har_ros.features.appearance import WINDOW_S, AppearanceWindow
+from har_ros.observations import Appearance
 from har_ros.skeleton import Array
 
 DESCRIPTORS = ("brisk", "sift")

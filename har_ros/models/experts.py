@@ -91,11 +91,14 @@ class EmbeddingExpert(Expert):
     type = "embedding"
     context_ticks = RECEPTIVE_FIELD_TICKS + LOOK_BACK_TICKS
 
-    def embed(self, windows: Array) -> tuple[Array, Array]:
-        """(N, width) embeddings, and the (N, T, features) that they came from. A pair's is the mean of both orders."""
+    def features(self, windows: Array) -> Array:
+        """(orders, N, T, features). A pair has two orders."""
         features = tick_features(self.source, both_orders(windows) if self.source == PAIR else windows)
-        embeddings = self._network(features[:, -RECEPTIVE_FIELD_TICKS:])
-        return embeddings.reshape(-1, len(windows), embeddings.shape[-1]).mean(axis=0), features
+        return features.reshape(-1, len(windows), *features.shape[1:])
+
+    def embed(self, features: Array) -> Array:
+        """(N, width), for the last tick: the mean over the orders."""
+        return np.mean([self._network(one[:, -RECEPTIVE_FIELD_TICKS:]) for one in features], axis=0)
 
     def classify_embeddings(self, embeddings: Array) -> Array:
         return softmax(embeddings @ self._arrays["weight"].T + self._arrays["bias"], axis=-1)
@@ -104,12 +107,11 @@ class EmbeddingExpert(Expert):
         return self._classify(windows)  # the embedding holds both orders already
 
     def _classify(self, windows: Array) -> Array:
-        embeddings, features = self.embed(windows)
-        probabilities = self.classify_embeddings(embeddings)
+        features = self.features(windows)
+        probabilities = self.classify_embeddings(self.embed(features))
         if TREES not in self.files:
             return probabilities
-        orders = features.reshape(-1, len(windows), *features.shape[1:])
-        return self._with_trees(probabilities, lambda busy: [summarise(one[busy]) for one in orders])
+        return self._with_trees(probabilities, lambda busy: [summarise(one[busy]) for one in features])
 
 
 class DeepExpert(Expert):

@@ -77,7 +77,13 @@ class Model:
         def entry(expert: Expert, stem: str) -> dict[str, Any]:
             files = [names.setdefault(content, stem + suffix) for suffix, content in expert.files.items()]
             prior = expert.prior.astype(float).round(6).tolist()
-            return {"source": expert.source, "type": expert.type, "labels": expert.labels, "prior": prior, "files": files}
+            return {
+                "source": expert.source,
+                "type": expert.type,
+                "labels": expert.labels,
+                "prior": prior,
+                "files": files,
+            }
 
         manifest = {
             "format": FORMAT,
@@ -128,6 +134,12 @@ def read_manifest(folder: Path) -> dict[str, Any]:
     if manifest["format"] not in (1, FORMAT):
         raise HarError(f"the model in {folder} has format {manifest['format']}, which is newer; update har_ros")
     return format1.upgraded(manifest) if manifest["format"] == 1 else manifest
+
+
+def taught_labels(folder: Path) -> set[str]:
+    """Those that users taught the model in `folder`, if there is one."""
+    manifest = read_manifest(folder) if (folder / MANIFEST).is_file() else {"heads": [], "labels": {}}
+    return {name for head in manifest["heads"] for name in head["labels"] if name in manifest["labels"]}
 
 
 def check_replaceable(folder: Path) -> None:

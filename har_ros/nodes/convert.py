@@ -18,7 +18,7 @@ from har_ros.sensors.images import unpack
 from har_ros.sensors.messages import Messages
 from har_ros.sensors.stamps import seconds
 from har_ros.skeleton import Array
-from har_ros.tracking.cues import cues_of
+from har_ros.social.cues import cues_of
 
 MESSAGE_CLASSES = {
     kind.__name__: kind for kind in (Time, Header, Point, Vector3, Pose, Image, CameraInfo, Imu, Marker, MarkerArray)

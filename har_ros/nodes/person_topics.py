@@ -7,9 +7,10 @@ from geometry_msgs.msg import Transform, TransformStamped
 from rclpy.node import Node
 from std_msgs.msg import Header
 
+from har_ros.features.geometry import facing, unit
 from har_ros.nodes import convert, installed
 from har_ros.observations import People, Person
-from har_ros.skeleton import HIPS, SHOULDERS, Array, Joint, centre, length
+from har_ros.skeleton import HIPS, SHOULDERS, Joint, centre
 
 HRI_NAMES = {joint: "NOSE" if joint is Joint.HEAD else joint.name for joint in Joint}
 HRI_JOINT_COUNT = 18
@@ -75,9 +76,8 @@ class PersonTopics:
 
 def _frame(head: Header, name: str, person: Person, people: People) -> TransformStamped:
     """At mid-hip, with x forward and z up."""
-    up: Array = people.upright(np.eye(3))[:, 2]
-    forward = np.cross(np.nan_to_num(person.joints[Joint.LEFT_SHOULDER] - person.joints[Joint.RIGHT_SHOULDER]), up)
-    forward = forward / length(forward) if length(forward) > 1e-6 else people.upright(np.eye(3))[:, 0]
+    axes, heading = people.upright(np.eye(3)), unit(facing(people.upright(person.joints)))
+    forward, up = axes @ heading if heading.any() else axes[:, 0], axes[:, 2]
     hips, matrix = centre(person.joints, HIPS), np.eye(4)
     matrix[:3, :3] = np.column_stack([forward, np.cross(up, forward), up])
     origin = person.position - 0.5 * up if np.isnan(hips).any() else hips

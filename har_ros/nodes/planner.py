@@ -12,6 +12,7 @@ from rclpy.node import Node
 from std_msgs.msg import String
 
 import har_ros.msg as msg
+from har_ros.labels import FIGHTS
 from har_ros.nodes.main import Stopped, run, spin
 from har_ros.observations import Event, track_open
 from har_ros.parameter_file import NAMESPACE
@@ -19,7 +20,6 @@ from har_ros.recordings.events_file import event_line
 from har_ros.recordings.recorded_events import event_from
 from har_ros.sensors.stamps import seconds
 
-FIGHTS = ("kick", "punch", "push")
 RETREAT_M_S, RETREAT_S = 0.2, 3.0
 LINGER_S = 3.0
 

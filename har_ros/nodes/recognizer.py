@@ -5,14 +5,14 @@ from time import monotonic
 from rclpy.duration import Duration
 
 import har_ros.msg as msg
+from har_ros.models.model import Model
 from har_ros.nodes import convert
 from har_ros.nodes.display import Display
 from har_ros.nodes.ids import lasting_ids
 from har_ros.nodes.inputs import LATCHED
 from har_ros.nodes.main import run
 from har_ros.nodes.stage import StageNode
-from har_ros.observations import UNKNOWN, Event, Evidence, Recognition, track_open
-from har_ros.models.model import Model
+from har_ros.observations import Event, Evidence, Recognition, track_open
 from har_ros.recognition.recognizer import Recognizer
 from har_ros.settings import RecognizerSettings
 
@@ -42,8 +42,8 @@ class RecognizerNode(StageNode[RecognizerSettings]):
             model = self._recognizer.model if only_thresholds else Model.load(settings.model)
             self._announce(self._recognizer.configure(settings, model))
         actions, interactions = (self._recognizer.model.labels_of(kind) for kind in ("action", "interaction"))
-        enabled = settings.enabled_labels or (UNKNOWN, *self._recognizer.model.labels)
-        self._labels.publish(msg.Labels(actions=actions, interactions=interactions, enabled=list(enabled)))
+        enabled = self._recognizer.model.enabled(settings.enabled_labels)
+        self._labels.publish(msg.Labels(actions=actions, interactions=interactions, enabled=enabled))
 
     def connect(self) -> None:
         self.listen(

@@ -14,8 +14,8 @@ from visualization_msgs.msg import MarkerArray
 
 from har_ros.bringup.graph import PLAYED, PLAYED_ODOMETRY
 from har_ros.faults import Faults
-from har_ros.nodes import convert, installed
 from har_ros.models.model import Model
+from har_ros.nodes import convert, installed
 from har_ros.recordings import storage
 from har_ros.recordings.recording import checked, open_bag
 from har_ros.recordings.topics import TF_TYPE, Topics

@@ -7,12 +7,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import expit, logit
 
+from har_ros.features.sequences import TICK_S
 from har_ros.labels import Label
 from har_ros.models.experts import is_named
+from har_ros.models.model import Model
 from har_ros.observations import UNKNOWN, Event, Kind, Phase
 from har_ros.recognition.belief import BeliefFilter
-from har_ros.models.model import Model
-from har_ros.features.sequences import TICK_S
 from har_ros.settings import RecognizerSettings
 from har_ros.skeleton import Array
 
@@ -91,7 +91,9 @@ class EventDetector:
             self._leader = 0
             if self._segment_s is None:
                 return []
-            lasting = self.event and self._busy_s - self._segment_s > 1.5 * self.rules.typical_s[self._index(self.event)]
+            lasting = (
+                self.event and self._busy_s - self._segment_s > 1.5 * self.rules.typical_s[self._index(self.event)]
+            )
             return self.close(now_s) if now_s - self._busy_s > (LONG_QUIET_S if lasting else QUIET_S) - 1e-3 else []
 
         if self._segment_s is None:

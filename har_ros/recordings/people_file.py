@@ -10,7 +10,7 @@ import numpy as np
 from har_ros.observations import Body, People, Person
 from har_ros.recordings.json_lines import has_keys
 from har_ros.skeleton import Array
-from har_ros.tracking.cues import cues_of
+from har_ros.social.cues import cues_of
 
 KEYS = ("time", "frame_id", "people", "groups")
 DECIMALS = 6

@@ -5,12 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from har_ros.errors import HarError
-from har_ros.recognition.channels import PAIR, PERSON
-from har_ros.models.model import Model
-from har_ros.recognition.motion import JOINTS, SAMPLES_PER_TICK, TICK_HZ, at_ticks, blend
+from har_ros.features.geometry import placed
+from har_ros.features.sequences import JOINTS, PAIR, PERSON, SAMPLES_PER_TICK, TICK_HZ, at_ticks, blend
+from har_ros.models.model import MOTIONS, Model
 from har_ros.recordings.labels import Span
 from har_ros.skeleton import ANKLES, Array, unlevel
-from har_ros.training.placing import placed
 
 SCRIPT = ("handshake", "kick", "exchange", "push", "wave")
 PLACEMENT = "right_wrist"
@@ -40,15 +39,15 @@ class Scene:
 def scene_of(model: Model, script: tuple[str, ...] = SCRIPT) -> Scene:
     """Interactions in a row are by the same two people, and actions in a row by the same one."""
     parts: list[tuple[Array, Array | None, int]] = []
-    truth, body_id, last = [], -1, None
+    truth, body_id, last, motions = [], -1, None, model.arrays(MOTIONS)
     for label in script:
-        rows = model.motions.get(f"{PAIR}/{label}", model.motions.get(f"{PERSON}/{label}"))
-        if rows is None:
+        poses = motions.get(f"{PAIR}/{label}", motions.get(f"{PERSON}/{label}"))
+        if poses is None:
             raise HarError(f"the model keeps no average motion of {label}")
-        alone = rows.shape[1] == 1
-        rows = placed(rows, np.array([DISTANCE_M, 0, 0]), np.pi if alone else -np.pi / 2)[JOINTS]
-        rows[..., 2] -= rows[0, :, ANKLES, 2].min() + CAMERA_HEIGHT_M - 0.08
-        joints = np.concatenate([unlevel(rows), np.full_like(rows, np.nan)], axis=1)[:, :2]
+        alone = poses.shape[1] == 1
+        poses = placed(poses, np.array([DISTANCE_M, 0, 0]), np.pi if alone else -np.pi / 2)[JOINTS]
+        poses[..., 2] -= poses[0, :, ANKLES, 2].min() + CAMERA_HEIGHT_M - 0.08
+        joints = np.concatenate([unlevel(poses), np.full_like(poses, np.nan)], axis=1)[:, :2]
         if last is None or np.isnan(last[1, 0, 0]) != alone:
             parts += (
                 []
@@ -59,16 +58,16 @@ def scene_of(model: Model, script: tuple[str, ...] = SCRIPT) -> Scene:
         parts.append((_glide(last, joints[0], PAUSE_TICKS), None, body_id))
         start_s = sum(len(part[0]) for part in parts) / TICK_HZ
         truth.append(Span(start_s, start_s + len(joints) / TICK_HZ, label, "action" if alone else "interaction"))
-        parts.append((joints, model.motions.get(f"{PLACEMENT}/{label}"), body_id))
+        parts.append((joints, motions.get(f"{PLACEMENT}/{label}"), body_id))
         last = joints[-1]
     assert last is not None
     parts += [(_glide(last, last, PAUSE_TICKS // 2), None, body_id), (_nobody(), None, body_id)]
     imu = [
-        np.tile(AT_REST, (len(rows) * SAMPLES_PER_TICK, 1)) if felt is None else felt.reshape(-1, 6)
-        for rows, felt, _ in parts
+        np.tile(AT_REST, (len(poses) * SAMPLES_PER_TICK, 1)) if felt is None else felt.reshape(-1, 6)
+        for poses, felt, _ in parts
     ]
-    ids = [[number] * len(rows) for rows, _, number in parts]
-    return Scene(np.concatenate([rows for rows, _, _ in parts]), np.concatenate(ids), np.concatenate(imu), truth)
+    ids = [[number] * len(poses) for poses, _, number in parts]
+    return Scene(np.concatenate([poses for poses, _, _ in parts]), np.concatenate(ids), np.concatenate(imu), truth)
 
 
 def _glide(first: Array, second: Array, ticks: int) -> Array:

@@ -108,7 +108,9 @@ def _add_noise(batch: Array, rng: Rng) -> None:
     noise_m = rng.choice([0.002, 0.005, 0.012], count) * (1 + batch[NO_DEPTH].any(axis=(1, 2)))
     joints += noise_m.astype(np.float32)[:, None, None, None, None] * rng.standard_normal(joints.shape, np.float32)
     for index in np.flatnonzero(rng.random(count) < 0.2):  # on a child, or side on, a body tracker guesses limbs badly
-        spells = np.maximum(wander(rng, ticks, (people, 13, 1), 1.5), 0) * np.where(TO_BONES.sum(axis=1), 0.4, 1)[:, None]
+        spells = (
+            np.maximum(wander(rng, ticks, (people, 13, 1), 1.5), 0) * np.where(TO_BONES.sum(axis=1), 0.4, 1)[:, None]
+        )
         joints[index] += rng.uniform(0.02, 0.07) * spells * wander(rng, ticks, (people, 13, 3), 0.15)
     for index in np.repeat(np.arange(count), rng.choice([0, 0, 2, 8], count)):  # a joint jumps, or goes missing
         start, who, joint, span = rng.integers([0, 0, 3, 2], [ticks, people, 13, 15])

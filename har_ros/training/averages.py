@@ -7,11 +7,11 @@ from scipy.spatial.distance import cdist
 
 from har_ros.datasets import sbu, utd_mhad
 from har_ros.datasets.tracked import TrackedClip
-from har_ros.recognition.actors import actor_of
-from har_ros.labels import LABELS
+from har_ros.features.geometry import mirrored, neck, placed
 from har_ros.features.sequences import CAMERA_POSITION, JOINTS, PAIR, PERSON
+from har_ros.labels import LABELS
+from har_ros.recognition.actors import actor_of
 from har_ros.skeleton import ANKLES, WRISTS, Array, length
-from har_ros.features.geometry import neck, mirrored, placed
 
 
 def class_averages(clips: list[TrackedClip]) -> dict[str, Array]:

@@ -89,7 +89,9 @@ class PairComposer:
             apart_m, heading = rng.uniform((1.8, -0.5), (2.6, 0.5)) if chance < 0.55 else (apart_m, rng.uniform(1.2, 5))
         else:
             first, apart_m, heading = people.bystander(TICKS, may_sit=True), rng.uniform(0.55, 2), rng.normal(0, 1)
-        second = self._pick(self._gestures).sequence if self._gestures and rng.random() < 0.15 and apart_m > 1.4 else None
+        second = (
+            self._pick(self._gestures).sequence if self._gestures and rng.random() < 0.15 and apart_m > 1.4 else None
+        )
         second = people.bystander(len(first), may_sit=True) if second is None else second
         facing_rad = rng.normal(np.pi, 0.3 if rng.random() < 0.6 else 2)
         return self._idle(placed(first, heading=heading), placed(second, (apart_m, 0, 0), facing_rad))

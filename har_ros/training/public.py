@@ -1,12 +1,16 @@
 """Build a model from the public data sets, as the shipped one was."""
 
 from collections.abc import Iterable
+from pathlib import Path
 
-from har_ros.datasets.catalogue import DATASETS
+from har_ros.datasets.catalogue import DATASETS, tracked_of
 from har_ros.datasets.example import Example
+from har_ros.datasets.files import is_present
 from har_ros.datasets.tracked import TrackedClip
+from har_ros.errors import HarError
 from har_ros.models.model import MOTIONS, Model
 from har_ros.models.runtime import pack_arrays
+from har_ros.progress import say
 from har_ros.training.averages import class_averages
 from har_ros.training.config import TrainingConfig
 from har_ros.training.trainer import train
@@ -17,6 +21,27 @@ CALIBRATION = (1.0, 0.0)
 
 def examples_of(clips: Iterable[TrackedClip]) -> list[Example]:
     return [example for tracked in clips for example in DATASETS[tracked.clip.dataset].examples(tracked)]
+
+
+def chosen_clips(data: Path, datasets: list[str], hold_out: list[str], jobs: int) -> list[TrackedClip]:
+    """Of the named sets, or else of all that are in `data`, less the folds named as in `utd_mhad:2,4`."""
+    if not data.is_dir():
+        raise HarError(f"--data {data} is not a folder")
+    names = [name.lower().replace("-", "_") for name in datasets]
+    if strange := set(names) - DATASETS.keys():
+        raise HarError(f"there is no data set {min(strange)!r} to train on; choose from {', '.join(DATASETS)}")
+    if not names and (absent := [name for name in DATASETS if not is_present(data, name)]):
+        say(f"{data} lacks {', '.join(absent)}, so the model will know less than the shipped one")
+    names = names or [name for name in DATASETS if is_present(data, name)] or list(DATASETS)
+    named = (one.partition(":") for one in hold_out)
+    held = {(name.replace("-", "_"), fold) for name, _, folds in named for fold in folds.split(",")}
+    clips = [one for name in names for one in tracked_of(name, data, jobs)]
+    if missing := held - {(one.clip.dataset, one.clip.fold) for one in clips}:
+        raise HarError(
+            f"--hold-out {':'.join(min(missing))} names no fold of the data; write it as sbu:1 or utd_mhad:2,4. "
+            "docs/methods.md lists the folds"
+        )
+    return [one for one in clips if (one.clip.dataset, one.clip.fold) not in held]
 
 
 def build(
@@ -31,5 +56,7 @@ def build(
     model.training_data.append("synthetic gestures, fidgeting and walking, and pairs composed from those recordings")
     if config.pretraining:
         unlabelled = ", ".join(f"{len(own)} at {placement}" for placement, own in config.unlabelled.items())
-        model.training_data.append(f"pre-trained by {config.pretraining}; unlabelled recordings: {unlabelled or 'none'}")
+        model.training_data.append(
+            f"pre-trained by {config.pretraining}; unlabelled recordings: {unlabelled or 'none'}"
+        )
     return model

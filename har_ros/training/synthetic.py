@@ -93,7 +93,9 @@ def gesture(pose: Array, how: Gesture, rng: Rng) -> Array:
     times_s = np.cumsum([0, rng.uniform(0.35, 0.9), rng.uniform(1.0, 3.0), rng.uniform(0.4, 0.9)])
     poses = standing(pose, int(times_s[-1] * TICK_HZ) + 2)
     lifted = _through(np.array([[0.0], [1], [1], [0]]), times_s, len(poses))
-    swing = np.sin(2 * np.pi * rng.uniform(*how.strokes_hz) * TICK_S * np.arange(len(poses)) + rng.uniform(0, 7))[:, None]
+    swing = np.sin(2 * np.pi * rng.uniform(*how.strokes_hz) * TICK_S * np.arange(len(poses)) + rng.uniform(0, 7))[
+        :, None
+    ]
     path = held + lifted**4 * swing * rng.uniform(0.25, 1) * how.stroke + 0.02 * wander(rng, len(poses), (3,), 1.0)
     arc = np.sin(np.pi * lifted) * rng.uniform((0, -0.1, 0), (0.45, 0.35, 0))  # a hand rises in front of the body
     for side in (0, 1) if rng.random() < how.two_handed else (0,):

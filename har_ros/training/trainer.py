@@ -36,7 +36,9 @@ def train(
     present = sorted({one.source for one in examples if one.label not in (IDLE, UNKNOWN)})
     wanted = [source for source in present if source in (sources or present)]
     if not set(wanted) & set(method.sources):
-        needs, has = (" or ".join(sorted({SENSORS.get(one, "wearables") for one in own})) for own in (method.sources, present))
+        needs, has = (
+            " or ".join(sorted({SENSORS.get(one, "wearables") for one in own})) for own in (method.sources, present)
+        )
         raise HarError(f"the method {config.method} learns from {needs}, but this data has {has or 'no example'}")
     chosen = [source for source in wanted if config.complete or source in method.sources]
     groups = [[source for source in chosen if source in SKELETON_SOURCES]]

@@ -72,7 +72,9 @@ class TrainingSet:
             return batch if self.config.steady else replace(batch, sequences=augment_mounting(sequences, self.rng))
         flags = np.array([(one.keeps_view, one.label == IDLE) for one in samples]).T
         sequences, legless = augment_view(sequences.copy(), flags[0], flags[1], self.rng)
-        shown = [one for one in batch.segments if not legless[one.sample] or _shows_above_legs(batch, one.sample, one.ticks)]
+        shown = [
+            one for one in batch.segments if not legless[one.sample] or _shows_above_legs(batch, one.sample, one.ticks)
+        ]
         if self.source == PAIR:
             needs_legs = np.isin(self.labels, [name for name, label in self.classes.items() if label.needs == "legs"])
             shown = [one for one in shown if not (legless[one.sample] and (one.labels <= needs_legs).all())]
@@ -111,7 +113,9 @@ class TrainingSet:
 
     def _steady_sample(self) -> Example:
         example = self.examples[self.rng.integers(len(self.examples))]
-        return Example.throughout(self.source, augment_steady(example.sequence, SAMPLE_TICKS, self.rng), example.annotation)
+        return Example.throughout(
+            self.source, augment_steady(example.sequence, SAMPLE_TICKS, self.rng), example.annotation
+        )
 
     def _sample(self) -> Example:
         """Examples in a row, with pauses between them."""
@@ -185,7 +189,9 @@ def classes_of(examples: list[Example]) -> dict[str, Label]:
     classes = {}
     for name, own in sorted(found.items()):
         ticks = [len(one.trimmed()) * min(one.annotation.share + 0.1, 1) for one in own if one.is_whole] or [20]
-        classes[name] = replace(label_of(name, kind_of(own[0].source)), typical_s=round(float(np.median(ticks)) * TICK_S, 2))
+        classes[name] = replace(
+            label_of(name, kind_of(own[0].source)), typical_s=round(float(np.median(ticks)) * TICK_S, 2)
+        )
     return classes
 
 

@@ -15,7 +15,6 @@ class PoseBackend(Protocol):
 
 BACKENDS: dict[str, Callable[[BodySettings], PoseBackend]] = {"movenet": MoveNet}  # by the `pose` setting
 DEFAULT_BACKEND = "movenet"
-PoseNetwork = MoveNet  # the speed benchmark's yardstick
 
 
 def load_backend(settings: BodySettings) -> PoseBackend:

@@ -16,7 +16,7 @@ from har_ros.sensors.transforms import Transforms
 from har_ros.settings import Settings, TrackerSettings
 from har_ros.simulation.bags import MESSAGES
 from har_ros.skeleton import ANKLES, KNEES, MIRRORED, Joint, length
-from har_ros.tracking.cues import cues_of
+from har_ros.social.cues import cues_of
 from har_ros.tracking.tracker import Tracker
 
 

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable
-from dataclasses import replace
 
 import numpy as np
 from scipy.special import logit
@@ -10,16 +9,15 @@ from sklearn.linear_model import LogisticRegression
 
 from har_ros.benchmarks.bench import Bench, Figures
 from har_ros.benchmarks.strangers.protocol import LABS, OFFER, ONE_LAB_LABELS, RUNS, Outcome, outcomes_of
-from har_ros.datasets import cad60, kinder_gator, uol_social, utkinect
-from har_ros.datasets.annotation import ANY, Annotation, shows
+from har_ros.benchmarks.strangers.scoring import DEFAULT_LABELS, is_excused, labels_of, meaning, score_outcome
+from har_ros.datasets import cad60, kinder_gator, uol_social
+from har_ros.datasets.annotation import ANY
 from har_ros.datasets.catalogue import DATASETS
-from har_ros.evaluation.scoring import Score, overlap, score_events
-from har_ros.labels import LABELS
+from har_ros.evaluation.scoring import Score, overlap
+from har_ros.labels import FIGHTS, LABELS
 from har_ros.observations import IDLE, KINDS, UNKNOWN, Event
-from har_ros.recordings.labels import Span
 from har_ros.training.public import CALIBRATION
 
-DEFAULT_LABELS = frozenset(name for name, label in LABELS.items() if label.on_by_default)
 LONG = (uol_social.NAME, cad60.NAME)  # minutes of one thing, so they have measures of their own
 EVERYDAY_LABELS = ("walk", "sit_down", "stand_up", "bend", "drink", "phone")  # these really occur there
 PEACEFUL = ("handshake", "hug", "help_to_walk", "help_to_stand_up", "conversation")
@@ -45,57 +43,25 @@ def figures_of(runs: dict[str, list[Outcome]], tuning: bool = False) -> Figures:
         "left_out_people": {name: on_people[name] for name in ONE_LAB_LABELS if name in on_people},
         "waves_found": _waves(labs),
         "point_stop_or_wave_taken_for_offer": _share(
-            [any(e.label == OFFER for e in one.events) for one in labs if _labels(one) & {"point", "stop", "wave"}]
+            [any(e.label == OFFER for e in one.events) for one in labs if labels_of(one) & {"point", "stop", "wave"}]
         ),
         "untaught_motions_given_a_default_label": _untaught(labs),
         **_social([one for one in labs if one.clip.dataset == uol_social.NAME]),
         "everyday_life": _everyday(labs),
         "calibration_error": summary["calibration_error"],
         "withdrawn_for_each_true_event": len(score.withdrawn) / max(len(score.hits), 1),
-        "first_published_at": Score(hits=[hit for hit in score.hits if hit[0].line]).summary()["delay_share"],
+        "first_published_at": Score.total(
+            score_outcome(one) for one in labs if DATASETS[one.clip.dataset].is_timed
+        ).summary()["delay_share"],
         **({"calibration_that_fits": _calibration(score)} if tuning else {}),
     }
-
-
-def score_outcome(outcome: Outcome) -> Score:
-    """Only the kind that the clip is labelled with is scored, and only default labels that the model has."""
-    clip, is_timed = outcome.clip, DATASETS[outcome.clip.dataset].is_timed
-    taught = [(span, one.labels) for span in clip.spans if set((one := _meaning(outcome, span)).labels) <= DEFAULT_LABELS]
-    if any(not set(labels) <= outcome.known for _, labels in taught):
-        return Score()
-    # `line` marks the spans whose times are known.
-    truth = [replace(span, label=labels[0], line=is_timed) for span, labels in taught if len(labels) == 1]
-    events = [event for event in outcome.events if event.kind == clip.spans[0].kind and not _is_excused(outcome, event)]
-    if truth and not is_timed:  # the first event that bears the label is the hit, and repeats are not false
-        right = [event for event in events if event.label == truth[0].label and event.phase == "ended"]
-        events = [event for event in events if event not in right[1:]]
-        truth = [replace(truth[0], start_s=right[0].start_s, end_s=right[0].end_s)] if right else truth
-    return score_events(events, truth, clip.duration_s)
-
-
-def _meaning(outcome: Outcome, span: Span) -> Annotation:
-    return shows(OFFER, also=("walk",)) if span.label == OFFER else DATASETS[outcome.clip.dataset].classes[span.label]
-
-
-def _labels(outcome: Outcome) -> set[str]:
-    """Of a clip of one class."""
-    return {_meaning(outcome, span).label for span in outcome.clip.spans} if len(outcome.clip.spans) == 1 else set()
-
-
-def _is_excused(outcome: Outcome, event: Event) -> bool:
-    """Whether its label is something that really occurs there, or one of several that may be right."""
-    spans = outcome.clip.spans
-    meanings = [_meaning(outcome, span) for span in spans if len(spans) == 1 or overlap(span, event) > 0]
-    if outcome.clip.dataset == utkinect.NAME and event.label == "walk":  # people also walk between its spans
-        return not any(one.label == "walk" for one in meanings)
-    return any(event.label in (*one.also, *(one.labels if one.labels[1:] else ())) for one in meanings)
 
 
 def _waves(outcomes: list[Outcome]) -> Figures:
     found: dict[str, list[bool]] = {}
     for outcome in outcomes:
         hits = {span.start_s for span, event in score_outcome(outcome).hits if event.label == "wave"}
-        for span in (span for span in outcome.clip.spans if _meaning(outcome, span).labels == ("wave",)):
+        for span in (span for span in outcome.clip.spans if meaning(outcome.clip, span).labels == ("wave",)):
             hit = bool(hits) and (len(outcome.clip.spans) == 1 or span.start_s in hits)
             found.setdefault(f"{outcome.clip.dataset} {span.label}", []).append(hit)
             if outcome.clip.dataset == kinder_gator.NAME and outcome.clip.fold in kinder_gator.CHILDREN:
@@ -107,9 +73,9 @@ def _untaught(outcomes: list[Outcome]) -> Figures:
     """Motions of no class that the model has. Withdrawn events count."""
     labelled = []
     for outcome in outcomes:
-        wrong = [one for one in outcome.events if one.label != UNKNOWN and not _is_excused(outcome, one)]
+        wrong = [one for one in outcome.events if one.label != UNKNOWN and not is_excused(outcome, one)]
         for span in outcome.clip.spans:
-            labels = set(_meaning(outcome, span).labels)
+            labels = set(meaning(outcome.clip, span).labels)
             if span.kind == "action" and not labels & (outcome.known | DEFAULT_LABELS | {IDLE}):
                 labelled.append(any(len(outcome.clip.spans) == 1 or overlap(span, one) > 0 for one in wrong))
     return _share(labelled)
@@ -119,7 +85,7 @@ def _social(outcomes: list[Outcome]) -> Figures:
     """UoL. A recording bears a label when most of its interactions do, approaching and departing aside."""
 
     def is_fight(event: Event) -> bool:
-        return event.label in LABELS and LABELS[event.label].is_fight
+        return event.label in FIGHTS
 
     def mostly(names: tuple[str, ...], is_right: Callable[[Event], bool]) -> Figures:
         own = ([e for e in one.events if _is_contact(e)] for one in outcomes if one.clip.label in names)
@@ -139,7 +105,9 @@ def _is_contact(event: Event) -> bool:
 
 
 def _everyday(outcomes: list[Outcome]) -> Figures:
-    at_home = [one for one in outcomes if one.clip.dataset == cad60.NAME and ANY not in cad60.CLASSES[one.clip.label].also]
+    at_home = [
+        one for one in outcomes if one.clip.dataset == cad60.NAME and ANY not in cad60.CLASSES[one.clip.label].also
+    ]
     ordinary = at_home + [one for one in outcomes if one.clip.label == "conversation"]
     unknown = sum(event.label == UNKNOWN for one in ordinary for event in one.events)
     return _false_events(ordinary, lambda event: event.label not in (*EVERYDAY_LABELS, UNKNOWN)) | {UNKNOWN: unknown}
@@ -148,7 +116,11 @@ def _everyday(outcomes: list[Outcome]) -> Figures:
 def _false_events(outcomes: list[Outcome], is_false: Callable[[Event], bool]) -> Figures:
     """Withdrawn ones included."""
     labels = Counter(event.label for one in outcomes for event in one.events if is_false(event))
-    return {"events": labels.total(), "minutes": sum(one.clip.duration_s for one in outcomes) / 60, "labels": dict(labels)}
+    return {
+        "events": labels.total(),
+        "minutes": sum(one.clip.duration_s for one in outcomes) / 60,
+        "labels": dict(labels),
+    }
 
 
 def _calibration(score: Score) -> Figures:

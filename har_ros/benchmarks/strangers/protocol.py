@@ -65,11 +65,13 @@ def model_of(bench: Bench, run: str) -> Model:
 
 def outcomes_of(bench: Bench, run: str) -> list[Outcome]:
     model = model_of(bench, run)
-    played = ((clip, stream_for(clip)) for clip in tested_clips(bench, run))
-    return [
-        Outcome(replace(clip, frames=[], appearances=(), spans=one.truth), events_in(one.inputs, model), frozenset(model.labels))
-        for clip, one in played
-    ]
+    return [play(clip, model) for clip in tested_clips(bench, run)]
+
+
+def play(clip: Clip, model: Model) -> Outcome:
+    stream = stream_for(clip)
+    described = replace(clip, frames=[], appearances=(), spans=stream.truth)
+    return Outcome(described, events_in(stream.inputs, model), frozenset(model.labels))
 
 
 def tested_clips(bench: Bench, run: str) -> Iterator[Clip]:

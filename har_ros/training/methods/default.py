@@ -71,7 +71,9 @@ class Default(Method):
 
         optimise(learner.network, loss, steps, LEARNING_RATE, progress)
         trees = [learner.trees(data) for data in sets]
-        bank = {name: one for data in sets if data.source in SKELETON_SOURCES for name, one in learner.bank(data).items()}
+        bank = {
+            name: one for data in sets if data.source in SKELETON_SOURCES for name, one in learner.bank(data).items()
+        }
         experts = [learner.expert(data, *own) for data, own in zip(sets, trees, strict=True)]
         return Fitted(experts, {BANK: pack_arrays(bank)} if bank else {})
 

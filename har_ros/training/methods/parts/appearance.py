@@ -56,7 +56,9 @@ def _described(
     for number, example in enumerate(examples):
         sure = np.array([one.label if one.share or not {*one.also} & {*labels} else "" for one in example.frame_labels])
         for label in (label for label in labels if label in sure):
-            for window in np.resize(rng.permutation(example.sequence[sure == label]), IDLE_VIEWS if label == IDLE else VIEWS):
+            for window in np.resize(
+                rng.permutation(example.sequence[sure == label]), IDLE_VIEWS if label == IDLE else VIEWS
+            ):
                 yield vocabulary.describe(_augment(window, rng), mirror=rng.random() < 0.5), number, labels.index(label)
 
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from har_ros.features.geometry import facing
 from har_ros.observations import People, Person
 from har_ros.skeleton import ELBOWS, HIPS, KNEES, SHOULDERS, WRISTS, Array, Joint, centre, length
 
@@ -13,7 +14,7 @@ FACING_COS, REACHING_COS = np.cos(np.radians(40)), np.cos(np.radians(35))
 LYING_SLOPE, SITTING_SLOPE = 0.5, 0.85  # the trunk's and the thighs' height, over their length
 STRAIGHT_ARM = 0.9
 HANGING_SLOPE = -0.7
-FLAT_SHOULDERS_M = 0.25  # without depth, shoulders that look this wide are square to the camera
+FLAT_TRUNK_M = 0.25  # without depth, shoulders that look this wide are square to the camera
 
 
 @dataclass(frozen=True)
@@ -30,12 +31,11 @@ class Cues:
 
 def cues_of(person: Person, people: People) -> Cues:
     joints = people.upright(person.joints)
-    to_robot = (people.eye - people.upright(person.position)) * (1, 1, 0)
+    to_robot = (people.camera_position - people.upright(person.position)) * (1, 1, 0)
     distance_m = float(length(to_robot))
     to_robot /= max(distance_m, 1e-6)
 
-    leftward = joints[Joint.LEFT_SHOULDER] - joints[Joint.RIGHT_SHOULDER]
-    squareness_m = leftward[1] * to_robot[0] - leftward[0] * to_robot[1]
+    forward = facing(joints, with_hips=False)
     arms = joints[WRISTS] - joints[SHOULDERS]
     reach_m = np.maximum(length(arms), 1e-6)
     bones_m = length(joints[WRISTS] - joints[ELBOWS]) + length(joints[ELBOWS] - joints[SHOULDERS])
@@ -50,7 +50,7 @@ def cues_of(person: Person, people: People) -> Cues:
     return Cues(
         distance_m,
         next(zone for zone, limit_m in ZONES_M.items() if distance_m < limit_m),
-        bool(squareness_m > (FACING_COS * length(leftward[:2]) if person.has_depth else FLAT_SHOULDERS_M)),
+        bool(forward @ to_robot > (FACING_COS * length(forward) if person.has_depth else FLAT_TRUNK_M)),
         bool(people.upright(person.velocity) @ to_robot > APPROACH_M_S),
         bool(((arms @ to_robot > 0.35) & (arms @ to_robot > REACHING_COS * length(arms[:, :2]))).any()),
         posture,

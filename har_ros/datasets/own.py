@@ -1,0 +1,139 @@
+"""A user's own recordings: read with their labels files, and turned into examples."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import combinations
+from pathlib import Path
+
+import numpy as np
+from scipy.ndimage import find_objects, label
+
+from har_ros.datasets.annotation import ANY, idle, shows
+from har_ros.datasets.clip import Clip
+from har_ros.datasets.example import Example, TickSpan, around_spans, frame_labels_of
+from har_ros.datasets.tracked import TrackedClip
+from har_ros.errors import HarError
+from har_ros.features.geometry import neck
+from har_ros.features.sequences import JOINTS, PAIR, PERSON, TICK_HZ
+from har_ros.observations import IDLE, IGNORE, UNKNOWN, Evidence, ImuSample, Kind, People
+from har_ros.progress import say
+from har_ros.recordings.clock import Clock
+from har_ros.recordings.labels import Span, read_labels
+from har_ros.recordings.recording import Reading, open_recording
+from har_ros.skeleton import Array, length
+
+NOT_CLASSES = (IDLE, IGNORE, UNKNOWN)
+CONTEXT_TICKS, MIN_IDLE_TICKS = 10, 10
+MIN_EXAMPLE_S = 0.4
+
+
+@dataclass(frozen=True)
+class LabelledRecording:
+    """Evidence is stamped from the recording's first message."""
+
+    name: str  # of the labels file, for messages
+    duration_s: float
+    spans: list[Span]
+    evidence: list[Evidence]
+
+    @classmethod
+    def read(cls, path: Path, labels: Path, reading: Reading, kinds: dict[str, Kind]) -> "LabelledRecording":
+        with open_recording(path, reading) as recording:
+            spans = read_labels(labels, recording.duration_s, kinds)
+            clock, perception = Clock(recording.start_s), recording.perception
+            evidence: list[Evidence] = []
+            for one in (one for sensed in recording.inputs() for one in perception.update(sensed)):
+                if isinstance(one, People):
+                    clock.follow(one)
+                    stamp_s, received_s = one.stamp_s - clock.origin_s, one.received_s - recording.start_s
+                    evidence.append(replace(one, stamp_s=stamp_s, received_s=received_s))
+        for warning in recording.warnings():
+            say(warning)
+        return cls(str(labels), recording.duration_s, spans, evidence)
+
+    @property
+    def classes(self) -> list[Span]:
+        return sorted((span for span in self.spans if span.label not in NOT_CLASSES), key=lambda span: span.start_s)
+
+    def tracked(self) -> TrackedClip:
+        return TrackedClip.of_evidence(Clip("", self.name, "", self.duration_s, self.spans, []), self.evidence)
+
+    def examples(self) -> Iterator[Example]:
+        """One for each span of a class. Whatever was left unlabelled is idle."""
+        tracked, by_people = self.tracked(), defaultdict(list)
+        for span in self.classes:
+            by_people[_who(tracked, span)].append(span)
+        for ids in [*combinations(tracked.people, 1), *combinations(tracked.people, 2)]:
+            if tracklet := tracked.together(ids):
+                own, others = (
+                    [(tracklet.tick_of(one.start_s), tracklet.tick_of(one.end_s), one.label) for one in spans]
+                    for spans in (by_people[ids], [one for one in self.spans if _leaves_doubt(one, ids)])
+                )
+                spans = [(start, end, shows(name)) for start, end, name in own]
+                yield from _examples(PAIR if len(ids) == 2 else PERSON, tracklet.sequence, spans, others)
+
+
+def read_unlabelled(paths: list[Path], reading: Reading) -> dict[str, list[Array]]:
+    """By placement: each wearer's (T, 5, 6) samples, to pre-train on."""
+    found: dict[str, list[Array]] = defaultdict(list)
+    for path in paths:
+        by_wearer: dict[str, list[Evidence]] = defaultdict(list)
+        with open_recording(path, reading) as recording:
+            for sample in (sensed for sensed in recording.inputs() if isinstance(sensed, ImuSample)):
+                by_wearer[sample.wearer] += recording.perception.update(sample)
+        if not any(by_wearer.values()):
+            raise HarError(f"{path} has no usable data on {' or '.join(reading.settings.imu.topics)}")
+        for windows in by_wearer.values():
+            tracked = LabelledRecording(str(path), recording.duration_s, [], windows).tracked()
+            for placement, wearable in tracked.wearables.items():
+                found[placement].append(wearable.sequence)
+    return dict(found)
+
+
+def _leaves_doubt(span: Span, ids: tuple[int, ...]) -> bool:
+    """Where a row names nobody, others in view may be doing it too."""
+    return set(span.people) <= set(ids) if span.label == IGNORE else not (span.people or span.label in NOT_CLASSES)
+
+
+def _examples(
+    source: str, sequence: Array, spans: list[TickSpan], doubtful: list[tuple[int, int, str]]
+) -> Iterator[Example]:
+    nothing, anything = idle(), idle(ANY)
+    loose = [(start, end, anything if name == IGNORE else idle(name)) for start, end, name in doubtful]
+    frame_labels = frame_labels_of(len(sequence), loose + spans, nothing)
+    # What is ignored must not be learned from even as context, so it becomes a held pose.
+    if len(shown := np.flatnonzero(frame_labels != anything)):
+        held = shown[np.maximum(np.searchsorted(shown, np.arange(len(sequence)), "right") - 1, 0)]
+        yield from around_spans(source, sequence[held], spans, frame_labels, CONTEXT_TICKS)
+    for (ticks,) in find_objects(label(frame_labels == nothing)[0]):
+        if ticks.stop - ticks.start >= MIN_IDLE_TICKS:
+            yield from Example.throughout(source, sequence[ticks], nothing).pieces()
+
+
+def _who(tracked: TrackedClip, span: Span) -> tuple[int, ...]:
+    """The people whom the row names; otherwise the one who moves most, or the two who come closest."""
+    length_s, where = span.end_s - span.start_s, f"{tracked.clip.name}: line {span.line}"
+    if length_s < MIN_EXAMPLE_S:
+        raise HarError(f"{where}: an example must last at least {MIN_EXAMPLE_S} s")
+    ticks = {person: len(one.between(span.start_s, span.end_s)) for person, one in tracked.people.items()}
+    present = [person for person, count in ticks.items() if count > 0.5 * TICK_HZ * length_s]
+    if absent := [person for person in span.people if person not in present]:
+        in_view = ", ".join(map(str, present)) or "none"
+        raise HarError(f"{where}: person {absent[0]} is not in view then; in view are: {in_view}")
+    is_pair = span.kind == "interaction"
+    candidates = {
+        ids: one.between(span.start_s, span.end_s)
+        for ids in combinations(present, 1 + is_pair)
+        if set(span.people) <= set(ids) and (one := tracked.together(ids))
+    }
+    if not candidates:
+        needed = "two people" if is_pair else "a person"
+        raise HarError(f"{where}: {span.label} needs {needed} in view, and {len(present)} can be seen then")
+
+    def likelihood(ids: tuple[int, ...]) -> float:
+        if is_pair:
+            return float(-length(np.diff(neck(candidates[ids]), axis=1)).min(initial=9))
+        return float(np.nansum(length(np.diff(candidates[ids][JOINTS], axis=0))))
+
+    return max(candidates, key=likelihood)

@@ -1,0 +1,1 @@
+"""What a planner wants to know of the people around a robot."""
