@@ -22,7 +22,7 @@ CLASSES = {
     "high_throw": shows("throw"),
     "draw_x": shows("draw_x"),
     "draw_tick": other_motion(),
-    "toss_paper": other_motion(),
+    "toss_paper": other_motion("bend"),  # people stoop to a bin at their side
     "forward_kick": other_motion(aimed="kick"),
     "side_kick": other_motion(aimed="kick"),
     "take_umbrella": other_motion("bend"),

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -13,10 +12,12 @@ from har_ros.datasets.dataset import Classes, Dataset, one_person
 from har_ros.datasets.example import Example
 from har_ros.datasets.files import find, reading
 from har_ros.datasets.tracked import TrackedClip
+from har_ros.skeleton import WRISTS, length
 
 NAME = "kinder_gator"
 CHILDREN = frozenset({"103", "106", "169", "290", "337", "342", "474", "595", "644", "723"})
-LEAD_IN_TICKS = 8  # every clip begins with both arms coming down from a calibration pose
+# Every clip begins with both arms coming down from a calibration pose, which would give its labels away.
+MAX_LEAD_IN_TICKS = 15
 CLASSES = {
     **dict.fromkeys(("raise_your_hand", "raise_your_other_hand"), shows("raise_hand")),
     **dict.fromkeys(("wave_your_hand", "wave_your_other_hand"), shows("wave")),
@@ -78,9 +79,9 @@ def load(data: Path) -> list[Clip]:
 
 def annotate(tracked: TrackedClip, classes: Classes) -> Iterator[Example]:
     for example in one_person(tracked, classes):
-        frame_labels = example.frame_labels.copy()
-        frame_labels[:LEAD_IN_TICKS] = other_motion().loosened()
-        yield replace(example, frame_labels=frame_labels)
+        poses = example.sequence[:MAX_LEAD_IN_TICKS, 0]
+        spread_m = length(poses[:, WRISTS[0]] - poses[:, WRISTS[1]])
+        yield example.cut(int((spread_m < spread_m.min() + 0.1).argmax()), len(example.sequence))
 
 
 TUNING_PEOPLE = frozenset({"565", "888", "103", "337"})

@@ -7,7 +7,7 @@ import numpy as np
 
 from har_ros.datasets.annotation import idle, shows
 from har_ros.datasets.example import Example, frame_labels_of
-from har_ros.features.geometry import GROUND, neck, placed
+from har_ros.features.geometry import GROUND, neck, placed, unit
 from har_ros.features.sequences import JOINTS, PAIR, last_ticks
 from har_ros.labels import LABELS, LIMBS, Label
 from har_ros.observations import IDLE
@@ -15,10 +15,12 @@ from har_ros.skeleton import MIRRORED, Array, length
 from har_ros.training import synthetic
 from har_ros.training.compose_people import TICKS, PeopleComposer
 from har_ros.training.synthetic import Rng
+from har_ros.training.synthetic_gestures import flail
 
 ON_FOOT = ("approach", "depart")
 # From the striking limb to the other's neck. Acted blows stop short, and people keep well clear of real ones.
 HIT_GAP_M, MISS_GAP_M = (0.05, 0.55), (1.0, 1.6)
+STEPPING_SHARE = 0.5
 SHOVES = ("push",)  # these throw the other back; from a blow people may hardly flinch
 YIELDING = np.array([1.2, *np.repeat([1.1, 1.0, 0.9, 0.9, 0.7, 0.6], 2)], np.float32)[:, None]  # by joint
 
@@ -55,12 +57,19 @@ class PairComposer:
     def _strike(self, label: str, hits: bool) -> Example:
         rng, example = self._rng, self._pick(self._strikes[label])
         own = np.flatnonzero(example.frame_labels == example.annotation)
-        striker = example.sequence[max(own[0] - 3, 0) : own[-1] + 4]
+        striker = example.sequence[max(own[0] - 3, 0) : own[-1] + 4].copy()
         start, end = min(own[0], 3), len(striker)
         reaches = (striker[start:, 0, LIMBS[LABELS[label].actor][-2:]] - neck(striker[:1])) * GROUND
         peak, limb = np.unravel_index(np.nan_to_num(length(reaches)).argmax(), reaches.shape[:2])
         reach, peak = np.nan_to_num(reaches[peak, limb]), start + peak
         heading = np.arctan2(reach[1], reach[0]) + rng.normal(0, 0.12)
+        if LABELS[label].actor == "hands" and rng.random() < STEPPING_SHARE:
+            travel = unit(reach) * rng.uniform(0.1, 0.5)
+            shares = np.interp(
+                np.arange(end), [peak - rng.uniform(3, 8), peak, peak + 3, peak + 12], [0, 1, 1, rng.random()]
+            )
+            synthetic.step(striker, shares[:, None] * travel, int(rng.integers(2)))
+            reach = reach + travel
         distance_m = max(length(reach) + rng.uniform(*HIT_GAP_M), 0.65)
         if not hits and rng.random() < 0.5:
             distance_m = length(reach) + rng.uniform(*MISS_GAP_M)
@@ -85,7 +94,7 @@ class PairComposer:
         if chance < 0.4 and self._gestures:
             first = self._pick(self._gestures).sequence
         elif chance < 0.75:
-            first = self._pick(self._solos).sequence if self._solos else synthetic.flail(people.pose(), rng)
+            first = self._pick(self._solos).sequence if self._solos else flail(people.pose(), rng)
             apart_m, heading = rng.uniform((1.8, -0.5), (2.6, 0.5)) if chance < 0.55 else (apart_m, rng.uniform(1.2, 5))
         else:
             first, apart_m, heading = people.bystander(TICKS, may_sit=True), rng.uniform(0.55, 2), rng.normal(0, 1)

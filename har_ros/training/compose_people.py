@@ -13,8 +13,11 @@ from har_ros.observations import IDLE, UNKNOWN
 from har_ros.skeleton import ANKLES, ELBOWS, HIPS, KNEES, MIRRORED, SHOULDERS, WRISTS, Array, centre, length
 from har_ros.training import synthetic
 from har_ros.training.synthetic import Rng
+from har_ros.training.synthetic_gestures import GESTURES, flail, gesture
 
 TICKS = 60
+ON_THE_SPOT_SHARE = 0.3
+GESTURE_SHARES = {IDLE: 0.4, UNKNOWN: 0.7}
 GAITS_M_S = {"walk": (0.35, 1.5), "jog": (1.9, 3.0)}
 
 
@@ -31,19 +34,22 @@ class PeopleComposer:
         self._standers = [poses for poses in self._idlers if _is_standing(poses[0, 0])]
 
     def can_make(self, label: str) -> bool:
-        return label in (IDLE, UNKNOWN, *synthetic.GESTURES, *GAITS_M_S)
+        return label in ("bend", *GESTURES, *GAITS_M_S)
 
     def make(self, label: str) -> Example:
         rng, pose = self._rng, self.pose()
-        if label in synthetic.GESTURES:
-            poses = synthetic.gesture(pose, synthetic.GESTURES[label], rng)
-            return replace(Example.throughout(PERSON, poses, shows(label)), keeps_view=label == "offer")
+        if label in GESTURES and rng.random() < GESTURE_SHARES.get(label, 1):
+            how = GESTURES[label][rng.integers(len(GESTURES[label]))]
+            annotation = {IDLE: idle(), UNKNOWN: other_motion()}.get(label) or shows(label)
+            return replace(Example.throughout(PERSON, gesture(pose, how, rng), annotation), keeps_view=how.at_the_robot)
+        if label == "bend":
+            return Example.throughout(PERSON, synthetic.stoop(pose, rng), shows(label))
         if label in GAITS_M_S:
             poses = self._gait(label)
             spans = [(0, len(poses), idle(label)), (4, len(poses) - 2, annotation := shows(label, share=0.9))]
             return Example(PERSON, poses, annotation, frame_labels_of(len(poses), spans))
-        if label == UNKNOWN:  # by chance it may be a gesture
-            return Example.throughout(PERSON, synthetic.flail(pose, rng), other_motion("clap", "drink"))
+        if label == UNKNOWN:
+            return Example.throughout(PERSON, flail(pose, rng), other_motion())
         if (chance := rng.random()) < 0.15:
             return Example.throughout(PERSON, synthetic.turn_about(pose, rng), idle("walk"))
         if chance < 0.3 and "walk" not in self._classes:
@@ -90,7 +96,10 @@ class PeopleComposer:
     def _gait(self, label: str) -> Array:
         rng = self._rng
         speed_m_s = rng.uniform(*GAITS_M_S[label])
-        poses = synthetic.stroll(self.pose(), speed_m_s * rng.uniform(1.5, 5), speed_m_s, rng, rng.uniform(0, 1.6))
+        distance_m = speed_m_s * rng.uniform(1.5, 5)
+        if label in self._classes and rng.random() < ON_THE_SPOT_SHARE:
+            return synthetic.stroll(self.pose(), distance_m, speed_m_s, rng, on_the_spot=True)
+        poses = synthetic.stroll(self.pose(), distance_m, speed_m_s, rng, rng.uniform(0, 1.6))
         turned_away = synthetic.wander(rng, len(poses), (), 2.0) > 0.6  # body trackers then swap left and right
         poses[JOINTS][turned_away] = poses[turned_away][..., MIRRORED, :]
         return poses

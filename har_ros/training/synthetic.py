@@ -1,19 +1,17 @@
-"""Synthetic motion for what the recordings have too little of: fidgeting, gestures in every direction, and walks.
+"""Synthetic motion for what the recordings have too little of: fidgeting, walking and stooping.
 
 Each is animated on a real standing (15, 3) pose at the origin that faces along x, and gives a (T, 1, 15, 3) sequence.
 """
 
-from dataclasses import dataclass
-
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
+from scipy.spatial.transform import Rotation
 
 from har_ros.features.geometry import unit
 from har_ros.features.sequences import JOINTS, TICK_HZ, TICK_S
-from har_ros.skeleton import ANKLES, ELBOWS, HIPS, KNEES, SHOULDERS, WRISTS, Array, length
+from har_ros.skeleton import ANKLES, ELBOWS, HIPS, JOINT_COUNT, KNEES, SHOULDERS, WRISTS, Array, length
 
 Rng = np.random.Generator
-Range = tuple[float, float]
 # An adult at ease, for when no recording shows one. The origin is the neck.
 _LEFT = np.array(
     [(0, 0.17, 0), (-0.02, 0.21, -0.28), (0.04, 0.22, -0.52), (0, 0.1, -0.5), (0.02, 0.1, -0.91), (0, 0.1, -1.31)]
@@ -24,28 +22,6 @@ RESTING_PLACES = np.array(
     [(0.14, 0.03, 0.08), (0.03, 0.13, 0.2), (0.15, 0, -0.15), (0.02, 0.2, -0.38), (0.08, 0.16, -0.48),
      (0.28, 0.08, -0.25), (-0.12, 0.08, -0.45)]
 )  # fmt: skip
-
-
-@dataclass(frozen=True)
-class Gesture:
-    """A left hand is lifted, is held or moved to and fro, and is lowered. Lengths are in arms, from the shoulder."""
-
-    bearing_rad: Range  # from forward to the left
-    elevation_rad: Range
-    extension: Range
-    stroke: tuple[float, float, float] = (0, 0, 0)  # the largest; the smallest is a quarter of it
-    strokes_hz: Range = (1, 1)
-    two_handed: float = 0.0  # the chance
-
-
-GESTURES = {
-    "point": Gesture((-0.4, 1.7), (-0.3, 0.2), (0.93, 1)),
-    "stop": Gesture((-0.25, 0.3), (0.1, 0.55), (0.65, 0.95), two_handed=0.15),
-    "offer": Gesture((-0.4, 0.1), (-0.85, -0.4), (0.7, 0.98)),
-    "raise_hand": Gesture((0.2, 1.5), (0.8, 1.5), (0.65, 1)),
-    "wave": Gesture((0.3, 1.3), (-0.1, 1.2), (0.5, 0.9), (0.05, 0.4, 0), (1, 2.8), two_handed=0.25),
-    "beckon": Gesture((-0.2, 0.4), (-0.35, 0.25), (0.55, 0.75), (0.3, 0.05, -0.15), (0.9, 2.2)),
-}
 
 
 def wander(rng: Rng, ticks: int, shape: tuple[int, ...], slowness_s: float) -> Array:
@@ -66,46 +42,15 @@ def fidget(pose: Array, ticks: int, rng: Rng) -> Array:
             places = RESTING_PLACES[rng.integers(len(RESTING_PLACES), size=5)] * (1, 1 - 2 * side, 1)
             places[rng.random(5) < 0.4] = pose[WRISTS[side]]
             times_s = np.cumsum(rng.uniform([0.7, 0.8] * 5, [1.6, 3.0] * 5)) - 2  # a move, then a stay
-            path = _through(np.repeat(places, 2, axis=0), times_s, ticks)
-            _reach(poses, side, path + 0.02 * wander(rng, ticks, (3,), 0.4))
+            path = through(np.repeat(places, 2, axis=0), times_s, ticks)
+            reach(poses, side, path + 0.02 * wander(rng, ticks, (3,), 0.4))
     path = rng.uniform(0, 0.07) * wander(rng, ticks, (2,), 1.5)
     return carried(poses, path, rng.uniform(0, 0.4) * wander(rng, ticks, (), 2.5))
 
 
-def flail(pose: Array, rng: Rng) -> Array:
-    """Lively arm movement that means nothing."""
-    count = rng.integers(3, 8)
-    times_s = np.concatenate([[0], np.cumsum(rng.uniform(0.35, 0.8, count + 1))])
-    poses = standing(pose, int(times_s[-1] * TICK_HZ) + 1)
-    targets = unit(rng.normal((0.3, 0.5, -0.1), 0.7, (2, count, 3))) * rng.uniform(0.25, 0.55, (2, count, 1))
-    if rng.random() < 0.5:
-        targets[1] = targets[0]
-    for side in ([0], [1], [0, 1])[rng.integers(3)]:
-        stops = pose[SHOULDERS[side]] + targets[side] * (1, 1 - 2 * side, 1)
-        _reach(poses, side, _through(np.vstack([pose[WRISTS[side]], stops, pose[WRISTS[side]]]), times_s, len(poses)))
-    return poses
-
-
-def gesture(pose: Array, how: Gesture, rng: Rng) -> Array:
-    bearing, elevation = rng.uniform(*how.bearing_rad), rng.uniform(*how.elevation_rad)
-    level = np.cos(elevation)
-    held = rng.uniform(*how.extension) * np.array([level * np.cos(bearing), level * np.sin(bearing), np.sin(elevation)])
-    times_s = np.cumsum([0, rng.uniform(0.35, 0.9), rng.uniform(1.0, 3.0), rng.uniform(0.4, 0.9)])
-    poses = standing(pose, int(times_s[-1] * TICK_HZ) + 2)
-    lifted = _through(np.array([[0.0], [1], [1], [0]]), times_s, len(poses))
-    swing = np.sin(2 * np.pi * rng.uniform(*how.strokes_hz) * TICK_S * np.arange(len(poses)) + rng.uniform(0, 7))[
-        :, None
-    ]
-    path = held + lifted**4 * swing * rng.uniform(0.25, 1) * how.stroke + 0.02 * wander(rng, len(poses), (3,), 1.0)
-    arc = np.sin(np.pi * lifted) * rng.uniform((0, -0.1, 0), (0.45, 0.35, 0))  # a hand rises in front of the body
-    for side in (0, 1) if rng.random() < how.two_handed else (0,):
-        shoulder, elbow, wrist = pose[[SHOULDERS[side], ELBOWS[side], WRISTS[side]]]
-        arm = (length(elbow - shoulder) + length(wrist - elbow)) * np.array([1, 1 - 2 * side, 1])
-        _reach(poses, side, wrist + lifted * (shoulder + path * arm - wrist) + arc * arm)
-    return poses
-
-
-def stroll(pose: Array, distance_m: float, speed_m_s: float, rng: Rng, turning_rad_s: float = 0) -> Array:
+def stroll(
+    pose: Array, distance_m: float, speed_m_s: float, rng: Rng, turning_rad_s: float = 0, on_the_spot: bool = False
+) -> Array:
     """Walk from a standstill to a standstill, or jog above 1.7 m/s."""
     speeds = np.pad(np.full(max(round(distance_m / speed_m_s * TICK_HZ), 1), 1.0), 4)
     effort = gaussian_filter1d(speeds, 2.0)
@@ -114,11 +59,12 @@ def stroll(pose: Array, distance_m: float, speed_m_s: float, rng: Rng, turning_r
     cadence_hz = (0.55 + 0.3 * speed_m_s) * rng.uniform(0.85, 1.15)
     phase = 2 * np.pi * cadence_hz * np.arange(len(poses)) * TICK_S + rng.uniform(0, 2 * np.pi)
     stride, swing = min(0.18 + 0.2 * speed_m_s, 0.5) * rng.uniform(0.6, 1.2), rng.uniform(0, 0.4)
+    knee_lift = rng.uniform(0.25, 0.9)
     carrying = rng.uniform(0.8, 1.9) * (rng.random(2) < (0, 0, 0.5, 1)[rng.integers(4)])  # each elbow's bend
     for side in (0, 1):
         angle, lift = np.sin(phase + np.pi * side), np.maximum(np.cos(phase + np.pi * side), 0)
-        thigh = effort * (stride * angle + 0.15 * lift)
-        shin = thigh - effort * lift * (1.4 if jogging else 0.7)
+        thigh = effort * (knee_lift * lift if on_the_spot else stride * angle + 0.15 * lift)
+        shin = thigh - effort * lift * (2 * knee_lift if on_the_spot else 1.4 if jogging else 0.7)
         _swing(poses, [HIPS[side], KNEES[side], ANKLES[side]], thigh, shin)
         upper = -effort * swing * angle
         bend = effort * 1.5 if jogging else carrying[side] + 0.3 * np.maximum(upper, 0)
@@ -126,7 +72,7 @@ def stroll(pose: Array, distance_m: float, speed_m_s: float, rng: Rng, turning_r
     poses[JOINTS][..., 2] += (effort * np.cos(2 * phase) * (0.04 if jogging else 0.015))[:, None, None]
     heading = np.cumsum(turning_rad_s * wander(rng, len(poses), (), 2.0) * effort) * TICK_S
     path = np.cumsum(speeds[:, None] * np.stack([np.cos(heading), np.sin(heading)], axis=1), axis=0) * TICK_S
-    return carried(poses, path, heading)
+    return carried(poses, path * (not on_the_spot), heading)
 
 
 def turn_about(pose: Array, rng: Rng) -> Array:
@@ -134,6 +80,41 @@ def turn_about(pose: Array, rng: Rng) -> Array:
     poses = stroll(pose, rng.uniform(0.1, 0.4), 0.25, rng)
     share = (1 - np.cos(np.linspace(0, np.pi, len(poses)))) / 2
     return carried(poses, np.zeros((len(poses), 2)), share * rng.uniform(-np.pi, np.pi))
+
+
+def stoop(pose: Array, rng: Rng) -> Array:
+    """Bow, or reach down ahead or aside, and straighten up again."""
+    share = there_and_back(rng.uniform(0.5, 1.3), rng.uniform(0.05, 1.2), rng.uniform(0.5, 1.3))
+    poses, crouch = standing(pose, len(share)), share * max(rng.uniform(-0.4, 0.7), 0)
+    angle, bearing = share * rng.uniform(0.6, 1.7), rng.normal(0, 0.4)
+    for side in (0, 1):
+        _swing(poses, [HIPS[side], KNEES[side], ANKLES[side]], crouch + 0.12 * angle, 0.12 * angle - 0.6 * crouch)
+        dangling = angle * rng.uniform(0, 1.2)
+        _swing(poses, [SHOULDERS[side], ELBOWS[side], WRISTS[side]], dangling, dangling * rng.uniform(1, 1.3))
+    lean(poses, angle[:, None] * (-np.sin(bearing), np.cos(bearing), 0))
+    poses[JOINTS] -= (poses[:, :, ANKLES] - pose[ANKLES]).mean(axis=2, keepdims=True)
+    return poses
+
+
+def there_and_back(rise_s: float, hold_s: float, fall_s: float) -> Array:
+    """For each tick, how far a movement has got, from 0 to 1 and back."""
+    times_s = np.cumsum([0, rise_s, hold_s, fall_s])
+    return through(np.array([0.0, 1, 1, 0]), times_s, int(times_s[-1] * TICK_HZ) + 2)
+
+
+def lean(poses: Array, rotations: Array) -> None:
+    """Turn the upper body about the hips by (T, 3) rotation vectors, in place."""
+    hips = poses[:, 0, HIPS].mean(axis=1, keepdims=True)
+    upper = poses[:, 0, : HIPS[0]]
+    upper[:] = hips + (upper - hips) @ Rotation.from_rotvec(rotations).as_matrix().swapaxes(1, 2)
+
+
+def step(poses: Array, travel: Array, leading_side: int) -> None:
+    """Shift the trunk along a (T, 3) path, in place. One foot goes ahead of it, and the other stays behind."""
+    shares = np.ones(JOINT_COUNT)
+    shares[[KNEES[leading_side], ANKLES[leading_side]]] = 1.4, 1.5
+    shares[[KNEES[1 - leading_side], ANKLES[1 - leading_side]]] = 0.7, 0.3
+    poses[JOINTS] += shares[:, None] * travel[:, None, None]
 
 
 def seated(poses: Array, rng: Rng) -> Array:
@@ -160,16 +141,16 @@ def _eased(points: Array, at: Array) -> Array:
     return points[index] + (points[index + 1] - points[index]) * (share * share * (3 - 2 * share))
 
 
-def _through(points: Array, times_s: Array, ticks: int) -> Array:
+def through(points: Array, times_s: Array, ticks: int) -> Array:
     return _eased(points, np.interp(np.arange(ticks) * TICK_S, times_s, np.arange(len(points))))
 
 
-def _reach(poses: Array, side: int, wrist: Array) -> None:
-    """Put a wrist on a (T, 3) path, in place, with the elbow hanging down and out."""
+def reach(poses: Array, side: int, wrist: Array, elbow_out: float = 0.4) -> None:
+    """Put a wrist on a (T, 3) path, in place. The elbow goes this far out for each metre that it hangs down."""
     shoulder = poses[:, 0, SHOULDERS[side]]
     bone_m = length(np.diff(poses[0, 0, [SHOULDERS[side], ELBOWS[side], WRISTS[side]]], axis=0)).mean()
     along, span_m = unit(wrist - shoulder), np.minimum(length(wrist - shoulder), 2 * bone_m)[:, None]
-    hang = np.array([-0.2, 0.4 * (1 - 2 * side), -1])
+    hang = np.array([-0.2, elbow_out * (1 - 2 * side), -1])
     outward = unit(hang - along * (along @ hang)[:, None]) * np.sqrt(np.maximum(bone_m**2 - span_m**2 / 4, 0))
     poses[:, 0, WRISTS[side]] = shoulder + along * span_m
     poses[:, 0, ELBOWS[side]] = shoulder + along * span_m / 2 + outward

@@ -33,9 +33,9 @@ from har_ros.training.sampler import Sampler
 
 SAMPLE_TICKS = 80
 # The shares of examples that show nothing, and that show no known class.
-NEGATIVE_SHARES = {PERSON: (0.24, 0.12), PAIR: (0.45, 0.0)}
+NEGATIVE_SHARES = {PERSON: (0.22, 0.18), PAIR: (0.45, 0.0)}
 WEARABLE_NEGATIVE_SHARES, HEAD_NEGATIVE_SHARES = (0.12, 0.05), (0.5, 0.0)
-COMPOSED_SHARES = {PERSON: 0.25, PAIR: 0.45}  # of a label's examples, where a composer can make it
+COMPOSED_SHARES = {PERSON: 0.35, PAIR: 0.45}  # of a label's examples, where a composer can make it
 FROZEN_SHARE, GRAFTED_SHARE = 0.1, 0.4  # of idle examples; of one person's
 MAX_POSE_JUMP_M = 0.22
 HELD_TICKS = 25
