@@ -87,7 +87,7 @@ def benchmark(
     from har_ros.training.config import TrainingConfig
 
     module, function = PROTOCOLS[name].rsplit(".", 1)
-    config = TrainingConfig(method, effort, seed, pretrain)
+    config = TrainingConfig(method, effort, seed, pretraining=pretrain)
     only_folds, only_classes = (tuple(text.replace(",", " ").split()) for text in (folds, classes))
     with tempfile.TemporaryDirectory() as scratch:
         cache = cache or Path(scratch)

@@ -65,7 +65,8 @@ def train(
     reading = options.reading_from(
         params, (colour_topic, depth_topic, info_topic, markers_topic), (imu_topic, imu_placement)
     )
-    config = TrainingConfig(method, effort, seed, pretrain, read_unlabelled(unlabelled or [], reading), complete=True)
+    samples = read_unlabelled(unlabelled or [], reading)
+    config = TrainingConfig(method, effort, seed, jobs - 1, pretrain, samples, complete=True)
     if (data or method != DEFAULT_METHOD) and PERSON not in checked_method(config).sources and sources:
         raise HarError(f"your own classes are learned from skeletons, which the method {method} cannot do")
 

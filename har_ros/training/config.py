@@ -13,6 +13,7 @@ class TrainingConfig:
     method: str = DEFAULT_METHOD
     effort: float = 1.0  # scales the amount of training, and with it the time
     seed: int = 0
+    workers: int = 0  # processes that draw samples ahead; the model is the same with any number
     pretraining: str = ""
     unlabelled: dict[str, list[Array]] = field(default_factory=dict)  # by placement: (T, 5, 6) samples to pre-train on
     without: tuple[str, ...] = ()  # parts of the method to leave out, for an ablation

@@ -64,6 +64,10 @@ class TrainingSet:
         ticks = sum(len(one.sequence) / (1 if one.is_whole else 2) for one in self.examples)
         return round(per_root_tick * ticks**0.5 * self.config.effort)
 
+    def reseed(self, step: int) -> None:
+        """So that what is drawn next does not depend on which process drew what before."""
+        self.rng.bit_generator.state = np.random.PCG64([self.config.seed, step]).state
+
     def batch(self, size: int) -> Batch:
         samples = [self._steady_sample() if self.config.steady else self._sample() for _ in range(size)]
         sequences = np.array([one.sequence for one in samples], np.float32)

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import pairwise
 
 import numpy as np
 import torch
@@ -30,6 +31,7 @@ from har_ros.training.methods.parts.fitting import (
     DEVICE,
     HAS_BFLOAT16,
     any_of_loss,
+    drawn_ahead,
     export,
     optimise,
     tensor,
@@ -62,14 +64,19 @@ class Default(Method):
         counts = [data.samples(SAMPLES_PER_ROOT_TICK.get(data.source, WEARABLE_SAMPLES_PER_ROOT_TICK)) for data in sets]
         steps, sizes = max(sum(counts) // BATCH, 20), [max(round(BATCH * n / sum(counts)), 4) for n in counts]
 
-        def loss(step: int) -> Tensor:
-            if step in (round(share * steps) for share in MINING_SHARES):
-                for data in sets:
-                    data.sampler.favour(learner.false_events(data))
-            losses = [learner.loss(data, data.batch(size)) for data, size in zip(sets, sizes, strict=True)]
-            return torch.stack(losses).sum()
+        def draw(step: int) -> list[tuple[Batch, Array]]:
+            return [_with_features(data, size, step) for data, size in zip(sets, sizes, strict=True)]
 
-        optimise(learner.network, loss, steps, LEARNING_RATE, progress)
+        def losses() -> Iterator[Tensor]:
+            for start, end in pairwise(round(share * steps) for share in (0, *MINING_SHARES, 1)):
+                for data in sets if start else ():
+                    data.sampler.favour(learner.false_events(data))
+                for drawn in drawn_ahead(draw, range(start, end), sets[0].config.workers):
+                    yield torch.stack([learner.loss(data, *one) for data, one in zip(sets, drawn, strict=True)]).sum()
+
+        optimise(learner.network, losses(), steps, LEARNING_RATE, progress)
+        for data in sets:
+            data.reseed(steps)
         trees = [learner.trees(data) for data in sets]
         bank = {
             name: one for data in sets if data.source in SKELETON_SOURCES for name, one in learner.bank(data).items()
@@ -91,8 +98,8 @@ class Learner:
         width = SKELETON_WIDTH if sets[0].source in SKELETON_SOURCES else WEARABLE_WIDTH
         self.network = TemporalNetwork(self._features, outputs, width).to(DEVICE)
 
-    def loss(self, data: TrainingSet, batch: Batch) -> Tensor:
-        _, embeddings, logits = self._run(data, batch.sequences)
+    def loss(self, data: TrainingSet, batch: Batch, features: Array) -> Tensor:
+        embeddings, logits = self._run(data.source, features)
         chosen = batch.choose(to_array(logits.softmax(-1)))
         loss = any_of_loss(logits, batch.targets(chosen), SMOOTHING)
         side = [
@@ -119,7 +126,8 @@ class Learner:
         for own in (same[start : start + 64] for same in by_length.values() for start in range(0, len(same), 64)):
             sequences = np.array([one.sequence for one in own])
             allowed = annotate(sequences, [one.frame_labels for one in own], tuple(data.labels)).allowed
-            wrong = to_array(self._run(data, sequences)[2].softmax(-1)) * (~allowed & is_named(data.labels))
+            _, logits = self._run(data.source, _features(data.source, sequences))
+            wrong = to_array(logits.softmax(-1)) * (~allowed & is_named(data.labels))
             found |= {own[index] for index in np.flatnonzero((wrong.max(axis=2) > 0.5).sum(axis=1) > 1)}
         self.network.train()
         return found
@@ -157,16 +165,21 @@ class Learner:
         for _ in range(samples // BATCH + 1):
             batch = data.batch(BATCH)
             with torch.no_grad():
-                features, embeddings, logits = self._run(data, batch.sequences)
+                embeddings, logits = self._run(data.source, features := _features(data.source, batch.sequences))
             yield features, to_array(embeddings), batch.targets(batch.choose(to_array(logits.softmax(-1))))
 
-    def _run(self, data: TrainingSet, sequences: Array) -> tuple[Array, Tensor, Tensor]:
-        """Features, embeddings and logits. A pair's embedding is the mean of both orders, as on the robot."""
-        features = _features(data.source, sequences)
+    def _run(self, source: str, features: Array) -> tuple[Tensor, Tensor]:
+        """Embeddings and logits. A pair's embedding is the mean of both orders, as on the robot."""
         with torch.autocast(DEVICE, torch.bfloat16, enabled=HAS_BFLOAT16):
-            embeddings = self.network(data.source, tensor(features))
-        embeddings = embeddings.float().unflatten(0, (-1, len(sequences))).mean(0)
-        return features, embeddings, self.network.readouts[data.source](embeddings)
+            embeddings = self.network(source, tensor(features))
+        embeddings = embeddings.float().unflatten(0, (1 + (source == PAIR), -1)).mean(0)
+        return embeddings, self.network.readouts[source](embeddings)
+
+
+def _with_features(data: TrainingSet, size: int, step: int) -> tuple[Batch, Array]:
+    data.reseed(step)
+    batch = data.batch(size)
+    return batch, _features(data.source, batch.sequences)
 
 
 def _features(source: str, sequences: Array) -> Array:

@@ -43,12 +43,13 @@ class DeepMethod(Method):
             stem = next(one for one in network.modules() if isinstance(one, nn.Linear))
             pretrain(data.config.pretraining, stem, _unlabelled_windows(data))
 
-        def loss(_: int) -> Tensor:
+        def loss() -> Tensor:
             inputs, targets = _windows(data)
             counts[:] += (targets / targets.sum(axis=1, keepdims=True)).sum(axis=0)
             return any_of_loss(network(tensor(inputs)), targets, SMOOTHING)
 
-        optimise(network, loss, max(data.samples(self.samples_per_root_tick) // SAMPLES, 20), LEARNING_RATE, progress)
+        steps = max(data.samples(self.samples_per_root_tick) // SAMPLES, 20)
+        optimise(network, (loss() for _ in range(steps)), steps, LEARNING_RATE, progress)
         return DeepExpert(data.source, data.labels, counts / counts.sum(), {NETWORK: export(network, some_inputs)})
 
 

@@ -2,15 +2,18 @@
 
 import io
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from typing import TypeVar
 
 import onnx
 import torch
 from torch import Tensor, nn
+from torch.utils.data import DataLoader
 
 from har_ros.skeleton import Array
 from har_ros.training.method import Progress
 
+T = TypeVar("T")
 DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
 # Three times as quick where the processor has it, and far slower where it has not.
 HAS_BFLOAT16 = DEVICE == "cuda" or torch.ops.mkldnn._is_mkldnn_bf16_supported()
@@ -33,19 +36,25 @@ def any_of_loss(logits: Tensor, targets: Array, smoothing: float) -> Tensor:
     return -(1 - smoothing) * right.mean() - smoothing * logs.mean()
 
 
-def optimise(network: nn.Module, loss: Callable[[int], Tensor], steps: int, rate: float, progress: Progress) -> None:
-    """`loss` is given the step's number, and draws its own batch."""
+def optimise(network: nn.Module, losses: Iterable[Tensor], steps: int, rate: float, progress: Progress) -> None:
+    """`losses` computes each of the `steps` only when it is asked for."""
     optimiser = torch.optim.AdamW(network.parameters(), weight_decay=WEIGHT_DECAY, fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, rate, total_steps=steps, pct_start=0.1)
     network.train()
-    for step in range(steps):
+    for step, loss in enumerate(losses):
         optimiser.zero_grad()
-        loss(step).backward()
+        loss.backward()
         nn.utils.clip_grad_norm_(network.parameters(), 1.0)
         optimiser.step()
         schedule.step()
         progress((step + 1) / steps)
     network.eval()
+
+
+def drawn_ahead(draw: Callable[[int], T], steps: range, workers: int) -> Iterable[T]:
+    """`draw(step)` for each step, in this many other processes, which inherit the training set."""
+    context = "fork" if workers else None
+    return DataLoader(steps, None, num_workers=workers, collate_fn=draw, multiprocessing_context=context)
 
 
 def export(network: nn.Module, inputs: Array) -> bytes:

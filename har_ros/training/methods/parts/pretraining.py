@@ -16,10 +16,8 @@ def pretrain(how: str, layer: nn.Linear, windows: Array) -> None:
     mean, scale = patches.mean(0), patches.std(0) + 1e-3
     loss = _contrastive_divergence if how == "rbm" else _denoising
 
-    def batch_loss(_: int) -> Tensor:
-        return loss(layer, (patches[torch.randint(len(patches), (BATCH,))] - mean) / scale)
-
-    optimise(layer, batch_loss, STEPS, LEARNING_RATE, lambda _: None)
+    batches = ((patches[torch.randint(len(patches), (BATCH,))] - mean) / scale for _ in range(STEPS))
+    optimise(layer, (loss(layer, batch) for batch in batches), STEPS, LEARNING_RATE, lambda _: None)
     with torch.no_grad():  # from now on its inputs are not standardised
         layer.weight /= scale
         layer.bias -= layer.weight @ mean
