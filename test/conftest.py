@@ -1,5 +1,4 @@
 import os
-from functools import cache
 from pathlib import Path
 
 import pytest
@@ -47,7 +46,9 @@ def model():
 @pytest.fixture(scope="session")
 def clips(data):
     """`clips(dataset_module)`, read once."""
-    return cache(lambda dataset: dataset.load(data))
+    from har_ros.datasets.catalogue import clips_of
+
+    return lambda dataset: clips_of(dataset.NAME, data)
 
 
 @pytest.fixture(scope="session")

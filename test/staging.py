@@ -8,9 +8,10 @@ from har_ros.observations import Bodies, Body, ImuSample
 from har_ros.pipeline import events_in
 from har_ros.recordings.labels import write_labels
 from har_ros.sensors.drivers import Driver
+from har_ros.settings import Settings
 from har_ros.simulation.bags import MESSAGES, write_bag
 from har_ros.skeleton import unlevel
-from har_ros.training.negatives import AT_EASE
+from har_ros.training.synthetic import AT_EASE
 
 EPOCH_S = 1.6e9
 MARKERS_ONLY = Driver("", "", "", "")
@@ -28,6 +29,10 @@ def frame(stamp_s, *people, **body):
 
 def ended(inputs, model, settings=None):
     return [event for event in events_in(inputs, model, settings) if event.phase == "ended"]
+
+
+def with_all_labels(**recognizer):
+    return Settings().changed("recognizer", {"enabled_labels": ["all"], **recognizer})
 
 
 def labels(events):

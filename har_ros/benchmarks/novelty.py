@@ -80,7 +80,8 @@ def _taught(bench: Bench, label: str) -> Figures:
         for one in after + [play(clip, model) for clip in strangers if clip.label == label]
     ]
     f1_before, f1_after = (_f1_without(label, Score.total(map(score_outcome, own))) for own in (before, after))
-    return {"f1": Score.total(scores).f1, "loss_on_other_classes": f1_before - f1_after, "training_s": training_s}
+    counts = {name: Score.total(scores).summary()[name] for name in ("f1", "right", "false", "missed")}
+    return counts | {"loss_on_other_classes": f1_before - f1_after, "training_s": training_s}
 
 
 def _one_of_each(clips: list[Clip]) -> list[Clip]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -16,7 +17,8 @@ from har_ros.skeleton import WRISTS, length
 
 NAME = "kinder_gator"
 CHILDREN = frozenset({"103", "106", "169", "290", "337", "342", "474", "595", "644", "723"})
-# Every clip begins with both arms coming down from a calibration pose, which would give its labels away.
+# Every clip begins with both arms coming down from a calibration pose. Lest that give its label away, it is shown
+# both with and without.
 MAX_LEAD_IN_TICKS = 15
 CLASSES = {
     **dict.fromkeys(("raise_your_hand", "raise_your_other_hand"), shows("raise_hand")),
@@ -81,7 +83,11 @@ def annotate(tracked: TrackedClip, classes: Classes) -> Iterator[Example]:
     for example in one_person(tracked, classes):
         poses = example.sequence[:MAX_LEAD_IN_TICKS, 0]
         spread_m = length(poses[:, WRISTS[0]] - poses[:, WRISTS[1]])
-        yield example.cut(int((spread_m < spread_m.min() + 0.1).argmax()), len(example.sequence))
+        lead_in = int((spread_m < spread_m.min() + 0.1).argmax())
+        yield example.cut(lead_in, len(example.sequence))
+        frame_labels = example.frame_labels.copy()
+        frame_labels[:lead_in] = other_motion().loosened()
+        yield replace(example, frame_labels=frame_labels)
 
 
 TUNING_PEOPLE = frozenset({"565", "888", "103", "337"})

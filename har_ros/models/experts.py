@@ -19,8 +19,6 @@ from har_ros.skeleton import Array
 
 NETWORK, TREES, ARRAYS = ".onnx", ".ubj", ".npz"
 RECEPTIVE_FIELD_TICKS = 47  # of the default method's network
-# The two add up to more than 1, because augmentation is harsher than life and leaves both too modest.
-NETWORK_WEIGHT, TREES_WEIGHT = 1.0, 0.2
 SURELY_IDLE = 0.85
 
 
@@ -33,6 +31,7 @@ class Expert(ABC):
 
     type: ClassVar[str]  # its name in the manifest
     context_ticks: ClassVar[int]  # how much history `predict` wants
+    pool_weights: ClassVar[tuple[float, float]] = (0.9, 0.1)  # of a network and its trees, which travel less well
 
     @abstractmethod
     def _classify(self, windows: Array) -> Array:
@@ -64,7 +63,7 @@ class Expert(ABC):
         busy = probabilities[:, self.labels.index(IDLE)] < SURELY_IDLE
         if busy.any():
             trees = [self._trees(one) for one in summaries(busy)]
-            weights = [NETWORK_WEIGHT, *[TREES_WEIGHT / len(trees)] * len(trees)]
+            weights = [self.pool_weights[0], *[self.pool_weights[1] / len(trees)] * len(trees)]
             probabilities[busy] = log_pool([probabilities[busy], *trees], weights)
         return probabilities
 

@@ -22,6 +22,7 @@ DILATIONS, TAPS = (1, 2, 4, 8, 8), 3
 class Format1Default(Expert):
     type = "format1-default"
     context_ticks = EmbeddingExpert.context_ticks
+    pool_weights = (1.0, 0.2)
 
     def _classify(self, windows: Array) -> Array:
         if self.source == PERSON:

@@ -15,6 +15,7 @@ from har_ros.observations import IDLE, UNKNOWN
 from har_ros.skeleton import SHOULDERS, WRISTS, Array, length
 
 MOVING_SHARE = 0.25  # of a segment's brisk speed
+BRIDGED_TICKS = 8  # an activity goes on through a shorter lull, as between two steps
 LIFTED_SLOPE = -0.75
 
 
@@ -41,7 +42,9 @@ class Batch:
         chosen = []
         for one in self.segments:
             scores = one.speeds if probabilities is None else probabilities[one.sample, one.ticks] @ one.labels
-            chosen.append(one.ticks[np.argsort(-scores, kind="stable")[: one.count]])
+            best = np.sort(one.ticks[np.argsort(-scores, kind="stable")[: one.count]])
+            bridges = [np.arange(*gap) for gap in pairwise(best.tolist()) if 1 < gap[1] - gap[0] <= BRIDGED_TICKS]
+            chosen.append(np.unique(np.concatenate([best, *bridges])))
         return chosen
 
     def targets(self, chosen: list[Array]) -> Array:
@@ -75,7 +78,7 @@ def annotate(sequences: Array, frame_labels: list[Array], labels: tuple[str, ...
 @cache
 def label_masks(right: tuple[str, ...], also: tuple[str, ...], labels: tuple[str, ...]) -> tuple[Array, Array]:
     """Which of `labels` are right, and which are allowed. A class that is not among them is unknown, or else idle."""
-    known = [name for name in right if name in labels] or [UNKNOWN if UNKNOWN in labels else IDLE]
+    known = [name if name in labels else UNKNOWN for name in right if name in labels or UNKNOWN in labels] or [IDLE]
     allowed = {IDLE, *known, *also}
     if UNKNOWN in allowed:  # to a user with default settings, these are as good as unknown
         allowed |= {name for name, label in LABELS.items() if not label.on_by_default}
@@ -90,5 +93,6 @@ def _activity(sequences: Array) -> tuple[Array, Array]:
         joints = sequences[JOINTS]
         steps = np.nan_to_num(length(np.diff(joints, axis=1, prepend=joints[:, :1]))).reshape(*joints.shape[:2], -1)
         speeds = np.sort(steps)[..., -3:].mean(axis=2) * TICK_HZ
-        lifted = (unit(joints[..., WRISTS, :] - joints[..., SHOULDERS, :])[..., 2] > LIFTED_SLOPE).any(axis=(2, 3))
+        slopes = unit(joints[..., WRISTS, :] - joints[..., SHOULDERS, :])[..., 2]
+        lifted = np.fmax.reduce(slopes, axis=(2, 3)) > LIFTED_SLOPE
     return uniform_filter1d(speeds, 3, axis=1), lifted

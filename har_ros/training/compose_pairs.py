@@ -91,7 +91,9 @@ class PairComposer:
         """Two who talk, or one who is busy with something else. Only a gesture may be made within the other's reach."""
         rng, people = self._rng, self._people
         chance, apart_m, heading = rng.random(), rng.uniform(0.95, 2.3), rng.normal(0, 0.4)
-        if chance < 0.4 and self._gestures:
+        if chance < 0.15:
+            first, apart_m = flail(people.pose(), rng), rng.uniform(0.95, 1.6)
+        elif chance < 0.4 and self._gestures:
             first = self._pick(self._gestures).sequence
         elif chance < 0.75:
             first = self._pick(self._solos).sequence if self._solos else flail(people.pose(), rng)

@@ -25,6 +25,8 @@ class PeopleComposer:
     def __init__(self, examples: list[Example], classes: Collection[str], rng: Rng) -> None:
         """`examples` begin at the origin, facing along x. Only `classes` are made."""
         self._rng, self._classes = rng, classes
+        untaught = [ways[0] for label, ways in GESTURES.items() if label not in (*classes, IDLE, UNKNOWN)]
+        self._gestures = GESTURES | {UNKNOWN: GESTURES[UNKNOWN] + untaught}
         self.measured = [one for one in examples if one.source == PERSON and not one.sequence[NO_DEPTH].any()]
         whole = [one for one in self.measured if not np.isnan(one.sequence).any()]
         self._poses = [synthetic.AT_EASE.astype(np.float32)]
@@ -39,7 +41,7 @@ class PeopleComposer:
     def make(self, label: str) -> Example:
         rng, pose = self._rng, self.pose()
         if label in GESTURES and rng.random() < GESTURE_SHARES.get(label, 1):
-            how = GESTURES[label][rng.integers(len(GESTURES[label]))]
+            how = self._gestures[label][rng.integers(len(self._gestures[label]))]
             annotation = {IDLE: idle(), UNKNOWN: other_motion()}.get(label) or shows(label)
             return replace(Example.throughout(PERSON, gesture(pose, how, rng), annotation), keeps_view=how.at_the_robot)
         if label == "bend":

@@ -56,10 +56,10 @@ def stroll(
     effort = gaussian_filter1d(speeds, 2.0)
     speeds, jogging = effort * distance_m / effort.sum() * TICK_HZ, speed_m_s > 1.7
     poses = standing(pose, len(speeds))
-    cadence_hz = (0.55 + 0.3 * speed_m_s) * rng.uniform(0.85, 1.15)
+    cadence_hz = (0.55 + 0.3 * speed_m_s) * rng.uniform(0.8, 1.2)
     phase = 2 * np.pi * cadence_hz * np.arange(len(poses)) * TICK_S + rng.uniform(0, 2 * np.pi)
     stride, swing = min(0.18 + 0.2 * speed_m_s, 0.5) * rng.uniform(0.6, 1.2), rng.uniform(0, 0.4)
-    knee_lift = rng.uniform(0.25, 0.9)
+    knee_lift = rng.uniform(0.2, 0.9)
     carrying = rng.uniform(0.8, 1.9) * (rng.random(2) < (0, 0, 0.5, 1)[rng.integers(4)])  # each elbow's bend
     for side in (0, 1):
         angle, lift = np.sin(phase + np.pi * side), np.maximum(np.cos(phase + np.pi * side), 0)

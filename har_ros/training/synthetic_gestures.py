@@ -35,18 +35,18 @@ _WAVE = Gesture((0.3, 1.4), (-0.1, 1.2), (0.5, 0.9), (0.9, 3), (0.05, 0.45, 0), 
 _CLAP = Gesture((-0.25, 0), (-0.6, 0.1), (0.5, 0.85), (0.8, 3), (0, 0.32, 0), (1.2, 3.5), two_handed=1, lunge=0)
 _AHEAD = Gesture((-0.3, 0.8), (-0.2, 0.6), (0.6, 0.9), (0.8, 2.5), strokes_hz=(0.4, 0.9))
 GESTURES = {
-    "point": [Gesture((-0.4, 1.7), (-0.2, 0.25), (0.92, 1))],
-    "stop": [Gesture((-0.25, 0.3), (0.15, 0.55), (0.65, 0.95), two_handed=0.15, at_the_robot=True)],
-    "offer": [Gesture((-0.5, 0.15), (-0.85, -0.25), (0.7, 0.98), lunge=1, at_the_robot=True)],
+    "point": [Gesture((-0.4, most), (-0.25, 0.2), (0.95, 1), lunge=0.7) for most in (0.3, 1.7)],
+    "stop": [Gesture((-0.25, 0.3), (0.12, 0.5), (0.65, 1), two_handed=0.15, lunge=0.6, at_the_robot=True)],
+    "offer": [Gesture((-0.5, 0.2), (-0.85, -0.25), (0.78, 1), lunge=1, at_the_robot=True)],
     "raise_hand": [Gesture((0.2, 1.5), (0.8, 1.5), (0.65, 1))],
     "wave": [
         _WAVE,
         replace(_WAVE, bearing_rad=(-0.2, 0.8), elevation_rad=(0.3, 1.1), extension=(0.4, 0.65), two_handed=0),
         Gesture((1.1, 1.6), (0.6, 1.3), (0.75, 1), (1.8, 4), strokes_hz=(0.5, 1.3), sweep_rad=1.1, two_handed=0.7),
     ],
-    "beckon": [Gesture((-0.2, 0.4), (-0.35, 0.25), (0.55, 0.75), (0.8, 3), (0.3, 0.05, -0.15), (0.9, 2.2))],
+    "beckon": [Gesture((-0.2, 0.4), (-0.35, 0.25), (0.55, 0.8), (0.8, 3), (0.3, 0.05, -0.15), (0.9, 2.2))],
     "clap": [_CLAP],
-    "phone": [Gesture((-1.2, 0.3), (0.6, 1.4), (0.2, 0.42), (1.8, 5), elbow_out=(0.1, 1.5), lunge=0)],
+    "phone": [Gesture((-1.2, 0.3), (0.5, 1.4), (0.2, 0.45), (1, 4), elbow_out=(0.1, 1.5), lunge=0)],
     "drink": [Gesture((-0.9, -0.25), (0.35, 0.95), (0.45, 0.7), (0.8, 2.5), elbow_out=(0.4, 3), lunge=-0.3)],
     # Each of these has a gesture's pose or its motion, but not both.
     UNKNOWN: [

@@ -27,7 +27,7 @@ def teach(base: Model, recordings: list[LabelledRecording], config: TrainingConf
     earlier = _stored(base, EXAMPLES)
     known = [one for one in earlier if one.label in taught]
     known += [_as_idle(one) for one in earlier if one.label in labels and one.label not in taught]
-    heads, cost = [], {}
+    heads, cost = list(base.heads), dict[str, float]()
     for source in sorted({one.source for one in examples if one.label != IDLE}):
         if config.method == DEFAULT_METHOD:
             # A model of format 1, or of another method, has no bank. The head then brings the shipped network along.
@@ -44,7 +44,7 @@ def teach(base: Model, recordings: list[LabelledRecording], config: TrainingConf
     return replace(
         base,
         labels=dict(sorted(labels.items())),
-        heads=base.heads + heads,
+        heads=heads,
         attachments=base.attachments | {EXAMPLES: _packed(earlier + examples)},
         training_data=[*base.training_data, f"taught: {', '.join(f'{n} of {name}' for name, n in counts.items())}"],
         scores=base.scores | {COST: cost},

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from har_ros.datasets.example import Example
 from har_ros.errors import HarError
 from har_ros.features.sequences import APPEARANCE, IMAGE_SOURCES, SKELETON_SOURCES
+from har_ros.labels import Label
 from har_ros.models.model import Model
 from har_ros.observations import IDLE, UNKNOWN
 from har_ros.parallel import in_parallel
@@ -46,7 +47,7 @@ def train(
     tasks = [(own, [one for one in examples if _is_needed(one, own)], config, talk) for own in groups if own]
     fitted = in_parallel("training", _fit, tasks, jobs) if jobs > 1 else [_fit(*task) for task in tasks]
     experts = {expert.source: expert for one in fitted for expert in one.experts}
-    labels = {}
+    labels: dict[str, Label] = {}
     for own in groups[::-1]:  # skeletons say best what a label is like
         labels |= classes_of([one for one in examples if one.source in own])
     attachments = {name: content for one in fitted for name, content in one.attachments.items()}

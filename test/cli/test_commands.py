@@ -13,6 +13,7 @@ from types import SimpleNamespace
 import cv2
 import numpy as np
 import pytest
+from command import HAR, har
 from staging import bag_of, frame, person
 from typer.testing import CliRunner
 
@@ -20,30 +21,6 @@ from har_ros.cli.main import app
 from har_ros.datasets import sbu
 from har_ros.evaluation.streams import Staging, stream_of
 from har_ros.observations import ImuSample
-from har_ros.models.model import Model
-from har_ros.recordings.labels import Span, write_labels
-
-# With these blocked, the commands are shown to need neither ROS nor PyTorch.
-HAR = """
-import sys
-
-class Blocker:
-    def find_spec(self, name, *_):
-        if name in ("rclpy", "torch"):
-            raise ModuleNotFoundError(name)
-
-sys.meta_path.insert(0, Blocker())
-from har_ros.cli.main import main
-main()
-"""
-
-
-def har(*arguments, ok=True, **options):
-    result = subprocess.run(
-        [sys.executable, "-c", HAR, *map(str, arguments)], capture_output=True, text=True, check=False, **options
-    )
-    assert (result.returncode == 0) == ok, result.stderr
-    return result.stdout if ok else result.stderr
 
 
 @pytest.fixture(scope="module")
@@ -163,6 +140,11 @@ def test_a_closed_terminal_leaves_nothing_behind(bag, tmp_path):
     assert process.returncode and not list(tmp_path.iterdir())
 
 
+def test_evaluate_switches_on_what_its_labels_name(utd, tmp_path):
+    bag = bag_of(stream_of([utd("bowling")], Staging()), tmp_path / "bag")
+    assert json.loads(CliRunner().invoke(app, ["evaluate", str(bag), "--json"]).stdout)["f1"] == 1
+
+
 def test_evaluate_takes_many_recordings_and_writes_a_report(bag, tmp_path):
     shutil.copy(next(bag.glob("*.mcap")), tmp_path / "copy.mcap")
     shutil.copy(f"{bag}.csv", tmp_path / "copy.csv")
@@ -210,34 +192,10 @@ def test_a_missing_pose_model_or_bad_setting_says_what_to_do(video, tmp_path):
         assert cause in har("run", video, "--params", params, ok=False)
 
 
-def test_a_new_class_is_taught_from_five_examples(utd, model, tmp_path):
-    def recording(name, subjects):
-        # Played backwards with the other hand, a bowling throw is nothing that the model knows.
-        def novel(joints, _):
-            return (joints * (-1, 1, 1))[::-1, :, [0, 2, 1, 4, 3, 6, 5, 8, 7, 10, 9, 12, 11]]
-
-        stream = stream_of([utd("bowling", subject) for subject in subjects], Staging(wearable=False, views=(novel,)))
-        bag_of(stream, tmp_path / name)
-        write_labels(
-            tmp_path / f"{name}.csv", [Span(one.start_s, one.end_s, "Deep Bow", "action") for one in stream.truth]
-        )
-        return tmp_path / name
-
-    scores = har("train", recording("lesson", range(1, 6)), "--out", tmp_path / "model")
-    assert "Cross-validated" in scores and "deep_bow" in scores
-    assert set(Model.load(tmp_path / "model").labels) == {*model.labels, "deep_bow"}
-    assert (
-        json.loads(har("evaluate", recording("exam", (6, 7, 8)), "--model", tmp_path / "model", "--json"))["f1"] >= 0.8
-    )
-    assert "ended action wave" in har(
-        "run", bag_of(stream_of([utd("wave")], Staging()), tmp_path / "old"), "--model", tmp_path / "model"
-    )
-
-
-def test_benchmark_prints_json_and_a_deep_method_says_what_to_install(data, tmp_path):
+def test_benchmark_prints_json_and_training_says_what_to_install(data, tmp_path, torch):
     quick = ["benchmark", "sbu", "--data", data, "--folds", 2, "--effort", 0.1, "--cache", tmp_path, "--jobs", 1]
-    assert 0.6 < json.loads(har(*quick, "--json"))["accuracy"] <= 1
-    assert "pip install torch" in har(*quick, "--method", "ddnet", ok=False)
+    assert 0.6 < json.loads(CliRunner().invoke(app, [*map(str, quick), "--json"]).stdout)["accuracy"] <= 1
+    assert "pip install torch" in har(*quick, "--seed", 1, ok=False)
 
 
 @pytest.mark.parametrize(

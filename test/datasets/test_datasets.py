@@ -7,17 +7,45 @@ import pytest
 
 from har_ros.benchmarks.bench import Bench
 from har_ros.benchmarks.hmdb51 import splits
-from har_ros.datasets import files, hapt, hmdb51, sbu, ut_interaction, utd_mhad, utkinect
+from har_ros.datasets import (
+    cad60,
+    files,
+    hapt,
+    hmdb51,
+    kard,
+    kinder_gator,
+    precog,
+    sbu,
+    uol_social,
+    ut_interaction,
+    utd_mhad,
+    utkinect,
+)
+from har_ros.datasets.catalogue import track
 from har_ros.errors import HarError
-from har_ros.skeleton import FROM_NITE, segments
+from har_ros.evaluation.streams import joints_of
+from har_ros.features.geometry import facing
+from har_ros.skeleton import Joint, level, segments
 from har_ros.training import public
-from har_ros.training.recipe import Recipe
+from har_ros.training.config import TrainingConfig
 
 
 def test_each_set_is_read_whole(clips, data):
     assert (len(clips(sbu)), len(clips(utd_mhad)), len(ut_interaction.videos(data))) == (282, 861, 218)
     assert sum(len(clip.spans) for clip in clips(utkinect)) == 199
     assert len({clip.fold for clip in clips(sbu)}) == 5
+    assert [len(clips(one)) for one in (kard, kinder_gator, uol_social, precog, cad60)] == [540, 811, 151, 70, 36]
+
+
+@pytest.mark.parametrize(
+    ("dataset", "label"),
+    [(kard, "clap"), (kinder_gator, "point_at_the_camera"), (utd_mhad, "clap"), (cad60, "cooking (chopping)")],
+)
+def test_left_and_right_are_the_persons_own_so_hands_work_in_front(clips, dataset, label):
+    for clip in (clip for clip in clips(dataset) if clip.label == label):
+        joints = level(joints_of(clip)[:, 0])
+        ahead = np.einsum("ti,ti->t", joints[:, Joint.RIGHT_WRIST] - joints[:, Joint.RIGHT_SHOULDER], facing(joints))
+        assert np.nanmean(ahead) > -0.01 and np.nanmean(joints[:, 0, 2] - joints[:, Joint.LEFT_HIP, 2]) > 0.2
 
 
 def test_published_archives_read_like_folders(data, tmp_path, monkeypatch):
@@ -59,7 +87,7 @@ def test_hmdb51_is_trained_and_scored_by_its_split_files(data, pose_model, tmp_p
         (tmp_path / "hmdb51" / f"{label}_test_split1.txt").write_text(
             f"{label}1.avi 1 \n{label}2.avi 2 \nother.avi 0 \n"
         )
-    assert splits(Bench(tmp_path, tmp_path, Recipe(effort=0.1), only_folds=("1",), pose=pose))["accuracy"] == 1
+    assert splits(Bench(tmp_path, tmp_path, TrainingConfig(effort=0.1), only_folds=("1",), pose=pose))["accuracy"] == 1
 
 
 def test_a_missing_or_damaged_set_is_named(tmp_path):
@@ -79,13 +107,13 @@ def test_sbus_images_are_read_when_they_are_there(data, tmp_path):
         take = shutil.copytree(data / "sbu/s01s02" / category / "001", tmp_path / "sbu/s01s02" / category / "001")
         for row in np.loadtxt(take / "skeleton_pos.txt", delimiter=","):
             image = np.full((480, 640, 3), 200, np.uint8)
-            for joints in row[1:].reshape(2, 15, 3)[:, FROM_NITE, :2] * (640, 480):
+            for joints in row[1:].reshape(2, 15, 3)[:, sbu.JOINTS, :2] * (640, 480):
                 cv2.polylines(image, list(segments(joints).astype(np.int32)), False, (90, 30, 30), 18)
             cv2.imwrite(str(take / f"rgb_{row[0]:06.0f}.png"), image)
-    tracked = public.track(sbu.load(tmp_path), 1)
-    glimpse = tracked[0].glimpses("appearance")[1][-1]
-    rows, columns = np.nonzero(glimpse.appearances[-1].silhouettes)
+    tracked = track(sbu.load(tmp_path), 1)
+    window = tracked[0].appearance_windows("appearance")[1][-1]
+    rows, columns = np.nonzero(window.appearances[-1].silhouettes)
     spots = np.column_stack([columns / 80, rows / 60])
-    assert ((spots >= glimpse.box[:2]) & (spots <= glimpse.box[2:])).all(axis=1).mean() > 0.95
-    model = public.build(tracked, Recipe("bukht2024", 0.02), ["appearance"])
+    assert ((spots >= window.box[:2]) & (spots <= window.box[2:])).all(axis=1).mean() > 0.95
+    model = public.build(tracked, TrainingConfig("bukht2024", 0.02), ["appearance"])
     assert model.experts["appearance"].labels == ["idle", "handshake", "kick"]

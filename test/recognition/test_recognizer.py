@@ -4,21 +4,31 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from staging import changed, ended, frame, labels, later, person
+from staging import changed, ended, frame, labels, later, person, with_all_labels
 
 from har_ros.benchmarks.wearers import FAULTS, beside
 from har_ros.datasets import sbu, utkinect
 from har_ros.errors import HarError
 from har_ros.evaluation.streams import Staging, joints_of, legless, stream_of, swapped, tilted, turned
+from har_ros.features.alignment import Tick
+from har_ros.features.histories import Histories
+from har_ros.features.sequences import HIDDEN
 from har_ros.observations import Bodies, ImuSample
-from har_ros.pipeline import events_in
-from har_ros.recognition.alignment import Tick
-from har_ros.recognition.histories import Histories
-from har_ros.recognition.motion import HIDDEN
+from har_ros.pipeline import Perception, events_in
+from har_ros.recognition.recognizer import Recognizer
 from har_ros.recordings.video import Video
 from har_ros.settings import Settings
 from har_ros.simulation.scene import SCRIPT, scene_of
-from har_ros.training.negatives import AT_EASE
+from har_ros.skeleton import MIRRORED
+from har_ros.training.synthetic import AT_EASE
+
+
+def mirrored(joints, _):
+    return (joints * (-1, 1, 1))[:, :, MIRRORED]
+
+
+def child_sized(joints, _):
+    return joints * 0.65
 
 
 @pytest.fixture(scope="module")
@@ -48,9 +58,44 @@ def test_the_actor_is_the_one_who_kicks(model, interaction, views):
 
 
 def test_motionless_pairs_cause_nothing_whatever_their_pose(model, interaction):
-    for label in sbu.LABELS:
+    for label in sbu.CLASSES:
         joints = joints_of(interaction(label))
         assert events_in([frame(n / 10, *joints[len(joints) // 2]) for n in range(30)], model) == []
+
+
+def test_a_poster_starts_no_gesture(model, utd):
+    rng, waving = np.random.default_rng(0), joints_of(utd("wave"))[:, 0]
+    pose = waving[waving[:, 6, 1].argmin()]
+    assert events_in([frame(n / 10, pose + rng.normal(0, 0.01, pose.shape)) for n in range(100)], model) == []
+
+
+def test_sports_classes_are_reported_only_when_asked_for(model, utd):
+    inputs = stream_of([utd("bowling")], Staging()).inputs
+    assert events_in(inputs, model) == [] and labels(ended(inputs, model, with_all_labels())) == ["bowling"]
+
+
+@pytest.mark.parametrize("views", [(), (mirrored,), (legless,), (mirrored, child_sized)])
+def test_a_wave_counts_with_either_hand_and_from_a_child(model, utd, views):
+    assert labels(ended(stream_of([utd("wave", 2)], Staging(wearable=False, views=views)).inputs, model)) == ["wave"]
+
+
+def test_one_missing_tick_does_not_erase_a_wearables_history():
+    histories, wearable = Histories(), ("wearer", "right_wrist")
+    for number in range(20):
+        histories.add(Tick(number / 10, {}, {} if number == 15 else {wearable: np.ones((5, 6))}))
+    assert len(histories.wearables[wearable]) == 20
+
+
+def test_a_new_belief_memory_reaches_people_who_are_already_in_view(model, utd):
+    def first_seen_s(memory_s):
+        perception, recognizer, events = Perception(Settings()), Recognizer(Settings().recognizer, model), []
+        for number, sensed in enumerate(stream_of([utd("clap")], Staging(wearable=False)).inputs):
+            if number == 15:
+                recognizer.configure(replace(Settings().recognizer, belief_memory_s=memory_s), model)
+            events += [e for one in perception.update(sensed) for e in recognizer.update(one, one.received_s).events]
+        return min((event.first_seen_s for event in events), default=np.inf)
+
+    assert first_seen_s(1.5) > first_seen_s(0) + 0.3
 
 
 def test_real_walking_is_walk(model, clips):
@@ -75,7 +120,7 @@ def test_each_label_and_the_wearable_go_to_the_right_person(model, utd):
 def test_a_wearer_out_of_view_does_not_colour_a_stranger(model, utd):
     stranger = [frame(number / 15, person()) for number in range(120)]
     inputs = sorted(stranger + stream_of([utd("boxing")], Staging(camera=False)).inputs, key=lambda one: one.received_s)
-    [event] = ended(inputs, model)
+    [event] = ended(inputs, model, with_all_labels())
     assert (event.label, event.people, event.wearers, event.sensors) == ("boxing", (), ("wearer",), ("right_wrist",))
 
 
@@ -88,7 +133,7 @@ def test_worn_by_fixes_the_wearer(model, utd):
 @pytest.mark.parametrize(
     ("label", "placement"), [("walk", "right_wrist"), ("wave", "left_wrist"), ("wave", "right_wrist")]
 )
-def test_a_still_band_vetoes_nothing(model, utd, label, placement):
+def test_a_still_wearable_vetoes_nothing(model, utd, label, placement):
     still = np.array([-9.8, 0, 0, 0, 0, 0.001])
     inputs = changed(
         stream_of([utd(label)], Staging()).inputs,
@@ -99,9 +144,9 @@ def test_a_still_band_vetoes_nothing(model, utd, label, placement):
 
 
 @pytest.mark.parametrize("fault", FAULTS)
-def test_a_band_still_speaks_when_turned_round_or_on_its_own_clock(model, utd, fault):
+def test_a_wearable_still_speaks_when_turned_round_or_on_its_own_clock(model, utd, fault):
     inputs = changed(stream_of([utd("basketball_shoot")], Staging()).inputs, ImuSample, FAULTS[fault])
-    assert [(event.label, event.sensors) for event in ended(inputs, model)] == [
+    assert [(event.label, event.sensors) for event in ended(inputs, model, with_all_labels())] == [
         ("basketball_shoot", ("camera", "right_wrist"))
     ]
 
@@ -109,7 +154,9 @@ def test_a_band_still_speaks_when_turned_round_or_on_its_own_clock(model, utd, f
 @pytest.mark.parametrize("lost", [ImuSample, Bodies])
 def test_an_event_carries_on_when_one_sensor_stops(model, utd, lost):
     stream = stream_of([utd("boxing")], Staging())
-    [event] = events_in(changed(stream.inputs, lost, lambda one: one if one.stamp_s < 4 else None), model)
+    [event] = events_in(
+        changed(stream.inputs, lost, lambda one: one if one.stamp_s < 4 else None), model, with_all_labels()
+    )
     assert (event.phase, event.label, event.people) == ("ended", "boxing", (1,)) and event.end_s > 4.4
 
 

@@ -41,7 +41,7 @@ from har_ros.training.methods.parts.temporal import TemporalNetwork
 from har_ros.training.methods.parts.trees import fit_trees, prior_of, sample_ticks
 from har_ros.training.training_set import TrainingSet
 
-SKELETON_WIDTH, WEARABLE_WIDTH = 128, 64
+SKELETON_WIDTH, WEARABLE_WIDTH = 160, 64
 SAMPLES_PER_ROOT_TICK = {PERSON: 240, PAIR: 220}
 WEARABLE_SAMPLES_PER_ROOT_TICK = 170
 BATCH = 32  # over all sources
@@ -115,7 +115,6 @@ class Learner:
         side_logits = self.network.readouts[SIDE_TASK](embeddings[samples, ticks]) - 1e4 * elsewhere
         return loss + SIDE_WEIGHT * torch.nn.functional.cross_entropy(side_logits, tensor(numbers).long())
 
-    @torch.no_grad()
     def false_events(self, data: TrainingSet) -> set[Example]:
         """The recorded examples, as they are, in which the network believes a label that is wrong."""
         by_length: dict[int, list[Example]] = defaultdict(list)
@@ -126,7 +125,8 @@ class Learner:
         for own in (same[start : start + 64] for same in by_length.values() for start in range(0, len(same), 64)):
             sequences = np.array([one.sequence for one in own])
             allowed = annotate(sequences, [one.frame_labels for one in own], tuple(data.labels)).allowed
-            _, logits = self._run(data.source, _features(data.source, sequences))
+            with torch.no_grad():
+                _, logits = self._run(data.source, _features(data.source, sequences))
             wrong = to_array(logits.softmax(-1)) * (~allowed & is_named(data.labels))
             found |= {own[index] for index in np.flatnonzero((wrong.max(axis=2) > 0.5).sum(axis=1) > 1)}
         self.network.train()

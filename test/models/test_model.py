@@ -1,13 +1,19 @@
 import json
+import resource
 import shutil
+import subprocess
+import sys
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
 
-from har_ros.datasets import sbu, utd_mhad
 from har_ros.errors import HarError
-from har_ros.models.model import MANIFEST, SHIPPED, Model
-from har_ros.recognition.motion import last_ticks
+from har_ros.features.sequences import last_ticks
+from har_ros.labels import LABELS
+from har_ros.models.model import MANIFEST, MOTIONS, SHIPPED, Model
+from har_ros.training.public import CALIBRATION
 
 
 @pytest.fixture
@@ -17,16 +23,31 @@ def folder(tmp_path):
 
 def test_the_shipped_model_is_small_and_has_every_label(model):
     assert sum(path.stat().st_size for path in SHIPPED.iterdir()) < 10e6
-    assert set(model.labels) == {*sbu.LABELS, *utd_mhad.LABELS, "point"}
-    assert {path.suffix for path in SHIPPED.iterdir()} == {".json", ".npz", ".ubj"}
+    assert set(model.labels) == set(LABELS)
+    assert {path.suffix for path in SHIPPED.iterdir()} == {".json", ".npz", ".onnx", ".ubj"}
     assert not any("HAPT" in source for source in model.training_data)
 
 
 def test_a_saved_model_predicts_the_same(model, folder):
     model.save(folder)
     expert, again = model.experts["person"], Model.load(folder).experts["person"]
-    window = last_ticks(model.motions["person/throw"][:15], expert.context_ticks)[None]
+    window = last_ticks(model.arrays(MOTIONS)["person/throw"][:15], expert.context_ticks)[None]
     np.testing.assert_array_equal(expert.predict(window), again.predict(window))
+
+
+def test_the_shipped_manifest_carries_the_table_of_labels(model):
+    assert {name: replace(label, typical_s=0) for name, label in model.labels.items()} == LABELS
+    assert model.calibration == CALIBRATION
+
+
+def test_a_full_disk_leaves_the_earlier_model_whole(folder):
+    program = (
+        "import sys, pathlib; from har_ros.models.model import Model; Model.load().save(pathlib.Path(sys.argv[1]))"
+    )
+    limit = partial(resource.setrlimit, resource.RLIMIT_FSIZE, (4000, 4000))
+    result = subprocess.run([sys.executable, "-c", program, folder], preexec_fn=limit, capture_output=True, text=True)
+    assert f"HarError: cannot write {folder}" in result.stderr
+    assert Model.load(folder).labels and list(folder.parent.iterdir()) == [folder]
 
 
 @pytest.mark.parametrize(

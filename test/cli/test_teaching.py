@@ -1,0 +1,57 @@
+"""`har train` on a user's own recordings, with neither ROS nor PyTorch."""
+
+import json
+import shutil
+from dataclasses import replace
+
+import pytest
+from command import har
+from staging import bag_of, ended, labels
+
+from har_ros.evaluation.streams import Staging, stream_of
+from har_ros.models.model import EXAMPLES, Model
+from har_ros.skeleton import MIRRORED
+
+
+def backwards(joints, _):
+    """Played backwards with the other hand, a sport is nothing that the model knows."""
+    return (joints * (-1, 1, 1))[::-1, :, MIRRORED]
+
+
+@pytest.fixture(scope="module")
+def recording(utd, tmp_path_factory):
+    def record(action, label, subjects):
+        stream = stream_of([utd(action, subject) for subject in subjects], Staging(wearable=False, views=(backwards,)))
+        stream.truth = [replace(span, label=label) for span in stream.truth]
+        return bag_of(stream, tmp_path_factory.mktemp("teaching") / "bag")
+
+    return record
+
+
+@pytest.fixture(scope="module")
+def taught(recording, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("teaching") / "model"
+    return folder, har("train", recording("bowling", "Deep Bow", range(1, 6)), "--out", folder)
+
+
+def test_a_new_class_is_taught_from_five_examples(taught, recording, model):
+    folder, printed = taught
+    assert "Cross-validated" in printed and "deep_bow" in printed and "Cost to the other classes" in printed
+    assert set(Model.load(folder).labels) == {*model.labels, "deep_bow"}
+    exam = recording("bowling", "Deep Bow", (6, 7, 8))
+    assert json.loads(har("evaluate", exam, "--model", folder, "--json"))["f1"] >= 0.8
+
+
+def test_the_other_classes_do_not_suffer_though_no_negative_was_shown(taught, utd):
+    others = ["wave", "clap", "sit_down", "stand_up", "jog", "walk"]
+    stream = stream_of([utd(label, 2) for label in others], Staging(wearable=False))
+    assert labels(ended(stream.inputs, Model.load(taught[0]))) == others
+
+
+def test_a_second_lesson_never_drops_the_first(taught, recording, tmp_path):
+    folder, bag = shutil.copytree(taught[0], tmp_path / "model"), recording("tennis_serve", "salute", (1, 2))
+    assert f"--base {folder}" in har("train", bag, "--out", folder, ok=False)
+    har("train", bag, "--out", folder, "--base", folder, "--effort", 0.2)
+    model = Model.load(folder)
+    kept = [key.split("/")[1] for key in model.arrays(EXAMPLES)]
+    assert {"deep_bow", "salute"} <= model.labels.keys() and (kept.count("deep_bow"), kept.count("salute")) == (5, 2)

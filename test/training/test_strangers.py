@@ -1,0 +1,38 @@
+"""Floors for a briefly trained model on a lab that it never saw."""
+
+import pytest
+
+from har_ros.benchmarks.bench import Bench
+from har_ros.benchmarks.strangers.figures import figures_of
+from har_ros.benchmarks.strangers.protocol import LABS, PEOPLE, is_left_out, is_scored, play
+from har_ros.datasets import cad60, kard, kinder_gator, utd_mhad, utkinect
+from har_ros.datasets.catalogue import DATASETS, track
+from har_ros.training import public
+from har_ros.training.config import TrainingConfig
+
+
+@pytest.fixture(scope="module")
+def figures(clips, torch):
+    shown = [*clips(kinder_gator)[::2], *clips(utd_mhad)[::4], *clips(utkinect), *clips(cad60)[::2]]
+    model = public.build(track(shown), TrainingConfig(effort=0.25), ["person"])
+    return figures_of({"2": [play(clip, model) for clip in clips(kard) if clip.name.endswith("e01")]})
+
+
+def test_strangers_waves_are_found(figures):
+    assert all(one["share"] >= 0.7 for one in figures["waves_found"].values())
+
+
+def test_strangers_are_seen_to_sit_down_stand_up_and_clap(figures):
+    assert all(figures["left_out_labs"][label]["f1"] >= 0.7 for label in ("sit_down", "stand_up", "clap"))
+
+
+def test_most_untaught_motions_get_no_label(figures):
+    assert figures["untaught_motions_given_a_default_label"]["share"] <= 0.25
+
+
+def test_every_lab_is_left_out_once_and_no_reported_person_is_a_tuning_one(clips, data):
+    assert sorted(name for group in LABS.values() for name in group) == sorted(DATASETS)
+    reporting, tuning = Bench(data, data), Bench(data, data, tuning=True)
+    for clip in clips(kinder_gator):
+        assert is_scored(reporting, clip) != is_scored(tuning, clip)
+        assert sum(is_left_out(run, clip) for run in PEOPLE) == 1
