@@ -143,7 +143,10 @@ class RecognizerSettings(Section):
     )
     fight_belief: float = setting(0.85, "The same for kick, punch and push.", 0.4, 1)
     belief_memory_s: float = setting(
-        0.1, "How long beliefs linger in the EKF. More is calmer and later; 0 is no filter.", 0, 2
+        -1.0,
+        "How long beliefs linger in the EKF. More is calmer and later; 0 is no filter; -1 is the model's own.",
+        -1,
+        2,
     )
     pair_distance_m: float = setting(2.5, "People this close are watched as a pair.", 0.5, 10)
     sensor_timeout_s: float = setting(1.0, "A sensor that is silent this long is no longer waited for.", 0.1, 10)

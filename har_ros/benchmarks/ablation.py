@@ -102,7 +102,8 @@ def _keypoints(detector: Any, frame: Frame) -> object:
 
 def _filtered(bench: Bench, fold: str) -> dict[str, Score]:
     model, stream = bench.model_without(sbu.NAME, [fold]), stream_of(sample(bench, sbu.NAME, fold), Staging())
-    variants = {"with_ekf": Settings(), "without_ekf": Settings(recognizer=RecognizerSettings(belief_memory_s=0))}
+    memories_s = {"with_ekf": 0.1, "without_ekf": 0}
+    variants = {name: Settings(recognizer=RecognizerSettings(belief_memory_s=one)) for name, one in memories_s.items()}
     return {
         name: score_events(events_in(stream.inputs, model, one), stream.truth, stream.duration_s)
         for name, one in variants.items()

@@ -25,6 +25,7 @@ WRIST_LABELS = (
 THIGH_LABELS = ("jog", "walk", "stand_up", "sit_down", "lunge", "squat")
 LABELS = WRIST_LABELS + THIGH_LABELS
 CLASSES = {label: shows(label, aimed={"boxing": "punch", "two_hand_push": "push"}.get(label, "")) for label in LABELS}
+CLASSES["pickup_throw"] = shows("pickup_throw", also=("bend",))
 JOINTS = [0, *FROM_KINECT_SDK[1:]]
 DEPTH_LENS = Lens(320, 240, 285.63, 285.63, 160, 120)
 

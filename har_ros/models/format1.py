@@ -84,4 +84,5 @@ def upgraded(manifest: dict[str, Any]) -> dict[str, Any]:
         "experts": [expert(entry) for entry in manifest["experts"]],
         "heads": [expert(entry) for entry in manifest["heads"]],
         "calibration": [1.0, 0.0],
+        "belief_memory_s": 0.1,
     }

@@ -50,6 +50,7 @@ class Model:
     attachments: dict[str, bytes] = field(default_factory=dict)  # by file name
     training_data: list[str] = field(default_factory=list)
     scores: dict[str, Any] = field(default_factory=dict)
+    belief_memory_s: float = 0.0  # of the EKF on beliefs, unless a setting says otherwise
 
     @property
     def kinds(self) -> dict[str, Kind]:
@@ -92,6 +93,7 @@ class Model:
             "heads": [entry(head, f"head{number}") for number, head in enumerate(self.heads, 1)],
             "weights": self.weights,
             "calibration": self.calibration,
+            "belief_memory_s": self.belief_memory_s,
             "training_data": self.training_data,
             "scores": self.scores,
         }
@@ -118,9 +120,9 @@ class Model:
             }
             slope, offset = map(float, manifest["calibration"])
             attachments = {name: files[name] for name in (MOTIONS, BANK, EXAMPLES) if name in files}
-            notes = manifest["training_data"], manifest["scores"]
+            rest = manifest["training_data"], manifest["scores"], float(manifest["belief_memory_s"])
             by_source = {expert.source: expert for expert in pooled}
-            return cls(labels, by_source, heads, manifest["weights"], (slope, offset), attachments, *notes)
+            return cls(labels, by_source, heads, manifest["weights"], (slope, offset), attachments, *rest)
         except (ValueError, KeyError, TypeError, AttributeError, OSError, cv2.error) as error:
             cause = f"{type(error).__name__}: {str(error).partition(chr(10))[0]}"
             raise HarError(f"the model in {folder} is broken: {MANIFEST} cannot be used ({cause})") from error

@@ -60,7 +60,7 @@ class Rules:
             {limbs: np.array([one.needs == limbs for one in labels]) for limbs in {one.needs for one in labels} - {""}},
             np.array([one.silences_actions for one in labels]),
             {name: np.array([name in one.silences for one in labels]) for label in labels for name in label.silences},
-            settings.belief_memory_s,
+            settings.belief_memory_s if settings.belief_memory_s >= 0 else model.belief_memory_s,
             model.calibration,
         )
 

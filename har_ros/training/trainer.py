@@ -52,7 +52,8 @@ def train(
         labels |= classes_of([one for one in examples if one.source in own])
     attachments = {name: content for one in fitted for name, content in one.attachments.items()}
     weights = {APPEARANCE: APPEARANCE_WEIGHT} if APPEARANCE in experts else {}
-    return Model(dict(sorted(labels.items())), experts, weights=weights, attachments=attachments)
+    labels = dict(sorted(labels.items()))
+    return Model(labels, experts, weights=weights, attachments=attachments, belief_memory_s=method.belief_memory_s)
 
 
 def _is_needed(example: Example, sources: list[str]) -> bool:

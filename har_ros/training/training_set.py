@@ -59,10 +59,10 @@ class TrainingSet:
         # A long recording of something held is as still as a frozen pose.
         self._lasting = {one.label for one in self.examples if not one.is_whole and source == PERSON} & self._held()
 
-    def samples(self, per_root_tick: float) -> int:
-        """How many to train on. It follows the amount of data, but more data needs fewer passes."""
+    def samples(self, rate: float) -> int:
+        """How many to train on. It is `rate` times the data's ticks to the power 0.8: more data needs fewer passes."""
         ticks = sum(len(one.sequence) / (1 if one.is_whole else 2) for one in self.examples)
-        return round(per_root_tick * ticks**0.5 * self.config.effort)
+        return round(rate * ticks**0.8 * self.config.effort)
 
     def reseed(self, step: int) -> None:
         """So that what is drawn next does not depend on which process drew what before."""

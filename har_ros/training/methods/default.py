@@ -42,18 +42,19 @@ from har_ros.training.methods.parts.trees import fit_trees, prior_of, sample_tic
 from har_ros.training.training_set import TrainingSet
 
 SKELETON_WIDTH, WEARABLE_WIDTH = 160, 64
-SAMPLES_PER_ROOT_TICK = {PERSON: 240, PAIR: 220}
-WEARABLE_SAMPLES_PER_ROOT_TICK = 170
+SAMPLE_RATES = {PERSON: 11, PAIR: 17}
+WEARABLE_SAMPLE_RATE = 11
 BATCH = 32  # over all sources
 LEARNING_RATE, SMOOTHING = 4e-3, 0.02
 SIDE_TASK, SIDE_WEIGHT = "own_classes", 0.1
 MINING_SHARES = (0.4, 0.7)  # of the training, after which false events are looked for
-TREE_ROUNDS, TREE_SAMPLES = 20, 4000
+TREE_ROUNDS, TREE_SAMPLES = 20, 2500
 BANK_SAMPLES, BANK_TICKS = 800, 5  # for each skeleton source; of each sample
 
 
 class Default(Method):
     sources = (*SKELETON_SOURCES, *PLACEMENTS, *IMAGE_SOURCES)
+    belief_memory_s = 0.0  # its network has a memory of its own
 
     def fit(self, data: TrainingSet, progress: Progress) -> Expert:
         return self.fit_together([data], progress).experts[0]
@@ -61,7 +62,7 @@ class Default(Method):
     def fit_together(self, sets: list[TrainingSet], progress: Progress) -> Fitted:
         torch.manual_seed(sets[0].config.seed)
         learner = Learner(sets)
-        counts = [data.samples(SAMPLES_PER_ROOT_TICK.get(data.source, WEARABLE_SAMPLES_PER_ROOT_TICK)) for data in sets]
+        counts = [data.samples(SAMPLE_RATES.get(data.source, WEARABLE_SAMPLE_RATE)) for data in sets]
         steps, sizes = max(sum(counts) // BATCH, 20), [max(round(BATCH * n / sum(counts)), 4) for n in counts]
 
         def draw(step: int) -> list[tuple[Batch, Array]]:

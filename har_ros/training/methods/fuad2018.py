@@ -22,7 +22,7 @@ SKELETON_UNITS, IMU_UNITS = 86, 90
 LEAST_TICKS = 8
 ITERATIONS = 200
 DECAY = 1e-3  # without it both networks are so sure of themselves that pooling gains little
-SAMPLES_PER_ROOT_TICK, BATCH, WINDOWS_PER_SAMPLE = 16, 64, 2
+SAMPLE_RATE, BATCH, WINDOWS_PER_SAMPLE = 1, 64, 2
 
 
 class Fuad(Method):
@@ -52,7 +52,7 @@ class Fuad(Method):
 
 def _windows(data: TrainingSet) -> list[tuple[Array, int]]:
     found: list[tuple[Array, int]] = []
-    for _ in range(data.samples(SAMPLES_PER_ROOT_TICK) // BATCH + 1):
+    for _ in range(data.samples(SAMPLE_RATE) // BATCH + 1):
         batch = data.batch(BATCH)
         for sequence, targets in zip(batch.sequences, batch.targets(batch.choose()), strict=True):
             ends = data.rng.permutation(np.flatnonzero(targets.sum(axis=1) == 1))[:WINDOWS_PER_SAMPLE]

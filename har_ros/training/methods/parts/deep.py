@@ -24,7 +24,7 @@ PRETRAINING_WINDOWS = 6000
 
 
 class DeepMethod(Method):
-    samples_per_root_tick: ClassVar[float] = 150
+    sample_rate: ClassVar[float] = 9
 
     @abstractmethod
     def backbone(self, source: str) -> nn.Module:
@@ -48,7 +48,7 @@ class DeepMethod(Method):
             counts[:] += (targets / targets.sum(axis=1, keepdims=True)).sum(axis=0)
             return any_of_loss(network(tensor(inputs)), targets, SMOOTHING)
 
-        steps = max(data.samples(self.samples_per_root_tick) // SAMPLES, 20)
+        steps = max(data.samples(self.sample_rate) // SAMPLES, 20)
         optimise(network, (loss() for _ in range(steps)), steps, LEARNING_RATE, progress)
         return DeepExpert(data.source, data.labels, counts / counts.sum(), {NETWORK: export(network, some_inputs)})
 
