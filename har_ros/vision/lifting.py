@@ -57,7 +57,7 @@ def joint_depths(pixels: Array, depth_m: Array, lens: Lens, guess_m: float) -> A
     middle = centre(pixels, TORSO)
     spots = np.concatenate([pixels[TORSO] * 0.6 + middle * 0.4, [centre(pixels, SHOULDERS) * 0.7 + middle * 0.3]])
     torso = depths_at(spots[:, None] + DISC * 0.06 * lens.fx / guess_m, depth_m)
-    torso = torso[(torso > 0.45 * guess_m) & (torso < 1.35 * guess_m)]  # from a small child to a tall adult
+    torso = torso[(torso > 0.45 * guess_m) & (torso < 1.5 * guess_m)]  # a small child; a tall adult, or a wrong lens
     if len(torso) < len(DISC) // 2:
         return None
     torso_m = float(_median(torso))
