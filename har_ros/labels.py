@@ -34,12 +34,12 @@ class Label:
 _ACTION, _MUTUAL = Label.plain("action"), Label.plain("interaction")
 _GESTURE = replace(_ACTION, needs="hands")
 _EXTRA = replace(_ACTION, on_by_default=False)
-_ON_FOOT = Label("interaction", actor="mover")
+_MOVING = Label("interaction", actor="mover")
 _FIGHT = replace(_MUTUAL, is_fight=True, silences=("approach", "depart"))  # being thrown back is not departing
 
 LABELS = {
-    "approach": _ON_FOOT,
-    "depart": _ON_FOOT,
+    "approach": _MOVING,
+    "depart": _MOVING,
     "exchange": _MUTUAL,
     "handshake": replace(_MUTUAL, duration="held"),
     "hug": replace(_MUTUAL, duration="held"),
@@ -82,6 +82,7 @@ LABELS = {
     "throw": _EXTRA,
     "two_hand_push": _EXTRA,
 }
+ON_FOOT = tuple(name for name, label in LABELS.items() if label.actor == "mover")
 FIGHTS = tuple(name for name, label in LABELS.items() if label.is_fight)
 
 

@@ -22,8 +22,9 @@ from har_ros.training.config import TrainingConfig
 
 T = TypeVar("T")
 Figures = dict[str, Any]
-# Design choices were made on these folds, so the main figures are also given without them.
-DEVELOPMENT_FOLDS = {name: dataset.tuning_people for name, dataset in DATASETS.items()} | {"sbu": frozenset({"1", "2"})}
+# Design choices were made on these folds, so the main figures are also given without them. Every fold of SBU but the
+# last holds some of its tuning people.
+DEVELOPMENT_FOLDS = {name: dataset.tuning_people for name, dataset in DATASETS.items()} | {"sbu": frozenset("1234")}
 
 
 @dataclass(frozen=True)

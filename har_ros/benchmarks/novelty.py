@@ -10,7 +10,6 @@ from har_ros.benchmarks.strangers.protocol import LABS, is_scored, model_of, out
 from har_ros.benchmarks.strangers.scoring import DEFAULT_LABELS, meaning, score_outcome
 from har_ros.datasets import kard, sbu, utd_mhad
 from har_ros.datasets.catalogue import DATASETS
-from har_ros.datasets.clip import Clip
 from har_ros.datasets.own import LabelledRecording
 from har_ros.evaluation.scoring import Score, score_events
 from har_ros.evaluation.streams import Staging, stream_of
@@ -29,11 +28,11 @@ EXAMPLES = 5
 
 
 def open_set(bench: Bench) -> Figures:
-    """How well an event's confidence tells clips of default labels from clips of motions that have none (AUROC)."""
+    """How well an event's confidence tells clips of default labels from clips of untaught motions (AUROC)."""
     confidences: dict[bool, list[float]] = {True: [], False: []}
     for outcome in (one for run in bench.each(outcomes_of, bench.chosen(list(LABS))).values() for one in run):
         labels = set(meaning(outcome.clip, outcome.clip.spans[0]).labels)
-        if len(outcome.clip.spans) == 1 and IDLE not in labels:
+        if len(outcome.clip.spans) == 1 and not labels & {IDLE, *outcome.known - DEFAULT_LABELS}:
             named = [one.confidence for one in outcome.events if one.label != UNKNOWN]
             confidences[labels <= outcome.known & DEFAULT_LABELS].append(max(named, default=0))
     known, others = confidences.values()
@@ -55,43 +54,22 @@ def _run_without(dataset: str) -> str:
 
 def _taught(bench: Bench, label: str) -> Figures:
     dataset = TAUGHT[label]
-    base, clips, teachers = (
-        model_of(bench, _run_without(dataset)),
-        bench.clips(dataset),
-        DATASETS[dataset].tuning_people,
-    )
-    teachers = frozenset(sorted(teachers)[:2]) if bench.tuning else teachers
+    base, clips = model_of(bench, _run_without(dataset)), bench.clips(dataset)
+    teachers = frozenset(sorted(DATASETS[dataset].tuning_people)[: 2 if bench.tuning else None])
     own = [clip for clip in clips if clip.label == label and clip.performers <= teachers]
-    shown = stream_of(
-        [own[n] for n in np.random.default_rng(0).permutation(len(own))[:EXAMPLES]], Staging(wearable=False)
-    )
+    order = np.random.default_rng(0).permutation(len(own))
+    shown = stream_of([own[number] for number in order[:EXAMPLES]], Staging(wearable=False))
     began_s, perception = perf_counter(), Perception(Settings())
     evidence = [one for sensed in shown.inputs for one in perception.update(sensed)]
     model = teach(base, [LabelledRecording(label, shown.duration_s, shown.truth, evidence)], bench.config)
     training_s = perf_counter() - began_s
 
-    strangers = [
-        clip for clip in clips if is_scored(bench, clip) and (dataset == sbu.NAME or not clip.performers & teachers)
-    ]
-    others = _one_of_each([clip for clip in strangers if clip.label != label])
-    before, after = ([play(clip, one) for clip in others] for one in (base, model))
-    scores = [
-        score_events([e for e in one.events if e.label == label], [s for s in one.clip.spans if s.label == label], 0)
-        for one in after + [play(clip, model) for clip in strangers if clip.label == label]
-    ]
-    f1_before, f1_after = (_f1_without(label, Score.total(map(score_outcome, own))) for own in (before, after))
-    counts = {name: Score.total(scores).summary()[name] for name in ("f1", "right", "false", "missed")}
-    return counts | {"loss_on_other_classes": f1_before - f1_after, "training_s": training_s}
-
-
-def _one_of_each(clips: list[Clip]) -> list[Clip]:
-    """For each class and performer."""
-    return list({(clip.label, clip.performers): clip for clip in clips}.values())
-
-
-def _f1_without(label: str, score: Score) -> float:
-    hits, missed = (
-        [hit for hit in score.hits if hit[0].label != label],
-        [one for one in score.missed if one.label != label],
-    )
-    return Score(hits=hits, missed=missed, false=[one for one in score.false if one.label != label]).f1
+    others = [clip for clip in clips if is_scored(bench, clip) and not clip.performers <= teachers]
+    tested = others if dataset == sbu.NAME else {(clip.label, clip.fold): clip for clip in others}.values()
+    after = [play(clip, model) for clip in tested]
+    score = Score.total(score_events(one.events, one.clip.spans, 0) for one in after).among([label])
+    shipped = DEFAULT_LABELS - {label}
+    f1_before = Score.total(score_outcome(play(clip, base)) for clip in tested if clip.label != label).among(shipped).f1
+    f1_after = Score.total(score_outcome(one) for one in after if one.clip.label != label).among(shipped).f1
+    counts = {"right": len(score.hits), "false": len(score.false), "missed": len(score.missed)}
+    return {"f1": score.f1, **counts, "loss_on_other_classes": f1_before - f1_after, "training_s": training_s}

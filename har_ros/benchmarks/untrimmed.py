@@ -75,7 +75,7 @@ def robustness(bench: Bench) -> Figures:
         totals = {name: Score.total(fold[name] for fold in folds) for name in folds[0]}
         figures[dataset] = {name: score.f1 for name, score in totals.items() if name != "legs_out_of_view"}
         figures[dataset]["arm_classes"] = {
-            name: _f1_among(totals[name], ARM_CLASSES) for name in ("unchanged", "legs_out_of_view")
+            name: totals[name].among(ARM_CLASSES).f1 for name in ("unchanged", "legs_out_of_view")
         }
     return figures
 
@@ -94,11 +94,3 @@ def _changed(bench: Bench, fold: str, dataset: str) -> dict[str, Score]:
     clips, model = sample(bench, dataset, fold), bench.model_without(dataset, [fold])
     changes = {name: one for name, one in CHANGES.items() if name != "swapped" or dataset == sbu.NAME}
     return {name: stream_of(clips, replace(staging, wearable=False)).score(model) for name, staging in changes.items()}
-
-
-def _f1_among(score: Score, labels: tuple[str, ...]) -> float:
-    hits, missed = (
-        [hit for hit in score.hits if hit[0].label in labels],
-        [span for span in score.missed if span.label in labels],
-    )
-    return Score(hits=hits, missed=missed, false=[event for event in score.false if event.label in labels]).f1

@@ -1,4 +1,4 @@
-"""Who wears the band, and what it does for the result when it is worn or timed wrongly."""
+"""Who wears the wearable, and what it does for the result when it is worn or timed wrongly."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -25,7 +25,7 @@ FAULTS: dict[str, Callable[[ImuSample], ImuSample]] = {
 
 
 def wearers(bench: Bench) -> Figures:
-    """UTD-MHAD's wrist actions: event F1 with a faulty band, and who gets the band when two people act at once."""
+    """UTD-MHAD's wrist actions: event F1 with a faulty wearable, and who gets the wearable when two people act at once."""
     folds = list(bench.each(_one_subject, bench.folds(utd_mhad.NAME)).values())
     scores = {name: Score.total(scores[name] for scores, _ in folds).f1 for name in folds[0][0]}
     named = np.concatenate([named for _, named in folds], axis=0)
@@ -39,7 +39,7 @@ def _one_subject(bench: Bench, fold: str) -> tuple[dict[str, Score], list[tuple[
         int(fold) % 2 :: 2
     ]
     stream = stream_of(clips, Staging())
-    scores = {"no_band": stream_of(clips, Staging(wearable=False)).score(model)}
+    scores = {"no_wearable": stream_of(clips, Staging(wearable=False)).score(model)}
     for name, fault in FAULTS.items():
         inputs = [fault(one) if isinstance(one, ImuSample) else one for one in stream.inputs]
         scores[name] = replace(stream, inputs=sorted(inputs, key=lambda one: one.received_s)).score(model)

@@ -36,7 +36,8 @@ def train(
     imu_placement: options.ImuPlacements = None,
 ) -> None:
     """Teach the model your own classes from labelled recordings, or build one from the public data sets."""
-    from har_ros.datasets.own import LabelledRecording, read_unlabelled
+    from har_ros.datasets.own import LabelledRecording
+    from har_ros.datasets.unlabelled import read_unlabelled
     from har_ros.evaluation.tables import cost_text, score_text
     from har_ros.features.sequences import PERSON
     from har_ros.models.model import Model, check_replaceable, taught_labels
@@ -67,7 +68,9 @@ def train(
     )
     samples = read_unlabelled(unlabelled or [], reading)
     config = TrainingConfig(method, effort, seed, jobs - 1, pretrain, samples, complete=True)
-    if (data or method != DEFAULT_METHOD) and PERSON not in checked_method(config).sources and sources:
+    if data:
+        checked_method(config)
+    elif method != DEFAULT_METHOD and PERSON not in checked_method(config).sources:
         raise HarError(f"your own classes are learned from skeletons, which the method {method} cannot do")
 
     def refuse_to_lose(kept: set[str]) -> None:
@@ -86,7 +89,8 @@ def train(
         recordings = in_parallel("reading", LabelledRecording.read, tasks, jobs)
         inherited = taught_labels(base.expanduser()) if base and not only_mine else set()
         refuse_to_lose(inherited | {span.label for recording in recordings for span in recording.classes})
-        model, score = teach_and_score(model, recordings, config, not only_mine, jobs)
-        print(f"Cross-validated on your recordings:\n\n{score_text(score)}{cost_text(model.scores[COST])}")
+        model, score = teach_and_score(model, recordings, config, reading.settings.recognizer, not only_mine, jobs)
+        scored = f"Cross-validated on your recordings:\n\n{score_text(score)}"
+        print((scored if score.duration_s else "Too few examples to cross-validate.") + cost_text(model.scores[COST]))
     model.save(out)
     say(f"wrote {out}, with {len(model.labels)} labels")

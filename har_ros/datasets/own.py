@@ -16,7 +16,7 @@ from har_ros.datasets.tracked import TrackedClip
 from har_ros.errors import HarError
 from har_ros.features.geometry import neck
 from har_ros.features.sequences import JOINTS, PAIR, PERSON, TICK_HZ
-from har_ros.observations import IDLE, IGNORE, UNKNOWN, Evidence, ImuSample, Kind, People
+from har_ros.observations import IDLE, IGNORE, UNKNOWN, Evidence, Kind, People
 from har_ros.progress import say
 from har_ros.recordings.clock import Clock
 from har_ros.recordings.labels import Span, read_labels
@@ -72,23 +72,6 @@ class LabelledRecording:
                 )
                 spans = [(start, end, shows(name)) for start, end, name in own]
                 yield from _examples(PAIR if len(ids) == 2 else PERSON, tracklet.sequence, spans, others)
-
-
-def read_unlabelled(paths: list[Path], reading: Reading) -> dict[str, list[Array]]:
-    """By placement: each wearer's (T, 5, 6) samples, to pre-train on."""
-    found: dict[str, list[Array]] = defaultdict(list)
-    for path in paths:
-        by_wearer: dict[str, list[Evidence]] = defaultdict(list)
-        with open_recording(path, reading) as recording:
-            for sample in (sensed for sensed in recording.inputs() if isinstance(sensed, ImuSample)):
-                by_wearer[sample.wearer] += recording.perception.update(sample)
-        if not any(by_wearer.values()):
-            raise HarError(f"{path} has no usable data on {' or '.join(reading.settings.imu.topics)}")
-        for windows in by_wearer.values():
-            tracked = LabelledRecording(str(path), recording.duration_s, [], windows).tracked()
-            for placement, wearable in tracked.wearables.items():
-                found[placement].append(wearable.sequence)
-    return dict(found)
 
 
 def _leaves_doubt(span: Span, ids: tuple[int, ...]) -> bool:

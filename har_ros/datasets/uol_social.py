@@ -14,12 +14,12 @@ from har_ros.datasets.files import find, reading
 from har_ros.datasets.tracked import TrackedClip
 from har_ros.features.geometry import neck
 from har_ros.features.sequences import PAIR, PERSON
+from har_ros.labels import ON_FOOT
 from har_ros.observations import UNKNOWN
 from har_ros.skeleton import WRISTS, unlevel
 
 NAME = "uol_social"
 RATE_HZ = 30
-ON_FOOT = ("approach", "depart")
 CLASSES = {
     "handshake": shows("handshake", also=ON_FOOT, share=0.5),
     "hug": shows("hug", also=ON_FOOT, share=0.4),

@@ -15,6 +15,7 @@ from har_ros.datasets.tracked import TrackedClip
 from har_ros.datasets.video_poses import video_appearances, video_bodies
 from har_ros.features.geometry import GROUND, neck, same_distance
 from har_ros.features.sequences import PAIR, PERSON, SCENE, TICK_HZ
+from har_ros.labels import ON_FOOT
 from har_ros.observations import IDLE, UNKNOWN
 from har_ros.parallel import in_parallel
 from har_ros.recordings.labels import Span
@@ -24,7 +25,6 @@ from har_ros.skeleton import ANKLES, HIPS, SHOULDERS, WRISTS, Array, centre, len
 NAME = "ut_interaction"
 CREDIT = "UT-Interaction (Ryoo and Aggarwal 2010)"
 LABELS = ("handshake", "hug", "kick", "point", "punch", "push", IDLE)
-ON_FOOT = ("approach", "depart")  # people step up to each other, and away again
 CLASSES = {
     **{label: shows(label, also=ON_FOOT) for label in ("handshake", "hug", "kick", "punch", "push")},
     "point": shows("point", also=("walk",), share=0.5),

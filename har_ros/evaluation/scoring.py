@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -38,6 +38,12 @@ class Score:
             total.withdrawn += score.withdrawn
             total.confusion += score.confusion
         return total
+
+    def among(self, labels: Collection[str]) -> "Score":
+        """The hits, misses and false events of these labels alone."""
+        hits = [(span, event) for span, event in self.hits if span.label in labels]
+        missed = [span for span in self.missed if span.label in labels]
+        return Score(self.duration_s, hits, missed, [event for event in self.false if event.label in labels])
 
     @property
     def f1(self) -> float:

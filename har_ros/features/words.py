@@ -63,7 +63,7 @@ class Vocabulary:
 
 
 def _summary(maps: Array, spans: Array) -> Array:
-    """(T, rows, columns, channels) over each of the (spans, T) stretches: means in a grid, and each wearable's peak."""
+    """(T, rows, columns, channels) over each of the (spans, T) stretches: means in a grid, and each band's peak."""
     columns, rows = GRID
     cells = maps.reshape(len(maps), rows, MAP_SIZE[1] // rows, columns, -1, maps.shape[-1]).mean(axis=(2, 4))
     wearables = cells.mean(axis=2)

@@ -119,10 +119,17 @@ class Model:
                 for name, entry in sorted(manifest["labels"].items())
             }
             slope, offset = map(float, manifest["calibration"])
-            attachments = {name: files[name] for name in (MOTIONS, BANK, EXAMPLES) if name in files}
-            rest = manifest["training_data"], manifest["scores"], float(manifest["belief_memory_s"])
-            by_source = {expert.source: expert for expert in pooled}
-            return cls(labels, by_source, heads, manifest["weights"], (slope, offset), attachments, *rest)
+            return cls(
+                labels,
+                {expert.source: expert for expert in pooled},
+                heads,
+                weights=manifest["weights"],
+                calibration=(slope, offset),
+                attachments={name: files[name] for name in (MOTIONS, BANK, EXAMPLES) if name in files},
+                training_data=manifest["training_data"],
+                scores=manifest["scores"],
+                belief_memory_s=float(manifest["belief_memory_s"]),
+            )
         except (ValueError, KeyError, TypeError, AttributeError, OSError, cv2.error) as error:
             cause = f"{type(error).__name__}: {str(error).partition(chr(10))[0]}"
             raise HarError(f"the model in {folder} is broken: {MANIFEST} cannot be used ({cause})") from error

@@ -29,7 +29,7 @@ def fuse(model: Model, kind: Kind, classify: Callable[[Expert], Array | None]) -
     # Skeletons come first, since the other sources only adjust what they say.
     for expert in sorted([*model.experts.values(), *model.heads], key=lambda one: one.source not in SKELETON_SOURCES):
         source = expert.source
-        if kind_of(source) != kind or (source == APPEARANCE and not _is_worth_a_look(model, belief)):
+        if kind_of(source) != kind or (source == APPEARANCE and not _needs_appearance(model, belief)):
             continue
         if (probabilities := classify(expert)) is None:
             continue
@@ -45,5 +45,5 @@ def fuse(model: Model, kind: Kind, classify: Callable[[Expert], Array | None]) -
     return None if belief is None else Prediction(belief, tuple(dict.fromkeys(sensors)))
 
 
-def _is_worth_a_look(model: Model, belief: Array | None) -> bool:
+def _needs_appearance(model: Model, belief: Array | None) -> bool:
     return belief is not None and belief[0] < NEEDS_APPEARANCE and model.weights.get(APPEARANCE, 0) > 0

@@ -26,6 +26,7 @@ from har_ros.skeleton import Array
 SILENCING_BELIEF = 0.5
 ACTIONS_SILENT_S = 1.0  # lowering an arm or regaining balance still belongs to the interaction
 LABELS_SILENT_S = 1.5
+EVERY_LABEL = np.array(True)  # as a mask
 
 
 class Recognizer:
@@ -111,7 +112,7 @@ class Recognizer:
                 # A punch at someone is not also boxing. The walk that led up to it did happen, though.
                 began_before = detector.event and self._stamp_s - detector.event.start_s > 2 * ACTIONS_SILENT_S
                 events += detector.close(self._stamp_s) if began_before else detector.withdraw(self._stamp_s)
-                prediction = replace(prediction, probabilities=_without(prediction.probabilities, np.array(True)))
+                prediction = replace(prediction, probabilities=_without(prediction.probabilities, EVERY_LABEL))
             elif subject.wearer and not detector.event and self.matcher.may_be_in_view(subject.wearer):
                 events += detector.withdraw(self._stamp_s)  # or one activity would be reported twice
             events += self._follow(subject, wearers[subject], prediction)
@@ -120,19 +121,19 @@ class Recognizer:
     def _follow(self, subject: Subject, wearers: list[str], prediction: Prediction) -> list[Event]:
         detector, probabilities = self._detector(subject), prediction.probabilities
         if subject.people:
-            felt = subject.kind == "action" and bool(wearers)  # a wearable knows what the camera cannot see
-            probabilities = _without(probabilities, self._ruled_out(subject, probabilities, felt))
+            has_wearable = subject.kind == "action" and bool(wearers)  # a wearable knows what the camera cannot see
+            probabilities = _without(probabilities, self._ruled_out(subject, probabilities, has_wearable))
         detector.describe = partial(self._describe, subject, wearers, prediction.sensors)
         return detector.update(probabilities, self._stamp_s)
 
-    def _ruled_out(self, subject: Subject, probabilities: Array, felt: bool) -> Array:
+    def _ruled_out(self, subject: Subject, probabilities: Array, has_wearable: bool) -> Array:
         """Which labels these people cannot have now, whatever the experts say."""
         rules, histories = self._rules[subject.kind], self._histories
         ruled_out = np.isin(rules.labels, [name for person, name in self._silenced_s if person in subject.people])
-        if felt:
+        if has_wearable:
             return ruled_out
         if probabilities[0] < 0.5 and not self._detector(subject).event and not histories.has_moved(subject.people):
-            return np.array(True)  # a poster
+            return EVERY_LABEL  # a poster
         for limbs, needed in rules.needs.items():
             if not histories.shows(subject.people, LIMBS[limbs]):
                 ruled_out |= needed

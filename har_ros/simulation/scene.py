@@ -15,7 +15,7 @@ SCRIPT = ("handshake", "kick", "exchange", "push", "wave")
 PLACEMENT = "right_wrist"
 CAMERA_HEIGHT_M, DISTANCE_M = 1.0, 2.7
 PAUSE_TICKS, EMPTY_TICKS = 22, 12
-AT_REST = (-9.8, 0, 0, 0, 0, 0)  # a band on a hanging arm
+AT_REST = (-9.8, 0, 0, 0, 0, 0)  # a wearable on a hanging arm
 
 
 @dataclass(frozen=True)
@@ -63,8 +63,8 @@ def scene_of(model: Model, script: tuple[str, ...] = SCRIPT) -> Scene:
     assert last is not None
     parts += [(_glide(last, last, PAUSE_TICKS // 2), None, body_id), (_nobody(), None, body_id)]
     imu = [
-        np.tile(AT_REST, (len(poses) * SAMPLES_PER_TICK, 1)) if felt is None else felt.reshape(-1, 6)
-        for poses, felt, _ in parts
+        np.tile(AT_REST, (len(poses) * SAMPLES_PER_TICK, 1)) if samples is None else samples.reshape(-1, 6)
+        for poses, samples, _ in parts
     ]
     ids = [[number] * len(poses) for poses, _, number in parts]
     return Scene(np.concatenate([poses for poses, _, _ in parts]), np.concatenate(ids), np.concatenate(imu), truth)

@@ -9,7 +9,7 @@ from har_ros.datasets.annotation import idle, shows
 from har_ros.datasets.example import Example, frame_labels_of
 from har_ros.features.geometry import GROUND, neck, placed, unit
 from har_ros.features.sequences import JOINTS, PAIR, last_ticks
-from har_ros.labels import LABELS, LIMBS, Label
+from har_ros.labels import LABELS, LIMBS, ON_FOOT, Label
 from har_ros.observations import IDLE
 from har_ros.skeleton import MIRRORED, Array, length
 from har_ros.training import synthetic
@@ -17,7 +17,6 @@ from har_ros.training.compose_people import TICKS, PeopleComposer
 from har_ros.training.synthetic import Rng
 from har_ros.training.synthetic_gestures import flail
 
-ON_FOOT = ("approach", "depart")
 # From the striking limb to the other's neck. Acted blows stop short, and people keep well clear of real ones.
 HIT_GAP_M, MISS_GAP_M = (0.05, 0.55), (1.0, 1.6)
 STEPPING_SHARE = 0.5

@@ -1,4 +1,4 @@
-"""Score what a user teaches on their own recordings, with each stretch left out in turn."""
+"""Score what a user teaches on their own recordings, with each third left out in turn."""
 
 from collections import Counter
 from dataclasses import replace
@@ -14,15 +14,20 @@ from har_ros.recordings.clock import Clock
 from har_ros.recordings.labels import Span
 from har_ros.settings import RecognizerSettings
 from har_ros.training.config import TrainingConfig
-from har_ros.training.teaching import teach
+from har_ros.training.teaching import teach, without_examples_from
 
 FOLDS = 3
 MIN_EXAMPLES = 2
-Stretches = dict[Span, int]  # of one recording, each with its fold
+FoldSpans = dict[Span, int]  # of one recording, each with its fold
 
 
 def teach_and_score(
-    base: Model, recordings: list[LabelledRecording], config: TrainingConfig, keep_labels: bool, jobs: int
+    base: Model,
+    recordings: list[LabelledRecording],
+    config: TrainingConfig,
+    settings: RecognizerSettings,
+    keep_labels: bool,
+    jobs: int,
 ) -> tuple[Model, Score]:
     counts = Counter(span.label for recording in recordings for span in recording.classes)
     if not counts:
@@ -30,9 +35,10 @@ def teach_and_score(
     if rare := [label for label, count in counts.items() if count < MIN_EXAMPLES and label not in base.labels]:
         raise HarError(f"{rare[0]} has only one example; a new class needs two, and five or more to work well")
     seen: Counter[str] = Counter()
-    split = [(recording, _stretches(recording, counts, seen)) for recording in recordings]
-    folds = sorted({fold for _, stretches in split for fold in stretches.values()})
-    tasks = [(base, split, config, keep_labels, fold) for fold in [None, *(folds if len(folds) > 1 else [])]]
+    split = [(recording, _fold_spans(recording, counts, seen)) for recording in recordings]
+    folds = sorted({fold for _, spans in split for fold in spans.values()})
+    base, settings = without_examples_from(base, recordings), replace(settings, enabled_labels=())
+    tasks = [(base, split, config, settings, keep_labels, fold) for fold in [None, *(folds if len(folds) > 1 else [])]]
     (model, _), *trials = in_parallel("training and cross-validating", _trial, tasks, jobs)
     score = Score.total(one for _, one in trials)
     model.scores = model.scores | {"taught classes, cross-validated": score.summary()}
@@ -41,8 +47,9 @@ def teach_and_score(
 
 def _trial(
     base: Model,
-    split: list[tuple[LabelledRecording, Stretches]],
+    split: list[tuple[LabelledRecording, FoldSpans]],
     config: TrainingConfig,
+    settings: RecognizerSettings,
     keep_labels: bool,
     fold: int | None,
 ) -> tuple[Model, Score]:
@@ -51,7 +58,7 @@ def _trial(
     labels, scores = {span.label for recording, _ in split for span in recording.classes}, []
     for recording, own in split:
         if fold in own.values():
-            recognizer, clock = Recognizer(RecognizerSettings(), model), Clock(0)
+            recognizer, clock = Recognizer(settings, model), Clock(0)
             found = [*(recognizer.update(one, one.received_s) for one in recording.evidence), recognizer.reset()]
             events = [clock.relative(event) for one in found for event in one.events if event.label in labels]
             truth = _hiding(recording, [one for one in own if own[one] != fold]).spans
@@ -66,7 +73,7 @@ def _hiding(recording: LabelledRecording, hidden: list[Span]) -> LabelledRecordi
     return replace(recording, spans=[*filter(is_shown, recording.spans), *hidden])
 
 
-def _stretches(recording: LabelledRecording, counts: Counter[str], seen: Counter[str]) -> Stretches:
+def _fold_spans(recording: LabelledRecording, counts: Counter[str], seen: Counter[str]) -> FoldSpans:
     """The recording, cut midway between its examples. A class's first examples go to the first fold, and so on."""
     folds: dict[float, int] = {}  # by the time of the cut
     reached_s = -1.0

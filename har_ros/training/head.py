@@ -1,7 +1,5 @@
 """Fit a head for a user's classes: logistic regression on a frozen network's embedding, against its bank."""
 
-from dataclasses import dataclass
-
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
@@ -19,17 +17,11 @@ REGULARISATION = 0.03
 TAUGHT_WEIGHT = 0.5  # of a tick of a taught class, against one of anything else
 HELD_OUT_EVERY = 4  # of the bank's rows; the cost is measured on these
 # With this share of the base model's belief in the examples, one of its classes is the same motion under another name.
-SAME_MOTION = {True: 0.7, False: 0.2}  # by whether that class is reported
+SAME_AS_REPORTED, SAME_AS_UNREPORTED = 0.7, 0.2
 
 
-@dataclass(frozen=True)
-class Head:
-    expert: EmbeddingExpert
-    cost: dict[str, float]  # by label of the base model: the share of its ticks in the bank that the head claims
-
-
-def fit_head(data: TrainingSet, base: Model, reported: list[str]) -> Head:
-    """`base` must have a bank. `reported` are the labels that should not suffer."""
+def fit_head(data: TrainingSet, base: Model, reported: list[str]) -> tuple[EmbeddingExpert, dict[str, float]]:
+    """The head, and the share of the bank's ticks of each `reported` label that it claims. `base` must have a bank."""
     frozen, bank = base.experts[data.source], base.arrays(BANK)
     assert isinstance(frozen, EmbeddingExpert)
     known, names = bank[f"{data.source}/embeddings"] * bank[f"{data.source}/scale"], bank[f"{data.source}/labels"]
@@ -47,7 +39,7 @@ def fit_head(data: TrainingSet, base: Model, reported: list[str]) -> Head:
         probabilities = expert.classify_embeddings(embeddings)
     claimed = expert.classify_embeddings(known[held_out])[:, 0] < 0.5
     others = sorted(set(names[held_out].tolist()) & set(reported) - set(data.classes))
-    return Head(expert, {name: float(claimed[names[held_out] == name].mean()) for name in others})
+    return expert, {name: float(claimed[names[held_out] == name].mean()) for name in others}
 
 
 def _embed_every_tick(expert: EmbeddingExpert, sequence: Array) -> Array:
@@ -62,7 +54,9 @@ def _same_motions(frozen: EmbeddingExpert, embeddings: Array, targets: Array, re
         if shown.any():
             belief = frozen.classify_embeddings(embeddings[shown]).mean(axis=0)
             shares = zip(frozen.labels, belief * is_named(frozen.labels) / belief[1:].sum(), strict=True)
-            same |= {name for name, share in shares if share > SAME_MOTION[name in reported]}
+            same |= {
+                name for name, share in shares if share > (SAME_AS_REPORTED if name in reported else SAME_AS_UNREPORTED)
+            }
     return same
 
 

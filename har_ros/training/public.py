@@ -12,7 +12,7 @@ from har_ros.models.model import MOTIONS, Model
 from har_ros.models.runtime import pack_arrays
 from har_ros.progress import say
 from har_ros.training.averages import class_averages
-from har_ros.training.config import TrainingConfig
+from har_ros.training.config import DEFAULT_METHOD, TrainingConfig
 from har_ros.training.trainer import train
 
 # Fitted on the tuning people of left-out labs; `har benchmark strangers --tuning` prints the current fit.
@@ -48,7 +48,8 @@ def build(
     clips: list[TrackedClip], config: TrainingConfig, sources: Iterable[str] = (), jobs: int = 1, talk: bool = False
 ) -> Model:
     model = train(examples_of(clips), config, sources, jobs, talk)
-    model.calibration = CALIBRATION
+    if config.method == DEFAULT_METHOD and len({one.clip.dataset for one in clips}) > 1:
+        model.calibration = CALIBRATION
     model.attachments[MOTIONS] = pack_arrays(class_averages([one for one in clips if one.clip.label in model.labels]))
     for name, dataset in DATASETS.items():
         if folds := sorted({int(tracked.clip.fold) for tracked in clips if tracked.clip.dataset == name}):

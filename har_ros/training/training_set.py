@@ -100,12 +100,13 @@ class TrainingSet:
             example = self.sampler.example(label)
         if self.source == PERSON and rng.random() < GRAFTED_SHARE:
             example = self._people.on_another_body(example)
-        return augment_motion(example, self.classes, rng, may_mirror=not self._is_head or label == IDLE)
+        return augment_motion(example, self.classes, rng, may_mirror=not self._is_head)
 
     def _frozen(self) -> Example:
         """Whatever their pose, people who do not move are doing nothing."""
         example = self.examples[self.rng.integers(len(self.examples))]
-        poses = np.repeat(example.sequence[[self.rng.integers(len(example.sequence))]], 30, axis=0)
+        tick = 0 if self._is_head else self.rng.integers(len(example.sequence))  # a user's class may be a pose
+        poses = np.repeat(example.sequence[[tick]], 30, axis=0)
         return _at_origin(Example.throughout(self.source, poses, idle(*self._lasting)))
 
     def _aimless(self, label: str) -> Example:

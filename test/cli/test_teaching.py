@@ -8,9 +8,15 @@ import pytest
 from command import har
 from staging import bag_of, ended, labels
 
+from har_ros.datasets.own import LabelledRecording
 from har_ros.evaluation.streams import Staging, stream_of
 from har_ros.models.model import EXAMPLES, Model
+from har_ros.pipeline import Perception, events_in
+from har_ros.recordings.labels import Span
+from har_ros.settings import Settings
 from har_ros.skeleton import MIRRORED
+from har_ros.training.config import TrainingConfig
+from har_ros.training.teaching import teach
 
 
 def backwards(joints, _):
@@ -55,3 +61,24 @@ def test_a_second_lesson_never_drops_the_first(taught, recording, tmp_path):
     model = Model.load(folder)
     kept = [key.split("/")[1] for key in model.arrays(EXAMPLES)]
     assert {"deep_bow", "salute"} <= model.labels.keys() and (kept.count("deep_bow"), kept.count("salute")) == (5, 2)
+    assert len(model.heads) == 1
+
+
+def test_a_recording_that_is_taught_again_counts_once(taught, recording, tmp_path):
+    bag = recording("bowling", "Deep Bow", range(1, 6))
+    har("train", bag, "--base", taught[0], "--out", tmp_path / "model", "--effort", 0.1)
+    assert Model.load(tmp_path / "model").arrays(EXAMPLES).keys() == Model.load(taught[0]).arrays(EXAMPLES).keys()
+
+
+def test_a_long_example_teaches_a_class_that_lasts(utd, model):
+    def curling(subject):
+        stream = stream_of([utd("arm_curl", subject)] * 8, Staging(joined=True, wearable=False))
+        return stream, [Span(0.4, stream.duration_s - 0.4, "curling", "action")]
+
+    (shown, spans), perception = curling(1), Perception(Settings())
+    evidence = [one for sensed in shown.inputs for one in perception.update(sensed)]
+    more = teach(model, [LabelledRecording("", shown.duration_s, spans, evidence)], TrainingConfig())
+    tested = curling(2)[0]
+    events = [event for event in events_in(tested.inputs, more) if event.label == "curling"]
+    assert {event.phase for event in events} == {"ended"}
+    assert sum(event.end_s - event.start_s for event in events) > 0.5 * tested.duration_s

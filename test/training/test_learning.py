@@ -11,7 +11,7 @@ from har_ros.benchmarks.hapt import hapt_people
 from har_ros.benchmarks.trimmed import accuracy, predictions
 from har_ros.datasets import sbu, ut_interaction, utd_mhad
 from har_ros.datasets.catalogue import track
-from har_ros.datasets.own import read_unlabelled
+from har_ros.datasets.unlabelled import read_unlabelled
 from har_ros.evaluation.clips import label_by_appearance
 from har_ros.evaluation.streams import Staging, stream_of, swapped, tilted, turned
 from har_ros.models.experts import RECEPTIVE_FIELD_TICKS

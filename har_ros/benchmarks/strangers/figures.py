@@ -9,7 +9,7 @@ from sklearn.linear_model import LogisticRegression
 
 from har_ros.benchmarks.bench import Bench, Figures
 from har_ros.benchmarks.strangers.protocol import LABS, OFFER, ONE_LAB_LABELS, RUNS, Outcome, outcomes_of
-from har_ros.benchmarks.strangers.scoring import DEFAULT_LABELS, is_excused, labels_of, meaning, score_outcome
+from har_ros.benchmarks.strangers.scoring import is_excused, labels_of, meaning, score_outcome
 from har_ros.datasets import cad60, kinder_gator, uol_social
 from har_ros.datasets.annotation import ANY
 from har_ros.datasets.catalogue import DATASETS
@@ -40,6 +40,7 @@ def figures_of(runs: dict[str, list[Outcome]], tuning: bool = False) -> Figures:
     return {
         **{f"mean_f1_of_{kind}s": _mean(one["f1"] for one in own.values()) for kind, own in by_kind.items()},
         "left_out_labs": classes,
+        "false_events_of_other_labels": dict(Counter(one.label for one in score.false if one.label not in classes)),
         "left_out_people": {name: on_people[name] for name in ONE_LAB_LABELS if name in on_people},
         "waves_found": _waves(labs),
         "point_stop_or_wave_taken_for_offer": _share(
@@ -74,9 +75,10 @@ def _untaught(outcomes: list[Outcome]) -> Figures:
     labelled = []
     for outcome in outcomes:
         wrong = [one for one in outcome.events if one.label != UNKNOWN and not is_excused(outcome, one)]
+        wrong = [one for one in wrong if one.kind == outcome.clip.spans[0].kind]
         for span in outcome.clip.spans:
             labels = set(meaning(outcome.clip, span).labels)
-            if span.kind == "action" and not labels & (outcome.known | DEFAULT_LABELS | {IDLE}):
+            if not labels & (outcome.known | {IDLE}):
                 labelled.append(any(len(outcome.clip.spans) == 1 or overlap(span, one) > 0 for one in wrong))
     return _share(labelled)
 

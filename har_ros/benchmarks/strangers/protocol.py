@@ -77,8 +77,7 @@ def play(clip: Clip, model: Model) -> Outcome:
 def tested_clips(bench: Bench, run: str) -> Iterator[Clip]:
     for name in LABS.get(run) or PEOPLE[run]:
         for clip in (clip for clip in bench.clips(name) if is_scored(bench, clip) and clip.spans):
-            label = DATASETS[name].classes[clip.label].label
-            if run in LABS or (clip.performers <= PEOPLE[run][name] and label in ONE_LAB_LABELS):
+            if run in LABS or clip.performers <= PEOPLE[run][name]:
                 yield clip
     if sbu.NAME in LABS.get(run, ()):
         yield from _offers(bench)
@@ -91,7 +90,7 @@ def stream_for(clip: Clip) -> Stream:
 
 
 def _offers(bench: Bench) -> Iterator[Clip]:
-    """SBU's handshakes and exchanges, each person as a camera in the partner's place would see them."""
+    """SBU's handshakes and exchanges, each person who reaches out, as a camera in the partner's place sees them."""
     for tracked in (one for one in bench.tracked(sbu.NAME) if is_scored(bench, one.clip)):
         for poses in (one.sequence for one in sbu.DATASET.examples(tracked) if one.label == OFFER):
             camera = poses[CAMERA_POSITION][0, 0]

@@ -16,13 +16,13 @@ DEFAULT_LABELS = frozenset(name for name, label in LABELS.items() if label.on_by
 
 
 def score_outcome(outcome: Outcome) -> Score:
-    """Only the kind that the clip is labelled with is scored, and only default labels that the model has."""
+    """Of the kind that the clip is labelled with. Where the model lacks the right label, every event is false."""
     clip, is_timed = outcome.clip, DATASETS[outcome.clip.dataset].is_timed
     taught = [
-        (span, one.labels) for span in clip.spans if set((one := meaning(outcome.clip, span)).labels) <= DEFAULT_LABELS
+        (span, one.labels)
+        for span in clip.spans
+        if set((one := meaning(outcome.clip, span)).labels) <= DEFAULT_LABELS & outcome.known
     ]
-    if any(not set(labels) <= outcome.known for _, labels in taught):
-        return Score()
     truth = [replace(span, label=labels[0]) for span, labels in taught if len(labels) == 1]
     events = [event for event in outcome.events if event.kind == clip.spans[0].kind and not is_excused(outcome, event)]
     if truth and not is_timed:  # the first event that bears the label is the hit, and repeats are not false
