@@ -12,7 +12,6 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.constants import degree, g
 
 from har_ros import observations
 from har_ros.errors import HarError
@@ -102,10 +101,10 @@ class Pipeline:
         """One sample: x, y and z in m/s^2, with gravity, and in rad/s, unless `params` names other units."""
         if placement not in PLACEMENTS:
             raise HarError(f"there is no placement {placement!r}; choose from {', '.join(PLACEMENTS)}")
-        sensor, imu = f"{wearer} {placement}", self._settings.imu
+        sensor, to_si = f"{wearer} {placement}", self._settings.imu.to_si()
         reading = np.r_[
-            arrays.vector_of("acceleration", acceleration) * (g if imu.acceleration_unit == "g" else 1),
-            arrays.vector_of("angular_velocity", angular_velocity) * (degree if imu.rotation_unit == "deg/s" else 1),
+            arrays.vector_of("acceleration", acceleration) * to_si[0],
+            arrays.vector_of("angular_velocity", angular_velocity) * to_si[1],
         ]
         return self._add(sensor, ImuSample(*self._times(sensor, time_s), str(wearer), placement, reading))
 

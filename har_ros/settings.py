@@ -115,6 +115,10 @@ class ImuSettings(Section):
         if len(set(wearables)) < len(wearables):
             raise HarError("two topics have the same wearer, so they need different wearers or placements")
 
+    def to_si(self) -> tuple[float, float]:
+        """The factors for an acceleration and an angular velocity."""
+        return 9.80665 if self.acceleration_unit == "g" else 1, math.pi / 180 if self.rotation_unit == "deg/s" else 1
+
     def wearer(self, index: int) -> str:
         telling = [part for part in self.topics[index].split("/") if part not in ("", "imu", "data", "data_raw")]
         return "".join(self.wearers[index : index + 1]) or "_".join(telling) or "wearable"

@@ -25,7 +25,7 @@ FAULTS: dict[str, Callable[[ImuSample], ImuSample]] = {
 
 
 def wearers(bench: Bench) -> Figures:
-    """UTD-MHAD's wrist actions: event F1 with a faulty wearable, and who gets the wearable when two people act at once."""
+    """UTD-MHAD's wrist actions: event F1 with a faulty wearable, and who gets it when two people act at once."""
     folds = list(bench.each(_one_subject, bench.folds(utd_mhad.NAME)).values())
     scores = {name: Score.total(scores[name] for scores, _ in folds).f1 for name in folds[0][0]}
     named = np.concatenate([named for _, named in folds], axis=0)

@@ -63,14 +63,14 @@ class Vocabulary:
 
 
 def _summary(maps: Array, spans: Array) -> Array:
-    """(T, rows, columns, channels) over each of the (spans, T) stretches: means in a grid, and each band's peak."""
+    """(T, rows, columns, channels) over each of the (spans, T) masks: means in a grid, and each band's peak."""
     columns, rows = GRID
     cells = maps.reshape(len(maps), rows, MAP_SIZE[1] // rows, columns, -1, maps.shape[-1]).mean(axis=(2, 4))
-    wearables = cells.mean(axis=2)
+    bands = cells.mean(axis=2)
     means = (spans / np.maximum(spans.sum(axis=1, keepdims=True), 1)) @ cells.reshape(len(maps), -1)
-    peaks = (spans[..., None] * wearables.reshape(len(maps), -1)).max(axis=1)
+    peaks = (spans[..., None] * bands.reshape(len(maps), -1)).max(axis=1)
     return np.sqrt(
-        np.concatenate([means.ravel(), peaks.ravel(), wearables.max(axis=0).ravel(), wearables.mean(axis=0).ravel()])
+        np.concatenate([means.ravel(), peaks.ravel(), bands.max(axis=0).ravel(), bands.mean(axis=0).ravel()])
     )
 
 

@@ -3,7 +3,6 @@
 from typing import Any
 
 import numpy as np
-from scipy.constants import degree, g
 from scipy.spatial.transform import Rotation
 
 from har_ros.errors import HarError
@@ -26,8 +25,9 @@ class WearableDecoder:
         self.topic = settings.topics[index]
         self._placement, self._wearer = placement, settings.wearer(index)
         angles = [float(angle) for angle in mounting.split()] or [0, 0, 0]
-        units = [g if settings.acceleration_unit == "g" else 1, degree if settings.rotation_unit == "deg/s" else 1]
-        self._to_standard = np.kron(np.diag(units), Rotation.from_euler("xyz", angles, degrees=True).as_matrix())
+        self._to_standard = np.kron(
+            np.diag(settings.to_si()), Rotation.from_euler("xyz", angles, degrees=True).as_matrix()
+        )
         self._stamps = StampFiller(faults)
 
     def decode(self, message: Any, received_s: float) -> ImuSample:
