@@ -85,9 +85,12 @@ def benchmark(
     from har_ros.evaluation.tables import figures_text
     from har_ros.parallel import DEFAULT_JOBS
     from har_ros.training.config import TrainingConfig
+    from har_ros.training.trainer import checked_method
 
     module, function = PROTOCOLS[name].rsplit(".", 1)
     config = TrainingConfig(method, effort, seed, pretraining=pretrain)
+    if name not in UNTRAINED:
+        checked_method(config)
     only_folds, only_classes = (tuple(text.replace(",", " ").split()) for text in (folds, classes))
     with tempfile.TemporaryDirectory() as scratch:
         cache = cache or Path(scratch)

@@ -33,7 +33,12 @@ class Dataset:
         """What a clip teaches. `classes` replaces the data set's own mapping."""
         named = {name: replace(one, own_class=(self.name, name)) for name, one in (classes or self.classes).items()}
         found = self.annotate(tracked, named)
-        return [replace(one, dataset=self.name) for one in found if len(one.trimmed()) > 2 or not one.annotation.share]
+        return [replace(one, dataset=self.name) for one in found if not _is_too_short(one)]
+
+
+def _is_too_short(example: Example) -> bool:
+    """One window of appearance holds its own history."""
+    return bool(example.annotation.share) and len(example.trimmed()) < (1 if example.source in IMAGE_SOURCES else 3)
 
 
 def one_person(tracked: TrackedClip, classes: Classes) -> Iterator[Example]:

@@ -32,7 +32,6 @@ from har_ros.sensors.markers import MarkerTable
 from har_ros.settings import RecognizerSettings, Settings
 from har_ros.simulation import rig
 from har_ros.simulation.bags import MESSAGES, STORE, write_bag
-from har_ros.simulation.messages import FRAME_ID
 from har_ros.simulation.scene import scene_of
 
 
@@ -193,7 +192,7 @@ def test_only_this_robots_namespaced_tf_places_the_camera(cues, tmp_path):
     def mount(x_m):
         turn = MESSAGES.make("geometry_msgs/Quaternion", x=-0.5, y=0.5, z=-0.5, w=0.5)
         pose = MESSAGES.make("geometry_msgs/Transform", translation=MESSAGES.xyz([x_m, 0, 1]), rotation=turn)
-        link = {"header": MESSAGES.header(EPOCH_S, "odom"), "child_frame_id": FRAME_ID, "transform": pose}
+        link = {"header": MESSAGES.header(EPOCH_S, "odom"), "child_frame_id": "camera_optical_frame", "transform": pose}
         return MESSAGES.make("tf2_msgs/TFMessage", transforms=[MESSAGES.make("geometry_msgs/TransformStamped", **link)])
 
     mounts = [(0, "/left/tf_static", mount(10)), (0.001, "/right/tf_static", mount(-10))]
