@@ -15,7 +15,7 @@ class Label:
     kind: Kind
     on_by_default: bool = True
     is_fight: bool = False  # it needs `fight_belief` to start, not `start_belief`
-    extra_belief: float = 0.0  # and this much more
+    extra_belief: float = 0.0  # and this much more, as chosen on the tuning people of left-out labs
     needs: Literal["", "hands", "legs"] = ""  # the camera never reports it while these are out of view
     mirror: str = ""  # the label of its mirror image, where that is another
     # A `repeated` activity goes on for as long as someone likes, and a `held` one even when they keep still.
@@ -45,18 +45,18 @@ LABELS = {
     "hug": replace(_MUTUAL, duration="held"),
     "kick": replace(_FIGHT, needs="legs", actor="legs"),
     "punch": replace(_FIGHT, needs="hands", actor="hands"),
-    "push": replace(_FIGHT, needs="hands", actor="hands"),
-    "wave": replace(_GESTURE, duration="repeated"),
+    "push": replace(_FIGHT, needs="hands", actor="hands", extra_belief=0.1),
+    "wave": replace(_GESTURE, duration="repeated", extra_belief=0.05),
     "beckon": replace(_GESTURE, duration="repeated"),
     "stop": replace(_GESTURE, duration="held"),
     "raise_hand": replace(_GESTURE, duration="held"),
-    "point": replace(_GESTURE, duration="held"),
-    "offer": replace(_GESTURE, duration="held"),
+    "point": replace(_GESTURE, duration="held", extra_belief=-0.15),
+    "offer": replace(_GESTURE, duration="held", extra_belief=-0.15),
     "clap": replace(_GESTURE, duration="repeated"),
     "drink": _GESTURE,
-    "phone": replace(_GESTURE, duration="held"),
+    "phone": replace(_GESTURE, duration="held", extra_belief=-0.15),
     "walk": replace(_ACTION, duration="repeated"),
-    "jog": replace(_ACTION, duration="repeated"),
+    "jog": replace(_ACTION, duration="repeated", extra_belief=0.2),
     "sit_down": _ACTION,
     "stand_up": _ACTION,
     "bend": _ACTION,

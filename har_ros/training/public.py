@@ -16,7 +16,7 @@ from har_ros.training.config import DEFAULT_METHOD, TrainingConfig
 from har_ros.training.trainer import train
 
 # Fitted on the tuning people of left-out labs; `har benchmark strangers --tuning` prints the current fit.
-CALIBRATION = (1.0, 0.0)
+CALIBRATION = (0.7, 0.0)
 
 
 def examples_of(clips: Iterable[TrackedClip]) -> list[Example]:
