@@ -36,6 +36,7 @@ SAMPLE_TICKS = 80
 NEGATIVE_SHARES = {PERSON: (0.22, 0.18), PAIR: (0.45, 0.0)}
 WEARABLE_NEGATIVE_SHARES, HEAD_NEGATIVE_SHARES = (0.12, 0.05), (0.5, 0.0)
 COMPOSED_SHARES = {PERSON: 0.35, PAIR: 0.45}  # of a label's examples, where a composer can make it
+ONE_LAB_COMPOSED_SHARE = 0.1  # composing mixes labs; within one, it mostly blurs what was recorded
 FROZEN_SHARE, GRAFTED_SHARE = 0.1, 0.4  # of idle examples; of one person's
 MAX_POSE_JUMP_M = 0.22
 HELD_TICKS = 25
@@ -54,6 +55,8 @@ class TrainingSet:
         self.labels = [IDLE, *[UNKNOWN] * has_unknown, *self.classes]
         shares = HEAD_NEGATIVE_SHARES if is_head else NEGATIVE_SHARES.get(source, WEARABLE_NEGATIVE_SHARES)
         self.sampler = Sampler(self.examples, self.classes, shares, self.rng)
+        is_one_lab = len({one.dataset for one in examples}) == 1 and not is_head
+        self._composed_share = ONE_LAB_COMPOSED_SHARE if is_one_lab else COMPOSED_SHARES.get(source, 0)
         self._people = PeopleComposer(examples, self.classes, self.rng)
         self._composer = PairComposer(self._people, self.classes, self.rng) if source == PAIR else self._people
         # A long recording of something held is as still as a frozen pose.
@@ -94,7 +97,7 @@ class TrainingSet:
         may_compose = self._composer.can_make(label) and (label == IDLE or not self._is_head)
         if label == IDLE and rng.random() < FROZEN_SHARE:
             return self._frozen()
-        if may_compose and (not has_real or rng.random() < COMPOSED_SHARES[self.source]):
+        if may_compose and (not has_real or rng.random() < self._composed_share):
             example = _at_origin(self._composer.make(label))
         else:
             example = self.sampler.example(label)
