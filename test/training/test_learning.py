@@ -44,7 +44,7 @@ def trained(tracked, config, sources=()):
 
 
 def test_interaction_floors(interactions, clips):
-    model = trained(interactions[0], TrainingConfig(effort=0.4), ["pair"])
+    model = trained(interactions[0], TrainingConfig(effort=0.6), ["pair"])
     assert accuracy(predictions(model, interactions[1], "interaction")) >= 0.9
     tested = [clip for clip in clips(sbu) if clip.fold == "2"][::2]
     summary = stream_of(tested, Staging(rates_hz=(10, 30), views=(turned, tilted, swapped))).score(model).summary()
@@ -80,7 +80,7 @@ def test_each_method_learns_and_runs_from_its_folder(actions, utd, tmp_path, met
 
 
 def test_a_wearable_network_tells_postures_and_gaits_of_strangers(data, torch, tmp_path):
-    bench = Bench(data, tmp_path, TrainingConfig("cnn", 0.25), only_folds=("validation",))
+    bench = Bench(data, tmp_path, TrainingConfig("cnn", 0.2), only_folds=("validation",))
     assert hapt_people(bench)["accuracy"] >= 0.9
 
 

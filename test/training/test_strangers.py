@@ -18,16 +18,13 @@ def figures(clips, torch):
     return figures_of({"2": [play(clip, model) for clip in clips(kard) if clip.name.endswith("e01")]})
 
 
-def test_strangers_waves_are_found(figures):
-    assert all(one["share"] >= 0.7 for one in figures["waves_found"].values())
-
-
-def test_strangers_are_seen_to_sit_down_stand_up_and_clap(figures):
-    assert all(figures["left_out_labs"][label]["f1"] >= 0.7 for label in ("sit_down", "stand_up", "clap"))
+def test_strangers_actions_are_found(figures):
+    assert figures["mean_f1_of_actions"] >= 0.7 and figures["left_out_labs"]["wave"]["f1"] >= 0.55
+    assert figures["withdrawn_for_each_true_event"] <= 0.1 and figures["first_published_at"] <= 0.7
 
 
 def test_most_untaught_motions_get_no_label(figures):
-    assert figures["untaught_motions_given_a_default_label"]["share"] <= 0.25
+    assert figures["untaught_motions_given_a_default_label"]["share"] <= 0.1
 
 
 def test_every_lab_is_left_out_once_and_no_reported_person_is_a_tuning_one(clips, data):

@@ -88,7 +88,7 @@ def _adjacency(people: int) -> Array:
 
 class ResGcn(DeepMethod):
     sources = SKELETON_SOURCES
-    sample_rate = 6  # it is the slowest
+    sample_rate = 10  # it is the slowest
 
     def backbone(self, source: str) -> nn.Module:
         return Network(2 if source == PAIR else 1)

@@ -16,7 +16,7 @@ from har_ros.training.methods.parts.fitting import DEVICE, any_of_loss, export, 
 from har_ros.training.methods.parts.pretraining import pretrain
 from har_ros.training.training_set import TrainingSet
 
-SAMPLES, WINDOWS = 16, 64  # in a batch
+SAMPLES, WINDOWS = 8, 64  # in a batch
 LEARNING_RATE, SMOOTHING = 4e-3, 0.03
 # Most ticks are idle or could be either of two classes. They teach little, so they are drawn less often.
 IDLE_ODDS, DOUBTFUL_ODDS = 0.25, 0.1
@@ -24,7 +24,7 @@ PRETRAINING_WINDOWS = 6000
 
 
 class DeepMethod(Method):
-    sample_rate: ClassVar[float] = 9
+    sample_rate: ClassVar[float] = 12
 
     @abstractmethod
     def backbone(self, source: str) -> nn.Module:
