@@ -17,7 +17,7 @@ KEPT_TICKS = 64
 MAX_PARTNERS = 2  # in a crowd, only each person's nearest are watched, so that cost grows with people, not pairs
 WEARABLE_GRACE_TICKS = 3
 TOGETHER_TICKS = 4
-JITTER_M = 0.12
+JITTER_M, REST_M_S2 = 0.12, 1.0
 
 
 @dataclass
@@ -60,6 +60,11 @@ class Histories:
         joints = self.window(people, KEPT_TICKS)[JOINTS]
         steady = np.sort([joints[:-2], joints[1:-1], joints[2:]], axis=0)[1]  # a median, against single outliers
         return bool((length(np.fmax.reduce(steady) - np.fmin.reduce(steady)) > JITTER_M).any())
+
+    def is_at_rest(self, wearer: str) -> bool:
+        """By the accelerometers alone, since a gyroscope's noise or bias is no motion."""
+        worn = (samples for (name, _), samples in self.wearables.items() if name == wearer)
+        return all(length(np.ptp(samples[..., :3].mean(axis=1), axis=0)) < REST_M_S2 for samples in worn)
 
     def near_pairs(self, distance_m: float, busy: set[Pair]) -> list[Pair]:
         """Those within `distance_m`, and those in `busy` for as long as both are there."""

@@ -123,6 +123,8 @@ class Recognizer:
         if subject.people:
             has_wearable = subject.kind == "action" and bool(wearers)  # a wearable knows what the camera cannot see
             probabilities = _without(probabilities, self._ruled_out(subject, probabilities, has_wearable))
+        elif subject.wearer and not detector.event and self._histories.is_at_rest(subject.wearer):
+            probabilities = _without(probabilities, EVERY_LABEL)
         detector.describe = partial(self._describe, subject, wearers, prediction.sensors)
         return detector.update(probabilities, self._stamp_s)
 

@@ -69,6 +69,14 @@ def test_a_poster_starts_no_gesture(model, utd):
     assert events_in([frame(n / 10, pose + rng.normal(0, 0.01, pose.shape)) for n in range(100)], model) == []
 
 
+@pytest.mark.parametrize("placement", ["right_wrist", "right_thigh"])
+def test_a_resting_wearable_with_a_noisy_gyroscope_starts_nothing(model, placement):
+    readings = np.random.default_rng(0).normal((-9.8, 0, 0, 0, 0, 0), np.repeat([0.05, 0.3], 3), (300, 6))
+    assert (
+        events_in([ImuSample(n / 50, n / 50, "wearer", placement, one) for n, one in enumerate(readings)], model) == []
+    )
+
+
 def test_sports_classes_are_reported_only_when_asked_for(model, utd):
     inputs = stream_of([utd("bowling")], Staging()).inputs
     assert events_in(inputs, model) == [] and labels(ended(inputs, model, with_all_labels())) == ["bowling"]
