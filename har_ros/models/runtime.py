@@ -19,7 +19,8 @@ class Network:
         """(N, ...) to (N, outputs). An unknown input counts as 0."""
         outputs = []
         for one in np.where(np.isnan(inputs), np.float32(0), inputs.astype(np.float32, copy=False)):
-            self._net.setInput(np.ascontiguousarray(one[None]))
+            # OpenCV 4 would take the last of three axes for an image's channels.
+            self._net.setInput(cv2.Mat(np.ascontiguousarray(one[None]), wrap_channels=False))
             outputs.append(self._net.forward().flatten())
         return np.array(outputs)
 
