@@ -14,7 +14,7 @@ from har_ros.training.training_set import TrainingSet
 SAMPLES_PER_ROOT_CLASS, MIN_SAMPLES = 300, 20
 ROUNDS = 2  # the second learns from the ticks that the first finds likeliest
 REGULARISATION = 0.03
-TAUGHT_WEIGHT = 0.5  # of a tick of a taught class, against one of anything else
+TAUGHT_WEIGHT = 0.1  # of a tick of a taught class, against one of anything else
 HELD_OUT_EVERY = 4  # of the bank's rows; the cost is measured on these
 # With this share of the base model's belief in the examples, one of its classes is the same motion under another name.
 SAME_AS_REPORTED, SAME_AS_UNREPORTED = 0.7, 0.2

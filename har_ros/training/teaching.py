@@ -17,6 +17,7 @@ from har_ros.training.method import load_method
 from har_ros.training.training_set import TrainingSet, classes_of
 
 COST = "share of each other class that the taught ones claim"
+EXTRA_BELIEF = {"action": 0.15, "interaction": 0.0}  # five examples say little about what a gesture is not
 MAX_KEPT_IDLE = 200  # examples
 MAX_WHOLE_TICKS = 50  # a longer example is of something that lasts, and any part of it shows the class
 
@@ -24,7 +25,8 @@ MAX_WHOLE_TICKS = 50  # a longer example is of something that lasts, and any par
 def teach(base: Model, recordings: list[LabelledRecording], config: TrainingConfig, keep_labels: bool = True) -> Model:
     """Classes that `base` keeps examples of are learned anew with these. Without `keep_labels`, only these remain."""
     new = [example for recording in recordings for example in recording.examples()]
-    taught = classes_of(_in_pieces(new))
+    classes = classes_of(_in_pieces(new))
+    taught = {name: replace(label, extra_belief=EXTRA_BELIEF[label.kind]) for name, label in classes.items()}
     labels = dict(base.labels) if keep_labels else {}
     labels |= {name: replace(base.labels.get(name, label), on_by_default=True) for name, label in taught.items()}
     earlier = [one for one in _stored(base, EXAMPLES) if one.label in (IDLE, *labels)]
