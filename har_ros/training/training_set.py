@@ -109,7 +109,7 @@ class TrainingSet:
     def _frozen(self) -> Example:
         """Whatever their pose, people who do not move are doing nothing."""
         example = self.examples[self.rng.integers(len(self.examples))]
-        tick = 0 if self._is_head else self.rng.integers(len(example.sequence))  # a user's class may be a pose
+        tick = 0 if self._is_head else int(self.rng.integers(len(example.sequence)))  # a user's class may be a pose
         poses = np.repeat(example.sequence[[tick]], 30, axis=0)
         return _at_origin(Example.throughout(self.source, poses, idle(*self._lasting)))
 
