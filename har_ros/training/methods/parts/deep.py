@@ -17,6 +17,7 @@ from har_ros.training.methods.parts.pretraining import pretrain
 from har_ros.training.training_set import TrainingSet
 
 SAMPLES, WINDOWS = 8, 64  # in a batch
+SHUFFLED_WINDOWS = 4000  # one sample's windows are much alike, so a batch is drawn from this many recent ones
 LEARNING_RATE, SMOOTHING = 4e-3, 0.03
 # Most ticks are idle or could be either of two classes. They teach little, so they are drawn less often.
 IDLE_ODDS, DOUBTFUL_ODDS = 0.25, 0.1
@@ -43,8 +44,12 @@ class DeepMethod(Method):
             stem = next(one for one in network.modules() if isinstance(one, nn.Linear))
             pretrain(data.config.pretraining, stem, _unlabelled_windows(data))
 
+        recent: list[tuple[Array, Array]] = []
+
         def loss() -> Tensor:
-            inputs, targets = _windows(data)
+            recent[:] = [*recent[-SHUFFLED_WINDOWS:], *zip(*_windows(data), strict=True)]
+            drawn = (recent[index] for index in data.rng.integers(len(recent), size=WINDOWS))
+            inputs, targets = map(np.array, zip(*drawn, strict=True))
             counts[:] += (targets / targets.sum(axis=1, keepdims=True)).sum(axis=0)
             return any_of_loss(network(tensor(inputs)), targets, SMOOTHING)
 
