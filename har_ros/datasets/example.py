@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -26,6 +27,13 @@ class Example:
     @classmethod
     def throughout(cls, source: str, sequence: Array, annotation: Annotation) -> "Example":
         return cls(source, sequence, annotation, np.full(len(sequence), annotation, object))
+
+    def __getstate__(self) -> dict[str, Any]:
+        """joblib pickles each array apart, after which no frame label would be `annotation` itself."""
+        return vars(self) | {"frame_labels": self.frame_labels.tolist()}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, frame_labels=np.array(state["frame_labels"], object))
 
     @property
     def label(self) -> str:

@@ -103,6 +103,12 @@ def test_the_same_seed_gives_the_same_model_however_many_processes_draw(actions)
     assert first == again != other
 
 
+def test_experts_that_are_trained_in_parallel_are_the_same(actions):
+    examples, config = public.examples_of(actions[0]), TrainingConfig(effort=0.02, workers=1)
+    alone, parallel = (train(examples, config, jobs=jobs).experts for jobs in (1, 2))
+    assert [one.files for one in alone.values()] == [one.files for one in parallel.values()]
+
+
 def test_the_exported_network_gives_what_training_sees_at_the_last_tick(torch):
     from har_ros.training.methods.parts.fitting import export
     from har_ros.training.methods.parts.temporal import TemporalNetwork
