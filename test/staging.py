@@ -11,7 +11,7 @@ from har_ros.sensors.drivers import Driver
 from har_ros.settings import Settings
 from har_ros.simulation.bags import MESSAGES, write_bag
 from har_ros.skeleton import unlevel
-from har_ros.training.synthetic import AT_EASE
+from har_ros.training.synthesis.motions import AT_EASE
 
 EPOCH_S = 1.6e9
 MARKERS_ONLY = Driver("", "", "", "")

@@ -20,7 +20,7 @@ from har_ros.pipeline import Input, events_in
 from har_ros.settings import Settings
 from har_ros.skeleton import HIPS, Joint
 from har_ros.training import public
-from har_ros.training.synthetic import wander
+from har_ros.training.synthesis.motions import wander
 from har_ros.vision.body import BodyFinder
 from har_ros.vision.camera import prepare
 

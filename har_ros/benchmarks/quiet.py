@@ -15,7 +15,7 @@ from har_ros.features.sequences import at_ticks
 from har_ros.observations import Bodies, Body
 from har_ros.pipeline import events_in
 from har_ros.skeleton import HIPS, SHOULDERS, Array, Joint, centre, length
-from har_ros.training.synthetic import Rng
+from har_ros.training.synthesis.motions import Rng
 
 RUN = next(run for run, datasets in LABS.items() if {utd_mhad.NAME, utkinect.NAME} <= set(datasets))
 RATE_HZ = 15

@@ -19,7 +19,7 @@ from har_ros.observations import Bodies, Frame, Lens, People
 from har_ros.settings import Settings
 from har_ros.skeleton import Array, unlevel
 from har_ros.tracking.tracker import Tracker
-from har_ros.training.synthetic import AT_EASE
+from har_ros.training.synthesis.motions import AT_EASE
 from har_ros.vision.body import BodyFinder
 from har_ros.vision.camera import prepare
 from har_ros.vision.lifting import Lifter

@@ -8,7 +8,7 @@ from scipy.spatial.transform import Rotation
 from har_ros.features.sequences import SAMPLES_PER_TICK, at_ticks
 from har_ros.observations import IMU_RATE_HZ
 from har_ros.skeleton import Array, length
-from har_ros.training.synthetic import Rng, wander
+from har_ros.training.synthesis.motions import Rng, wander
 
 GAIT_M_S2 = 0.7  # the spread of acceleration above which a lasting state is no posture
 

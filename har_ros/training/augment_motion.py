@@ -12,7 +12,7 @@ from har_ros.labels import Label
 from har_ros.skeleton import WRISTS, Array, length
 from har_ros.training.augment_imu import replayed
 from har_ros.training.augment_view import ARMS
-from har_ros.training.synthetic import Rng, wander
+from har_ros.training.synthesis.motions import Rng, wander
 
 
 def augment_motion(example: Example, labels: Mapping[str, Label], rng: Rng, may_mirror: bool) -> Example:

@@ -7,7 +7,7 @@ from scipy.spatial.transform import Rotation
 from har_ros.features.geometry import neck
 from har_ros.features.sequences import CAMERA_POSITION, HIDDEN, JOINTS, NO_DEPTH, POINTS
 from har_ros.skeleton import ANKLES, ELBOWS, HIPS, KNEES, MIRRORED, WRISTS, Array, level, unlevel
-from har_ros.training.synthetic import Rng, wander
+from har_ros.training.synthesis.motions import Rng, wander
 from har_ros.vision.lifting import distance_from_proportions
 
 ARMS, LEGS = ELBOWS + WRISTS, KNEES + ANKLES

@@ -8,7 +8,7 @@ import numpy as np
 from har_ros.datasets.example import Example
 from har_ros.labels import Label
 from har_ros.observations import IDLE, UNKNOWN
-from har_ros.training.synthetic import Rng
+from har_ros.training.synthesis.motions import Rng
 
 DEFAULT_LABEL_ODDS = 3.0  # against a label that is off by default
 MINED_ODDS = 4.0

@@ -6,17 +6,13 @@ from dataclasses import replace
 import numpy as np
 
 from har_ros.datasets.annotation import idle, other_motion
-from har_ros.datasets.example import MARGIN_TICKS, Example
-from har_ros.features.geometry import neck, placed, root_pose
+from har_ros.datasets.example import Example
+from har_ros.features.geometry import placed
 from har_ros.features.sequences import (
-    CAMERA_POSITION,
-    JOINTS,
-    NO_DEPTH,
     PAIR,
     PERSON,
     SKELETON_SOURCES,
     TICK_S,
-    blend,
     kind_of,
 )
 from har_ros.labels import Label, label_of
@@ -26,12 +22,12 @@ from har_ros.training.augment_imu import aimless, augment_mounting, augment_stea
 from har_ros.training.augment_motion import augment_motion
 from har_ros.training.augment_view import augment_view
 from har_ros.training.batch import Batch, annotate
-from har_ros.training.compose_pairs import PairComposer
-from har_ros.training.compose_people import PeopleComposer
 from har_ros.training.config import TrainingConfig
 from har_ros.training.sampler import Sampler
+from har_ros.training.stitching import NOTHING, SAMPLE_TICKS, Stitcher
+from har_ros.training.synthesis.pairs import PairComposer
+from har_ros.training.synthesis.people import PeopleComposer
 
-SAMPLE_TICKS = 80
 LEAST_TICKS = 3500  # less data than this takes a network just as long to learn
 # The shares of examples that show nothing, and that show no known class.
 NEGATIVE_SHARES = {PERSON: (0.22, 0.18), PAIR: (0.45, 0.0)}
@@ -39,9 +35,6 @@ WEARABLE_NEGATIVE_SHARES, HEAD_NEGATIVE_SHARES = (0.12, 0.05), (0.5, 0.0)
 COMPOSED_SHARES = {PERSON: 0.35, PAIR: 0.45}  # of a label's examples, where a composer can make it
 ONE_LAB_COMPOSED_SHARE = 0.1  # composing mixes labs; within one, it mostly blurs what was recorded
 FROZEN_SHARE, GRAFTED_SHARE = 0.1, 0.4  # of idle examples; of one person's
-MAX_POSE_JUMP_M = 0.22
-HELD_TICKS = 25
-NOTHING = idle()
 
 
 class TrainingSet:
@@ -60,8 +53,10 @@ class TrainingSet:
         self._composed_share = ONE_LAB_COMPOSED_SHARE if is_one_lab else COMPOSED_SHARES.get(source, 0)
         self._people = PeopleComposer(examples, self.classes, self.rng)
         self._composer = PairComposer(self._people, self.classes, self.rng) if source == PAIR else self._people
+        self._stitcher = Stitcher(source, self.classes, self.rng)
         # A long recording of something held is as still as a frozen pose.
-        self._lasting = {one.label for one in self.examples if not one.is_whole and source == PERSON} & self._held()
+        pieces = {one.label for one in self.examples if not one.is_whole and source == PERSON}
+        self._lasting = pieces & self._stitcher.held
 
     def samples(self, rate: float) -> int:
         """How many to train on. It is `rate` times the data's ticks to the power 0.8: more data needs fewer passes."""
@@ -73,7 +68,9 @@ class TrainingSet:
         self.rng.bit_generator.state = np.random.PCG64([self.config.seed, step]).state
 
     def batch(self, size: int) -> Batch:
-        samples = [self._steady_sample() if self.config.steady else self._sample() for _ in range(size)]
+        samples = [
+            self._steady_sample() if self.config.steady else self._stitcher.sample(self._draw) for _ in range(size)
+        ]
         sequences = np.array([one.sequence for one in samples], np.float32)
         batch = annotate(sequences, [one.frame_labels for one in samples], tuple(self.labels))
         if self.source not in SKELETON_SOURCES:
@@ -126,68 +123,6 @@ class TrainingSet:
             self.source, augment_steady(example.sequence, SAMPLE_TICKS, self.rng), example.annotation
         )
 
-    def _sample(self) -> Example:
-        """Examples in a row, with pauses between them."""
-        rng, first = self.rng, self._draw()
-        if not first.is_whole or rng.random() < 0.12:  # they come into view in the middle of it
-            spare = len(first.sequence) * 3 // 5 if first.is_whole else len(first.sequence) - SAMPLE_TICKS // 2
-            first = self._entered(first, int(rng.integers(max(spare, 0) + 1)))
-            parts = [(first.sequence, first.frame_labels)]
-        else:
-            parts = [self._pause(first.sequence[0], first.sequence[0], int(rng.integers(15)), None)]
-            parts.append((first.sequence, first.frame_labels))
-        before = first
-        for _ in range(4):
-            left, last = SAMPLE_TICKS - sum(len(sequence) for sequence, _ in parts), parts[-1][0][-1]
-            if left < 15 or (self.source in SKELETON_SOURCES and last[NO_DEPTH].any()):
-                break
-            example = self._draw()
-            if (sequence := self._following(last, example)) is not None:
-                jump_m = np.fmax.reduce(length(sequence[0] - last).ravel()) if last.ndim == 3 else 0.4
-                ticks = max((0, 3, 6, 12, 20)[rng.integers(5)], int(jump_m / 0.08))
-                parts += [self._pause(last, sequence[0], ticks, before), (sequence, example.frame_labels)]
-                before = example
-        parts.append(self._pause(parts[-1][0][-1], parts[-1][0][-1], SAMPLE_TICKS, before))
-        sequence, frame_labels = (np.concatenate(arrays) for arrays in zip(*parts, strict=True))
-        # What the sample's end cuts short may not have shown itself yet.
-        if (cut := frame_labels[SAMPLE_TICKS]).share and frame_labels[SAMPLE_TICKS - 25] is not cut:
-            frame_labels[SAMPLE_TICKS - 25 :][frame_labels[SAMPLE_TICKS - 25 :] == cut] = cut.loosened()
-        return replace(first, sequence=sequence[:SAMPLE_TICKS], frame_labels=frame_labels[:SAMPLE_TICKS])
-
-    def _entered(self, example: Example, skipped: int) -> Example:
-        """Without its beginning. Something brief may then never be clear, and the rest takes a moment."""
-        example, label = example.cut(skipped, len(example.sequence)), self.classes.get(example.label)
-        frame_labels = example.frame_labels.copy()
-        if frame_labels[0].share:
-            lasts = not example.is_whole or (label and label.duration == "repeated")
-            unclear = frame_labels[: 6 if lasts else len(frame_labels)]
-            unclear[unclear == frame_labels[0]] = idle(UNKNOWN, *frame_labels[0].loosened().also)
-        return replace(example, frame_labels=frame_labels)
-
-    def _following(self, last: Array, example: Example) -> Array | None:
-        """Its sequence, moved to carry on from `last`; None if people could not get from the one pose to the other."""
-        if self.source not in SKELETON_SOURCES:
-            return example.sequence
-        if example.keeps_view or example.sequence[NO_DEPTH].any():
-            return None
-        poses = placed(example.sequence, *root_pose(last))
-        poses[CAMERA_POSITION] = last[CAMERA_POSITION]
-        return poses if np.nanmean(length(poses[0][JOINTS] - last[JOINTS])) < MAX_POSE_JUMP_M else None
-
-    def _pause(self, start: Array, end: Array, ticks: int, after: Example | None) -> tuple[Array, Array]:
-        """Idle ticks that lead from one pose or reading to the other."""
-        if self.source not in SKELETON_SOURCES:  # a wearable at rest feels gravity and no turning
-            start, end = (np.tile(one.mean(axis=0) * (1, 1, 1, 0, 0, 0), (len(one), 1)) for one in (start, end))
-        shares = ((np.arange(ticks) + 1) / (ticks + 1)).reshape(-1, *[1] * start.ndim)
-        frame_labels = np.full(ticks, NOTHING, object)
-        if after:  # a clip that ends in an embrace is followed by that same pose, which may well still be one
-            may_last = after.label in self._held() and (self.source == PAIR or not after.is_whole or _is_lifted(start))
-            frame_labels[: HELD_TICKS if may_last else MARGIN_TICKS] = after.frame_labels[-1].loosened()
-        return blend(start[None], end[None], shares), frame_labels
-
-    def _held(self) -> set[str]:
-        return {name for name, label in self.classes.items() if label.duration == "held"}
-
 
 def classes_of(examples: list[Example]) -> dict[str, Label]:
     """Those that some example surely shows, each with its typical length."""
@@ -206,10 +141,6 @@ def classes_of(examples: list[Example]) -> dict[str, Label]:
 
 def _at_origin(example: Example) -> Example:
     return replace(example, sequence=placed(example.sequence)) if example.source in SKELETON_SOURCES else example
-
-
-def _is_lifted(pose: Array) -> bool:
-    return pose.ndim == 3 and bool((pose[0, WRISTS, 2] > neck(pose)[0, 2] - 0.38).any())
 
 
 def _shows_above_legs(batch: Batch, sample: int, ticks: Array) -> bool:

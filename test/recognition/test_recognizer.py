@@ -20,7 +20,7 @@ from har_ros.recordings.video import Video
 from har_ros.settings import Settings
 from har_ros.simulation.scene import SCRIPT, scene_of
 from har_ros.skeleton import MIRRORED
-from har_ros.training.synthetic import AT_EASE
+from har_ros.training.synthesis.motions import AT_EASE
 
 
 def mirrored(joints, _):

@@ -16,7 +16,7 @@ from har_ros.skeleton import Array
 from har_ros.training.config import TrainingConfig
 from har_ros.training.methods.parts.grey_wolf import select_features
 from har_ros.training.methods.parts.trees import fit_trees, prior_of
-from har_ros.training.synthetic import Rng
+from har_ros.training.synthesis.motions import Rng
 
 ROUNDS = 60
 VIEWS, IDLE_VIEWS = 60, 15  # of each example

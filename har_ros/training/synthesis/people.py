@@ -11,9 +11,9 @@ from har_ros.features.geometry import facing, in_axes, neck, placed, unit
 from har_ros.features.sequences import JOINTS, NO_DEPTH, PERSON, TICK_HZ
 from har_ros.observations import IDLE, UNKNOWN
 from har_ros.skeleton import ANKLES, ELBOWS, HIPS, KNEES, MIRRORED, SHOULDERS, WRISTS, Array, centre, length
-from har_ros.training import synthetic
-from har_ros.training.synthetic import Rng
-from har_ros.training.synthetic_gestures import GESTURES, flail, gesture
+from har_ros.training.synthesis import motions
+from har_ros.training.synthesis.gestures import GESTURES, flail, gesture
+from har_ros.training.synthesis.motions import Rng
 
 TICKS = 60
 ON_THE_SPOT_SHARE = 0.3
@@ -29,7 +29,7 @@ class PeopleComposer:
         self._gestures = GESTURES | {UNKNOWN: GESTURES[UNKNOWN] + untaught}
         self.measured = [one for one in examples if one.source == PERSON and not one.sequence[NO_DEPTH].any()]
         whole = [one for one in self.measured if not np.isnan(one.sequence).any()]
-        self._poses = [synthetic.AT_EASE.astype(np.float32)]
+        self._poses = [motions.AT_EASE.astype(np.float32)]
         self._poses += [pose for one in whole if _is_at_ease(pose := placed(one.sequence[-1:])[0, 0])]
         still = [one for one in whole if one.label == IDLE and UNKNOWN not in one.annotation.also and _stays(one)]
         self._idlers = [one.sequence for one in still if len(one.sequence) > 10]
@@ -45,7 +45,7 @@ class PeopleComposer:
             annotation = {IDLE: idle(), UNKNOWN: other_motion()}.get(label) or shows(label)
             return replace(Example.throughout(PERSON, gesture(pose, how, rng), annotation), keeps_view=how.at_the_robot)
         if label == "bend":
-            return Example.throughout(PERSON, synthetic.stoop(pose, rng), shows(label))
+            return Example.throughout(PERSON, motions.stoop(pose, rng), shows(label))
         if label in GAITS_M_S:
             poses = self._gait(label)
             spans = [(0, len(poses), idle(label)), (4, len(poses) - 2, annotation := shows(label, share=0.9))]
@@ -53,10 +53,10 @@ class PeopleComposer:
         if label == UNKNOWN:
             return Example.throughout(PERSON, flail(pose, rng), other_motion())
         if (chance := rng.random()) < 0.15:
-            return Example.throughout(PERSON, synthetic.turn_about(pose, rng), idle("walk"))
+            return Example.throughout(PERSON, motions.turn_about(pose, rng), idle("walk"))
         if chance < 0.3 and "walk" not in self._classes:
             return Example.throughout(PERSON, self._gait("walk"), idle())
-        return Example.throughout(PERSON, synthetic.fidget(pose, TICKS, rng), idle("drink", "phone"))
+        return Example.throughout(PERSON, motions.fidget(pose, TICKS, rng), idle("drink", "phone"))
 
     def pose(self) -> Array:
         """(15, 3), of someone real who stands at ease."""
@@ -66,7 +66,7 @@ class PeopleComposer:
         """Someone's real idling, played to and fro for as long as is needed."""
         rng, choices = self._rng, self._idlers if may_sit else self._standers
         if not choices or rng.random() < 0.3:
-            return synthetic.fidget(self.pose(), ticks, rng)
+            return motions.fidget(self.pose(), ticks, rng)
         poses = choices[rng.integers(len(choices))]
         last = len(poses) - 1
         return placed(poses[last - np.abs((rng.integers(2 * last) + np.arange(ticks)) % (2 * last) - last)])
@@ -78,13 +78,13 @@ class PeopleComposer:
             return example
         if (chance := rng.random()) < 0.25 and "walk" in self._classes and not example.keeps_view:
             speed_m_s = rng.uniform(0.4, 1.2)
-            host = synthetic.stroll(self.pose(), speed_m_s * len(poses) / TICK_HZ, speed_m_s, rng, 0.3)[4:]
+            host = motions.stroll(self.pose(), speed_m_s * len(poses) / TICK_HZ, speed_m_s, rng, 0.3)[4:]
             walking = {one: replace(one, also=(*one.also, "walk")) for one in set(example.frame_labels)}
             frame_labels = np.array([walking[one] for one in example.frame_labels])
             example = replace(example, frame_labels=frame_labels, annotation=frame_labels[len(poses) // 2])
         else:
             host = self.bystander(len(poses), may_sit=True)
-            host = synthetic.seated(host, rng) if chance < 0.45 and _is_standing(host[0, 0]) else host
+            host = motions.seated(host, rng) if chance < 0.45 and _is_standing(host[0, 0]) else host
         grafted = poses.copy()
         grafted[JOINTS] = host[: len(poses)][JOINTS]
         size = length(centre(grafted[0, 0], HIPS)) / length(neck(poses[0, 0]) - centre(poses[0, 0], HIPS))
@@ -100,9 +100,9 @@ class PeopleComposer:
         speed_m_s = rng.uniform(*GAITS_M_S[label])
         distance_m = speed_m_s * rng.uniform(1.5, 5)
         if label in self._classes and rng.random() < ON_THE_SPOT_SHARE:
-            return synthetic.stroll(self.pose(), distance_m, speed_m_s, rng, on_the_spot=True)
-        poses = synthetic.stroll(self.pose(), distance_m, speed_m_s, rng, rng.uniform(0, 1.6))
-        turned_away = synthetic.wander(rng, len(poses), (), 2.0) > 0.6  # body trackers then swap left and right
+            return motions.stroll(self.pose(), distance_m, speed_m_s, rng, on_the_spot=True)
+        poses = motions.stroll(self.pose(), distance_m, speed_m_s, rng, rng.uniform(0, 1.6))
+        turned_away = motions.wander(rng, len(poses), (), 2.0) > 0.6  # body trackers then swap left and right
         poses[JOINTS][turned_away] = poses[turned_away][..., MIRRORED, :]
         return poses
 

@@ -8,7 +8,7 @@ from har_ros.features.geometry import unit
 from har_ros.features.sequences import TICK_HZ, TICK_S
 from har_ros.observations import IDLE, UNKNOWN
 from har_ros.skeleton import ELBOWS, SHOULDERS, WRISTS, Array, length
-from har_ros.training.synthetic import Rng, lean, reach, standing, step, there_and_back, through, wander
+from har_ros.training.synthesis.motions import Rng, lean, reach, standing, step, there_and_back, through, wander
 
 Range = tuple[float, float]
 

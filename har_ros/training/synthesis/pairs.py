@@ -12,10 +12,10 @@ from har_ros.features.sequences import JOINTS, PAIR, last_ticks
 from har_ros.labels import LABELS, LIMBS, ON_FOOT, Label
 from har_ros.observations import IDLE
 from har_ros.skeleton import MIRRORED, Array, length
-from har_ros.training import synthetic
-from har_ros.training.compose_people import TICKS, PeopleComposer
-from har_ros.training.synthetic import Rng
-from har_ros.training.synthetic_gestures import flail
+from har_ros.training.synthesis import motions
+from har_ros.training.synthesis.gestures import flail
+from har_ros.training.synthesis.motions import Rng
+from har_ros.training.synthesis.people import TICKS, PeopleComposer
 
 # From the striking limb to the other's neck. Acted blows stop short, and people keep well clear of real ones.
 HIT_GAP_M, MISS_GAP_M = (0.05, 0.55), (1.0, 1.6)
@@ -67,7 +67,7 @@ class PairComposer:
             shares = np.interp(
                 np.arange(end), [peak - rng.uniform(3, 8), peak, peak + 3, peak + 12], [0, 1, 1, rng.random()]
             )
-            synthetic.step(striker, shares[:, None] * travel, int(rng.integers(2)))
+            motions.step(striker, shares[:, None] * travel, int(rng.integers(2)))
             reach = reach + travel
         distance_m = max(length(reach) + rng.uniform(*HIT_GAP_M), 0.65)
         if not hits and rng.random() < 0.5:
@@ -137,7 +137,7 @@ class PairComposer:
         return Example(PAIR, poses, annotation, frame_labels_of(len(poses), spans))
 
     def _walk(self, distance_m: float) -> Array:
-        return synthetic.stroll(self._people.pose(), distance_m, self._rng.uniform(0.5, 1.5), self._rng)
+        return motions.stroll(self._people.pose(), distance_m, self._rng.uniform(0.5, 1.5), self._rng)
 
     def _idle(self, first: Array, second: Array) -> Example:
         poses = self._together(first, second)
