@@ -63,6 +63,11 @@ def person_features(windows: Array, with_bones: bool = True) -> Array:
         parts += [unit(elbows - shoulders), unit(ankles - knees), unit(centre(pose, HIPS)), arms]
         parts += [(unit(elbows - shoulders) * unit(wrists - elbows)).sum(axis=-1), _rate(unit(wrists - elbows))]
         parts += [camera[..., :2], (arms * camera[..., None, :]).sum(axis=-1)]
+        # How far each hand is held out to the camera, however the shoulders were judged; and a guessed range's rate.
+        parts += [
+            in_axes(wrists, camera[..., None, :])[..., :2],
+            _rate(length(origin - poses[CAMERA_POSITION])) * no_depth,
+        ]
     return joined(parts)
 
 

@@ -4,15 +4,18 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
+from scipy.spatial.transform import Rotation
 
 from har_ros.datasets.example import Example
-from har_ros.features.geometry import mirrored, neck
+from har_ros.features.geometry import mirrored, neck, unit
 from har_ros.features.sequences import PERSON, SKELETON_SOURCES, at_ticks
 from har_ros.labels import Label
-from har_ros.skeleton import WRISTS, Array, length
+from har_ros.skeleton import ELBOWS, SHOULDERS, WRISTS, Array, length
 from har_ros.training.augment_imu import replayed
 from har_ros.training.augment_view import ARMS
 from har_ros.training.synthesis.motions import Rng, wander
+
+REAIMED_SHARE = 0.5
 
 
 def augment_motion(example: Example, labels: Mapping[str, Label], rng: Rng, may_mirror: bool) -> Example:
@@ -27,6 +30,8 @@ def augment_motion(example: Example, labels: Mapping[str, Label], rng: Rng, may_
     distortion = rng.normal(0, 0.06 if example.source == PERSON else 0.03, (3, 3)) * (1 + np.eye(3) / 2)
     change = (arms - arms[0]) @ distortion.astype(np.float32)
     poses[..., ARMS, :] += np.where(np.isnan(change), 0, change)
+    if example.source == PERSON and rng.random() < REAIMED_SHARE:
+        _reaim(poses, rng)
     if may_mirror and rng.random() < 0.5:
         poses = mirrored(poses)
         opposite = tuple(labels[name].mirror or name if name in labels else name for name in annotation.labels)
@@ -35,6 +40,16 @@ def augment_motion(example: Example, labels: Mapping[str, Label], rng: Rng, may_
             frame_labels = np.where(frame_labels == example.annotation, np.array(annotation), frame_labels)
     poses = poses[:, ::-1] if rng.random() < 0.5 else poses
     return replace(example, sequence=poses, annotation=annotation, frame_labels=frame_labels)
+
+
+def _reaim(poses: Array, rng: Rng) -> None:
+    """Turn each arm a little about its shoulder, the more the further it is lifted. In place."""
+    for side in (0, 1):
+        joints, shoulder = [ELBOWS[side], WRISTS[side]], poses[:, 0, [SHOULDERS[side]]]
+        arm = poses[:, 0, joints] - shoulder
+        lifted = np.nan_to_num(1 + unit(arm[:, 1])[:, 2]).clip(0, 0.7) / 0.7
+        turns = Rotation.from_rotvec(lifted[:, None] * rng.normal(0, (0.12, 0.1, 0.22))).as_matrix()
+        poses[:, 0, joints] = shoulder + arm @ turns
 
 
 def _timing(example: Example, duration: str, speed: float, rng: Rng) -> Array:

@@ -4,14 +4,16 @@ import numpy as np
 from scipy.ndimage import uniform_filter1d
 from scipy.spatial.transform import Rotation
 
-from har_ros.features.geometry import neck
+from har_ros.features.geometry import in_axes, neck
 from har_ros.features.sequences import CAMERA_POSITION, HIDDEN, JOINTS, NO_DEPTH, POINTS
-from har_ros.skeleton import ANKLES, ELBOWS, HIPS, KNEES, MIRRORED, WRISTS, Array, level, unlevel
+from har_ros.skeleton import ANKLES, ELBOWS, HIPS, KNEES, MIRRORED, SHOULDERS, WRISTS, Array, level, unlevel
 from har_ros.training.synthesis.motions import Rng, wander
 from har_ros.vision.lifting import distance_from_proportions
 
 ARMS, LEGS = ELBOWS + WRISTS, KNEES + ANKLES
 OUT_OF_VIEW = (LEGS, LEGS, LEGS + HIPS, ANKLES)  # what a camera that is too near cuts off
+CLOSE_UP_SHARES = (0.2, 0.4)  # with depth, and without
+HIGH_CAMERA_SHARE = 0.3
 # Row j of TO_BONES gives the bone that ends in joint j. The head, shoulders and hips hang from the neck.
 TO_BONES = np.eye(13, dtype=np.float32)
 TO_BONES[ARMS + LEGS, [1, 2, 3, 4, 7, 8, 9, 10]] = -1
@@ -30,6 +32,9 @@ def augment_view(batch: Array, keeps_view: Array, is_idle: Array, rng: Rng) -> t
     measured = ~batch[NO_DEPTH].any(axis=(1, 2))
     batch[measured] = _move_camera(batch[measured], keeps_view[measured], is_idle[measured], rng)
     flattened = measured & (rng.random(count) < WITHOUT_DEPTH[people])
+    legless = rng.random(count) < np.where(flattened, *CLOSE_UP_SHARES[::-1])
+    for index in np.flatnonzero(legless):
+        batch[index][..., OUT_OF_VIEW[rng.integers(len(OUT_OF_VIEW))], :] = np.nan
     if flattened.any():
         batch[flattened] = _film_without_depth(batch[flattened], rng)
     tilted = measured & ~flattened & (rng.random(count) < 0.7)
@@ -38,9 +43,6 @@ def augment_view(batch: Array, keeps_view: Array, is_idle: Array, rng: Rng) -> t
         points = batch[POINTS]
         points[tilted] = _rotated(points[tilted], tilts)
     _add_noise(batch, rng)
-    legless = rng.random(count) < 0.2
-    for index in np.flatnonzero(legless):
-        batch[index][..., OUT_OF_VIEW[rng.integers(len(OUT_OF_VIEW))], :] = np.nan
     return batch, legless
 
 
@@ -58,6 +60,13 @@ def _retarget(batch: Array, rng: Rng) -> None:
     pose = FROM_BONES @ bones + (shared + rng.normal(0, 0.01, shared.shape)).astype(np.float32)
     drift = rng.uniform(0, 0.015, (count, 1, 1, 1)) * wander(rng, ticks, (count, people, 13, 3), 0.7)
     sway = rng.uniform(0, 0.02, (count, 1, 1, 1)) * wander(rng, ticks, (count, people, 1, 3), 1.2)
+    # Seen from the side, a body tracker misjudges how the shoulders and hips are turned.
+    twist = rng.normal(0, 0.45, (count, 1, people, 1)) * (rng.random((count, 1, 1, 1)) < 0.3)
+    twist = twist * (1 + 0.5 * wander(rng, ticks, (count, people, 1), 1.5).swapaxes(0, 1))
+    for ends in (SHOULDERS, HIPS):
+        middle = pose[..., ends, :].mean(axis=-2, keepdims=True)
+        axes = np.stack([np.cos(twist), np.sin(twist)], axis=-1)
+        pose[..., ends, :] = middle + in_axes(pose[..., ends, :] - middle, axes)
     batch[JOINTS] = np.where(unseen, np.nan, pose + origin + (drift + sway).swapaxes(0, 1))
 
 
@@ -73,21 +82,29 @@ def _move_camera(batch: Array, keeps_view: Array, is_idle: Array, rng: Rng) -> A
     x, y, _ = (batch[CAMERA_POSITION][:, 0, 0] - middle).T
     bearing = np.where(keeps_view, np.arctan2(y, x) + rng.normal(0, 0.2, count), bearing)
     range_m = np.abs(necks - middle[:, None, None]).max(axis=(1, 2, 3)) * 1.4 + rng.uniform(1.5, 4.5, count)
-    offset = np.stack([np.cos(bearing), np.sin(bearing), rng.uniform(-0.2, 0.45, count)], axis=1)
+    is_high = (rng.random(count) < HIGH_CAMERA_SHARE) & ~keeps_view
+    slope = np.where(is_high, rng.uniform(0.3, 0.9, count), rng.uniform(-0.25, 0.35, count))
+    offset = np.stack([np.cos(bearing), np.sin(bearing), slope], axis=1)
     batch[CAMERA_POSITION] = (middle + range_m[:, None] * offset)[:, None, None]
     return batch
 
 
 def _film_without_depth(batch: Array, rng: Rng) -> Array:
-    """Project onto the camera, and lift again from proportions as the `body` stage would."""
+    """Project onto the camera, at a distance that is as wrong as the `body` stage's guess."""
     count, ticks, people = batch.shape[:3]
     camera = batch[CAMERA_POSITION][:, 0, 0]
     x, y, z = (neck(batch).mean(axis=(1, 2)) - camera).T
     view = Rotation.from_euler("ZY", np.column_stack([np.arctan2(y, x), -np.arctan2(z, np.hypot(x, y))]))
     optical = unlevel(_rotated(batch[JOINTS] - camera[:, None, None, None], view.inv().as_matrix()))
     rays = optical / np.maximum(optical[..., 2:], 0.3)
-    guess_m = uniform_filter1d(distance_from_proportions(rays), 9, axis=1, mode="nearest")
+    guess_m = distance_from_proportions(rays) ** 0.5 * neck(optical)[..., 2].clip(0.3) ** 0.5
+    guess_m = uniform_filter1d(guess_m, 9, axis=1, mode="nearest") * np.exp(rng.normal(0, 0.08, (count, 1, people)))
     joints = level(rays * guess_m[..., None, None])
+    # The pose network loses an arm behind the trunk, and any hand now and then.
+    behind = optical[..., ARMS, 2] > neck(optical)[..., 2:] + 0.1
+    spells = wander(rng, ticks, (count, people, 2), 1.0).swapaxes(0, 1)[..., [0, 1, 0, 1]] + np.array([0, 0, 0.4, 0.4])
+    unseen = (spells + 1.2 * behind > 1.7) & (rng.random((count, 1, 1, 1)) < 0.5)
+    joints[..., ARMS, :] = np.where(unseen[..., None], np.nan, joints[..., ARMS, :])
     for limb in (ARMS, LEGS) if people == 2 else ():  # side on, a pose network mixes up left and right
         swapped = (wander(rng, ticks, (count, people), 0.5).swapaxes(0, 1) > 0.8) & (rng.random((count, 1, 1)) < 0.4)
         other_side = joints[..., [MIRRORED[joint] for joint in limb], :]

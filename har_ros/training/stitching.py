@@ -15,7 +15,7 @@ from har_ros.skeleton import WRISTS, Array, length
 from har_ros.training.synthesis.motions import Rng
 
 SAMPLE_TICKS = 80
-ENTERED_SHARE = 0.15  # of samples, in which people come into view in the middle of an activity
+ENTERED_SHARE = 0.2  # of samples, in which people come into view in the middle of an activity
 MAX_POSE_JUMP_M = 0.22
 HELD_TICKS = 25
 NOTHING = idle()
@@ -58,8 +58,8 @@ class Stitcher:
         example, label = example.cut(skipped, len(example.sequence)), self._classes.get(example.label)
         frame_labels = example.frame_labels.copy()
         if frame_labels[0].share:
-            lasts = not example.is_whole or (label and label.duration == "repeated")
-            unclear = frame_labels[: 6 if lasts else len(frame_labels)]
+            lasts = not example.is_whole or (label and label.duration != "brief")
+            unclear = frame_labels[: 4 if lasts else len(frame_labels)]
             unclear[unclear == frame_labels[0]] = idle(UNKNOWN, *frame_labels[0].loosened().also)
         return replace(example, frame_labels=frame_labels)
 

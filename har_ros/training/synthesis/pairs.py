@@ -8,12 +8,12 @@ import numpy as np
 from har_ros.datasets.annotation import idle, shows
 from har_ros.datasets.example import Example, frame_labels_of
 from har_ros.features.geometry import GROUND, neck, placed, unit
-from har_ros.features.sequences import JOINTS, PAIR, last_ticks
+from har_ros.features.sequences import JOINTS, PAIR, PERSON, last_ticks
 from har_ros.labels import LABELS, LIMBS, ON_FOOT, Label
 from har_ros.observations import IDLE
-from har_ros.skeleton import MIRRORED, Array, length
+from har_ros.skeleton import MIRRORED, WRISTS, Array, length
 from har_ros.training.synthesis import motions
-from har_ros.training.synthesis.gestures import flail
+from har_ros.training.synthesis.gestures import TALKING, flail, gesture
 from har_ros.training.synthesis.motions import Rng
 from har_ros.training.synthesis.people import TICKS, PeopleComposer
 
@@ -47,7 +47,7 @@ class PairComposer:
             return self._on_foot(label) if label in ON_FOOT else self._strike(label, hits=True)
         if (chance := self._rng.random()) < 0.2 and self._strikes:
             return self._strike(list(self._strikes)[self._rng.integers(len(self._strikes))], hits=False)
-        return self._busy() if chance < 0.7 else self._passing()
+        return self._talking() if chance < 0.45 else self._busy() if chance < 0.78 else self._passing()
 
     def _pick(self, groups: list[list[Example]]) -> Example:
         group = groups[self._rng.integers(len(groups))]
@@ -86,8 +86,19 @@ class PairComposer:
         spans = [(0, len(other), idle(label, *ON_FOOT)), (start, end, annotation)]
         return Example(PAIR, self._together(striker, other), annotation, frame_labels_of(len(other), spans))
 
+    def _talking(self) -> Example:
+        """One talks with their hands, on a real idling body, while the other listens or folds their arms."""
+        rng, people = self._rng, self._people
+        pose = people.pose()
+        talk = np.concatenate([gesture(pose, TALKING[rng.integers(len(TALKING))], rng) for _ in range(2)])
+        talker = people.on_another_body(Example.throughout(PERSON, talk, idle()), may_walk=False).sequence
+        reach_m = np.fmax.reduce((talk[:, 0, WRISTS, 0] - neck(talk)[..., 0]).ravel())
+        apart_m = max(rng.uniform(0.6, 1.3), reach_m + 0.2)
+        listener = placed(people.bystander(len(talk)), (apart_m, 0, 0), rng.normal(np.pi, 0.4))
+        return self._idle(placed(talker, heading=rng.normal(0, 0.4)), listener)
+
     def _busy(self) -> Example:
-        """Two who talk, or one who is busy with something else. Only a gesture may be made within the other's reach."""
+        """One who is busy with something else. Only a gesture may be made within the other's reach."""
         rng, people = self._rng, self._people
         chance, apart_m, heading = rng.random(), rng.uniform(0.95, 2.3), rng.normal(0, 0.4)
         if chance < 0.15:

@@ -71,12 +71,12 @@ class PeopleComposer:
         last = len(poses) - 1
         return placed(poses[last - np.abs((rng.integers(2 * last) + np.arange(ticks)) % (2 * last) - last)])
 
-    def on_another_body(self, example: Example) -> Example:
+    def on_another_body(self, example: Example, may_walk: bool = True) -> Example:
         """What the arms do, by someone else who stands, sits or walks. An example that needs its legs is left alone."""
         rng, poses = self._rng, example.sequence
         if poses[NO_DEPTH].any() or not _stays(example) or not (sides := _busy_arms(poses)):
             return example
-        if (chance := rng.random()) < 0.25 and "walk" in self._classes and not example.keeps_view:
+        if (chance := rng.random()) < 0.25 and may_walk and "walk" in self._classes and not example.keeps_view:
             speed_m_s = rng.uniform(0.4, 1.2)
             host = motions.stroll(self.pose(), speed_m_s * len(poses) / TICK_HZ, speed_m_s, rng, 0.3)[4:]
             walking = {one: replace(one, also=(*one.also, "walk")) for one in set(example.frame_labels)}
