@@ -15,7 +15,7 @@ setup(
     license=PACKAGE.findtext("license"),
     python_requires=">=3.10",
     packages=find_packages(include=["har_ros*"]),
-    package_data={"har_ros": ["py.typed", "models/*/*"]},
+    package_data={"har_ros": ["py.typed", "models/*/*", "vision/*.onnx"]},
     install_requires=ROOT.joinpath("requirements", "library.txt").read_text(encoding="utf-8").splitlines(),
     extras_require={"deep": ["torch>=2.4", "onnx>=1.16"], "tracking-benchmark": ["motmetrics>=1.4"]},
     entry_points={"console_scripts": ["har = har_ros.cli.main:main"]},

@@ -23,6 +23,8 @@ class Label:
     actor: Literal["", "mover", "hands", "legs"] = ""  # of a pair: who travels further, or who thrusts these limbs
     silences: tuple[str, ...] = ()  # labels that those who take part in it cannot have just afterwards
     silences_actions: bool = False  # of those who take part in it
+    travels: bool = False  # a camera that moves without TF would fake it, so it is then withheld
+    is_aimed: bool = False  # one of the pair must face the other
     typical_s: float = 0.0  # the median length of its training examples
 
     @classmethod
@@ -31,10 +33,10 @@ class Label:
         return cls(kind, silences_actions=kind == "interaction")
 
 
-_ACTION, _MUTUAL = Label.plain("action"), Label.plain("interaction")
+_ACTION, _MUTUAL = Label.plain("action"), replace(Label.plain("interaction"), is_aimed=True)
 _GESTURE = replace(_ACTION, needs="hands")
 _EXTRA = replace(_ACTION, on_by_default=False)
-_MOVING = Label("interaction", actor="mover")
+_MOVING = Label("interaction", actor="mover", travels=True)
 _FIGHT = replace(_MUTUAL, is_fight=True, silences=("approach", "depart"))  # being thrown back is not departing
 
 LABELS = {
@@ -55,8 +57,8 @@ LABELS = {
     "clap": replace(_GESTURE, duration="repeated"),
     "drink": _GESTURE,
     "phone": replace(_GESTURE, duration="held", extra_belief=-0.15),
-    "walk": replace(_ACTION, duration="repeated"),
-    "jog": replace(_ACTION, duration="repeated", extra_belief=0.2),
+    "walk": replace(_ACTION, duration="repeated", travels=True),
+    "jog": replace(_ACTION, duration="repeated", travels=True, extra_belief=0.2),
     "sit_down": _ACTION,
     "stand_up": _ACTION,
     "bend": _ACTION,

@@ -5,11 +5,12 @@ log time). Positions are metres, in the camera's optical frame unless said other
 """
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
 
-from har_ros.skeleton import Array, level
+from har_ros.skeleton import Array, length
 
 Kind = Literal["action", "interaction"]
 KINDS: tuple[Kind, ...] = ("action", "interaction")
@@ -18,6 +19,8 @@ IDLE, UNKNOWN, IGNORE = "idle", "unknown", "ignore"
 CAMERA = "camera"
 IMU_RATE_HZ = 50
 MAX_PEOPLE = 50
+CLOTHING_PARTS = ("trunk", "thighs", "upper arms", "forearms", "shins")
+LEVEL_UP = np.array([0.0, -1, 0])  # in the optical frame of a level camera
 
 
 @dataclass(frozen=True)
@@ -66,9 +69,28 @@ class Frame:
 class Body:
     joints: Array  # (13, 3)
     confidence: Array  # (13,), 0 to 1
-    has_depth: bool = True  # False: the body is flat, at a distance guessed from its proportions
+    has_depth: bool = True  # False: depths are guessed from the pose, for someone of average size
     source_id: int | None = None  # the camera's own body tracker's id
-    clothing: Array | None = None  # (2, 3): the colour of the trunk and the thighs, 0 to 1, NaN where unseen
+    clothing: Array | None = None  # (5, 3): the colour of each of CLOTHING_PARTS, 0 to 1, NaN where unseen
+
+
+@dataclass(frozen=True)
+class View:
+    """What a frame shows beside its bodies. A plane is its upward unit normal, then the origin's height above it."""
+
+    was_searched: bool = True  # False: nobody looked for bodies in it, so people carry on as they were
+    camera_moves: bool = False  # judging by the background
+    floor: Array | None = None  # (4,) plane
+
+
+@dataclass(frozen=True)
+class Ground:
+    """Gravity and the floor, in the camera's optical frame."""
+
+    up: Array = field(default_factory=LEVEL_UP.copy)
+    floor: Array | None = None  # (4,) plane
+    source: str = "assumed"  # of `up`: tf, depth, people or assumed
+    camera_moves: bool = False  # and no TF says how, so people seem to travel when they do not
 
 
 @dataclass(frozen=True)
@@ -79,6 +101,7 @@ class Bodies:
     lens: Lens | None = None  # of the image they were found in
     frame_id: str = ""
     after_cut: bool = False  # the view changed at once, so nobody carries over from the frame before
+    view: View = View()
 
 
 @dataclass(frozen=True)
@@ -115,14 +138,30 @@ class People:
     people: list[Person]
     camera: Array | None = None  # (4, 4) pose of the optical frame, when people are in a fixed frame (z up)
     lens: Lens | None = None
+    ground: Ground = field(default_factory=Ground)
+
+    @cached_property
+    def axes(self) -> Array:
+        """(3, 3): forward, left and up, as rows. Without a fixed frame, forward is where the camera looks."""
+        if self.camera is not None:
+            return np.eye(3)
+        x, y, z = up = self.ground.up
+        left = np.array([y, -x, 0]) if abs(z) < 0.99 else np.array([-1, 0, 0]) + x * up
+        left /= length(left)
+        return np.array([left[[1, 2, 0]] * up[[2, 0, 1]] - left[[2, 0, 1]] * up[[1, 2, 0]], left, up])
+
+    def height_m(self, points_m: Array) -> Array:
+        """Of (..., 3) points of this frame above the floor; NaN where the floor is unknown."""
+        floor = np.full(4, np.nan) if self.ground.floor is None else self.ground.floor
+        return self.in_camera(points_m) @ floor[:3] + floor[3]
 
     def in_camera(self, points_m: Array) -> Array:
         """(..., 3) points of this frame, in the camera's optical frame."""
         return points_m if self.camera is None else (points_m - self.camera[:3, 3]) @ self.camera[:3, :3]
 
     def upright(self, vectors: Array) -> Array:
-        """(..., 3) points or vectors of this frame, in axes with z up. A lone camera is taken as level."""
-        return level(vectors) if self.camera is None else vectors
+        """(..., 3) points or vectors of this frame, in axes with z up."""
+        return vectors @ self.axes.T if self.camera is None else vectors
 
     @property
     def camera_position(self) -> Array:

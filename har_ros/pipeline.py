@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from har_ros.errors import HarError
 from har_ros.faults import Faults
-from har_ros.features.sequences import SCENE
+from har_ros.features.sequences import APPEARANCE, SCENE
 from har_ros.inertial.windows import Wearables
 from har_ros.models.model import Model
 from har_ros.observations import Appearance, Bodies, Event, Evidence, Frame, ImuSample, People, Recognition
@@ -16,7 +16,6 @@ from har_ros.settings import PLACEMENTS, Settings
 from har_ros.tracking.camera_pose import CameraLocator
 from har_ros.tracking.tracker import Tracker
 from har_ros.vision.body import BodyFinder
-from har_ros.vision.camera import prepare
 
 Input = Frame | Bodies | Appearance | ImuSample  # the middle two enter past the `body` stage
 
@@ -32,7 +31,7 @@ class Perception:
         self._wearables = Wearables(self.faults)
         self._camera_frame = ""
 
-    def update(self, sensed: Input) -> list[Evidence]:
+    def update(self, sensed: Input, with_appearance: bool = False) -> list[Evidence]:
         if isinstance(sensed, ImuSample):
             window = self._wearables.update(sensed)
             return [window] if window else []
@@ -40,7 +39,7 @@ class Perception:
             return [sensed]
         if isinstance(sensed, Bodies):
             return self._track(sensed, sensed.received_s)
-        found = self._body.update(prepare(sensed, self.settings.camera), with_silhouettes=False)
+        found = self._body.find(sensed, self.settings.camera, with_appearance)
         return [*filter(None, [found.appearance]), *self._track(found.bodies, sensed.received_s)]
 
     def finish(self) -> list[Evidence]:
@@ -52,8 +51,11 @@ class Perception:
 
     def _track(self, found: Bodies | None, now_s: float) -> list[Evidence]:
         self._camera_frame = found.frame_id if found else self._camera_frame
-        tracked = (self._tracker.update(bodies, camera) for bodies, camera in self._locator.update(found, now_s))
-        return [people for people in tracked if people]
+        ready = self._locator.update(found, now_s)
+        tracked = [people for bodies, camera in ready if (people := self._tracker.update(bodies, camera))]
+        if tracked and found and found.lens:
+            self._body.set_up(tracked[-1].ground.up)
+        return [*tracked]
 
 
 @dataclass(frozen=True)
@@ -78,7 +80,11 @@ class Stages:
 
     def update(self, sensed: Input) -> Output:
         self._check(sensed)
-        self._now_s, evidence = sensed.received_s, self.perception.update(sensed)
+        source = SCENE if self.perception.settings.body.pose == "none" else APPEARANCE
+        self._now_s, evidence = (
+            sensed.received_s,
+            self.perception.update(sensed, source in self.recognizer.model.experts),
+        )
         return Output(sensed, evidence, [self.recognizer.update(one, self._now_s) for one in evidence])
 
     def finish(self) -> Output:

@@ -58,6 +58,7 @@ class Section:
 @dataclass(frozen=True)
 class CameraSettings(Section):
     max_side_px: int = setting(320, "Images are shrunk until their longer side fits this.", 64, 4096)
+    max_rate_hz: float = setting(20.0, "The camera node drops images beyond this rate before it decodes them.", 1, 1000)
     blur_sigma_px: float = setting(0.5, "Width of the Gaussian filter; 0 switches it off.", 0, 10)
     channel: str = setting(
         "intensity",
@@ -78,7 +79,11 @@ class BodySettings(Section):
     pose_model: str = setting("", "A MoveNet MultiPose file. Empty: HAR_POSE_MODEL, else the cached download.")
     pose_side_px: int = setting(256, "Longer side of the pose network's input. More finds smaller people.", 96, 1024)
     pose_threads: int = setting(1, "Threads for the pose network.", 1, 64)
-    min_person_score: float = setting(0.2, "Weaker detections are dropped.", 0, 1)
+    pose_rate_hz: float = setting(10.0, "How often the network looks while anything moves.", 1, 1000)
+    rest_s: float = setting(1.0, "How long it may rest while nothing moves; 0 for never.", 0, 10)
+    min_person_score: float = setting(
+        0.2, "Weaker detections are dropped. About half will do for clear joints, or where someone is expected.", 0, 1
+    )
     min_joint_score: float = setting(0.15, "Weaker joints count as unseen.", 0, 1)
     appearance_rate_hz: float = setting(
         5.0, "How often BRISK, SIFT and flow are computed, and half that beside skeletons; 0 for never.", 0, 30
@@ -132,6 +137,7 @@ class TrackerSettings(Section):
     confirm_s: float = setting(0.15, "A new body becomes a person once it has been seen this long.", 0, 5)
     lost_s: float = setting(0.7, "An unseen person is dropped after this long.", 0.05, 30)
     hidden_s: float = setting(3.0, "The same for someone hidden by another person, as in a hug.", 0.05, 30)
+    remember_s: float = setting(60.0, "Someone who returns within this time gets their id back; 0 for never.", 0, 600)
     gate: float = setting(5.0, "A body joins a track within this many standard deviations.", 1, 50)
     smoothing_s: float = setting(0.04, "Time constant of the joint filter. More is calmer and later.", 0, 1)
 

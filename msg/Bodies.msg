@@ -1,4 +1,4 @@
-# The skeletons in one frame. Sent for every frame, also when there are none.
+# The skeletons in one frame. Sent for every frame that is searched, also when there are none.
 
 std_msgs/Header header            # the sensor's stamp and optical frame
 builtin_interfaces/Time received  # when the input reached har_ros

@@ -18,6 +18,6 @@ int64 NO_SOURCE_ID=-1
 
 geometry_msgs/Point[13] joints  # metres; NaN where a joint is not seen
 float32[13] confidence          # 0 to 1
-bool has_depth                  # false: the body is flat, at a distance guessed from its proportions
-float32[] clothing              # blue, green, red of the trunk, then the thighs; empty without an image
+bool has_depth                  # false: depths are guessed from the pose, for someone of average size
+float32[] clothing              # blue, green, red of trunk, thighs, upper arms, forearms and shins; empty without an image
 int64 source_id -1              # the id that the camera's own body tracker gave it

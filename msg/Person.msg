@@ -10,7 +10,7 @@ string POSTURE_SITTING=sitting
 string POSTURE_LYING=lying
 string POSTURE_UNKNOWN=unknown
 
-uint32 id                       # from 1, never used again
+uint32 id                       # from 1, and never given to anyone else
 bool visible                    # false: hidden for the moment, so the pose is the last known one
 geometry_msgs/Point position    # midway between the shoulders, in metres
 geometry_msgs/Vector3 velocity  # metres a second

@@ -98,3 +98,7 @@ def by_fold(dataset: str, results: dict[str, T], summarise: Callable[[list[T]], 
     untouched = [result for fold, result in results.items() if fold not in DEVELOPMENT_FOLDS[dataset]]
     figures = summarise(list(results.values()))
     return figures | ({"without_development_folds": summarise(untouched)} if untouched else {})
+
+
+def share(flags: Sequence[bool]) -> Figures:
+    return {"count": int(sum(flags)), "of": len(flags), "share": float(sum(flags) / len(flags)) if flags else None}

@@ -26,7 +26,7 @@ STANDARD_ARGUMENTS: Declared = {
     "autostart": ("", "Configure and activate the lifecycle nodes at once. Empty: as params_file says, else true."),
     "use_respawn": ("false", "Restart a node that dies."),
     "log_level": ("info", "debug, info, warn, error or fatal."),
-    "single_process": ("false", "Run the five nodes in one process, which saves memory."),
+    "single_process": ("true", "Run the five nodes in one process, which saves memory and CPU time."),
     "rviz": ("false", "Also start RViz."),
 }
 

@@ -29,21 +29,26 @@ PROTOCOLS = {
     "robustness": "untrimmed.robustness",
     "quiet": "quiet.quiet",
     "sbu-to-ut": "ut_interaction.from_sbu",
-    "close-ups": "close_ups.close_ups",
+    "close-ups": "camera.close_ups.close_ups",
     "utd-to-utkinect": "utkinect.from_utd",
     "open-set": "novelty.open_set",
     "teaching": "novelty.teaching",
     "wearers": "wearers.wearers",
     "pooled": "pooled.with_default",
     "ablation": "ablation.ablation",
-    "tracking": "tracking.tracking",
-    "hug-ids": "tracking.hug_ids",
-    "moving-camera": "moving_camera.moving_camera",
-    "lifting": "lifting.lifting",
+    "tracking": "camera.tracking.tracking",
+    "hug-ids": "camera.tracking.hug_ids",
+    "moving-camera": "camera.moving_camera.moving_camera",
+    "lifting": "camera.lifting.lifting",
+    "footage": "camera.footage.footage",
+    "returns": "camera.returns.returns",
+    "heading": "camera.heading.heading",
+    "orientation": "camera.orientation.orientation",
     "speed": "speed.speed",
 }
-UNTRAINED = ("tracking", "hug-ids", "lifting", "speed")
-WITHOUT_FOLDS = ("tracking", "pooled", "hapt-few-labels")
+UNTRAINED = ("tracking", "hug-ids", "lifting", "footage", "returns", "speed")
+TUNABLE = ("strangers", "teaching", "open-set", "quiet", "footage", "returns", "orientation")
+WITHOUT_FOLDS = ("tracking", "returns", "pooled", "hapt-few-labels")
 
 
 def benchmark(
@@ -75,7 +80,7 @@ def benchmark(
         "--method": method != "default" and name in UNTRAINED,
         "--folds": folds and name in WITHOUT_FOLDS,
         "--pose": pose == "none" and name not in ("ut-interaction", "hmdb51"),
-        "--tuning": tuning and name not in ("strangers", "teaching", "open-set", "quiet"),
+        "--tuning": tuning and name not in TUNABLE,
         "--classes": classes and name != "hmdb51",
         "--pretrain": pretrain and not (name == "hapt" or name.startswith(("utd-", "wearers"))),
     }

@@ -17,7 +17,7 @@ DATASETS = {
     module.DATASET.name: module.DATASET
     for module in (sbu, utd_mhad, ut_interaction, utkinect, kard, kinder_gator, uol_social, precog, cad60)
 }
-CACHE_VERSION = 1  # raise it when a loader, perception or the tick clock changes its results
+CACHE_VERSION = 2  # raise it when a loader, perception or the tick clock changes its results
 CHUNK = 40
 
 

@@ -28,6 +28,7 @@ class Dataset:
     annotate: Callable[[TrackedClip, Classes], Iterator[Example]]
     tuning_people: frozenset[str]  # a third: settings are chosen on them, and figures reported on the others
     is_timed: bool = True  # False: a clip's label says what happens in it, but not when
+    has_depth: bool = True
 
     def examples(self, tracked: TrackedClip, classes: Classes | None = None) -> list[Example]:
         """What a clip teaches. `classes` replaces the data set's own mapping."""

@@ -12,7 +12,7 @@ from har_ros.datasets.clip import Clip
 from har_ros.features.alignment import Aligner, Tick
 from har_ros.features.appearance import AppearanceFrame, appearance_window
 from har_ros.features.geometry import neck
-from har_ros.features.sequences import APPEARANCE, HIDDEN, JOINTS, SCENE, TICK_HZ
+from har_ros.features.sequences import APPEARANCE, HIDDEN, JOINTS, SCENE, TICK_HZ, relevelled
 from har_ros.observations import IMU_RATE_HZ, Evidence, ImuSample
 from har_ros.pipeline import Input, Perception
 from har_ros.settings import Settings
@@ -52,12 +52,15 @@ class TrackedClip:
     def of_evidence(cls, clip: Clip, evidence: Iterable[Evidence]) -> "TrackedClip":
         people: dict[int, dict[int, Array]] = {}
         wearables: dict[str, dict[int, Array]] = {}
-        appearances = []
-        for tick in _ticks(evidence):
+        appearances, ticks = [], list(_ticks(evidence))
+        # Which way is up may be found only some way in.
+        axes = next((tick.frame.axes for tick in ticks[::-1] if tick.frame), np.eye(3))
+        for tick in ticks:
             appearances += tick.appearances
             if (number := round(tick.stamp_s * TICK_HZ)) >= 0:
                 for person, pose in tick.people.items():
-                    people.setdefault(person, {})[number] = pose[None]
+                    assert tick.frame is not None
+                    people.setdefault(person, {})[number] = relevelled(pose, tick.frame.axes, axes)[None]
                 for (_, placement), samples in tick.wearables.items():
                     wearables.setdefault(placement, {})[number] = samples
         return cls(

@@ -97,4 +97,6 @@ def _contact(poses: Array, label: str) -> tuple[int, int]:
 
 
 # The two sets have other people and scenes, but within a set people may recur, so the sequences stand in for them.
-DATASET = Dataset(NAME, CREDIT, load, CLASSES, annotate, frozenset({"1", "2", "3", "11", "12", "13", "14"}))
+DATASET = Dataset(
+    NAME, CREDIT, load, CLASSES, annotate, frozenset({"1", "2", "3", "11", "12", "13", "14"}), has_depth=False
+)

@@ -14,11 +14,11 @@ from har_ros.faults import Faults
 from har_ros.observations import Appearance, Bodies, Frame
 from har_ros.recordings.video import Video
 from har_ros.settings import BodySettings, CameraSettings
-from har_ros.vision import pose_model
+from har_ros.vision import depth_guess, pose_model
 from har_ros.vision.body import BodyFinder
 from har_ros.vision.camera import prepare
 
-CACHE_VERSION = 3  # raise it when the `camera` or `body` stage changes its results
+CACHE_VERSION = 4  # raise it when the `camera` or `body` stage changes its results
 
 
 def video_bodies(path: Path, rate_hz: float) -> list[Bodies]:
@@ -48,9 +48,16 @@ def appearances_of(images: Iterable[Frame], frames: list[Bodies], channel: str) 
     posed, unposed = (BodyFinder(BodySettings(pose=pose), Faults()) for pose in ("markers", "none"))
     for image, skeletons in zip(images, frames, strict=True):
         frame = prepare(image, camera)
-        found.append(posed.update(frame, skeletons.bodies, with_silhouettes=False).appearance)
+        if skeletons.view.was_searched:
+            found.append(posed.update(frame, skeletons.bodies, with_silhouettes=False).appearance)
         found.append(unposed.update(frame).appearance)
     return tuple(filter(None, found))
+
+
+def bodies_in(images: Iterable[Frame]) -> list[Bodies]:
+    """For an upright camera."""
+    finder = BodyFinder(BodySettings(), Faults())
+    return [finder.find(image, CameraSettings(), with_appearance=False).bodies for image in images]
 
 
 def _appearances(key: str, images: Iterable[Frame], frames: list[Bodies], channel: str) -> tuple[Appearance, ...]:
@@ -58,13 +65,11 @@ def _appearances(key: str, images: Iterable[Frame], frames: list[Bodies], channe
 
 
 def _bodies(key: str, path: Path, rate_hz: float) -> list[Bodies]:
-    finder = BodyFinder(BodySettings(appearance_rate_hz=0), Faults())
-    frames = (prepare(frame, CameraSettings()) for frame in video_frames(path, rate_hz))
-    return [finder.update(frame, with_silhouettes=False).bodies for frame in frames]
+    return bodies_in(video_frames(path, rate_hz))
 
 
 def _pose_model_digest() -> str:
-    return hashlib.sha256(pose_model.locate().read_bytes()).hexdigest()
+    return hashlib.sha256(pose_model.locate().read_bytes() + depth_guess.SHIPPED.read_bytes()).hexdigest()
 
 
 def _memory() -> joblib.Memory:

@@ -26,6 +26,7 @@ class Tick:
     people: dict[int, Array] = field(default_factory=dict)  # by id
     wearables: dict[Wearable, Array] = field(default_factory=dict)  # (5, 6) samples
     appearances: list[AppearanceFrame] = field(default_factory=list)  # those taken since the tick before
+    frame: People | None = None  # the frame that `people` are from, or the one just after
     is_break: bool = False  # all sensors stopped or the clock jumped, so nothing carries over
 
 
@@ -64,6 +65,7 @@ class Aligner:
         self._wearables: dict[Wearable, Stream] = {}
         self._reference: Stream | None = None
         self._last: tuple[float, dict[int, Array]] | None = None
+        self._frames: dict[int, People] = {}  # by tick
         self._done: int | None = None
         self._ready: list[Tick] = []
         self._appearances: deque[Appearance] = deque(maxlen=20)
@@ -87,7 +89,10 @@ class Aligner:
         if self._last is None or reach - self._camera.reach > MAX_GAP_TICKS:
             self._last, self._camera.reach = (stamp_s - 1e-6, poses), reach - 1
         before_s, before = self._last
+        before = before if self._recent and (self._recent[-1].axes == people.axes).all() else poses
+        self._frames = {tick: frame for tick, frame in self._frames.items() if tick in self._camera.ticks}
         for tick in range(self._camera.reach + 1, reach + 1):
+            self._frames[tick] = people
             share = min(max((tick / TICK_HZ - before_s) / max(stamp_s - before_s, 1e-6), 0), 1)
             self._camera.ticks[tick] = {id_: blend(before.get(id_, pose), pose, share) for id_, pose in poses.items()}
         self._last, self._camera.reach = (stamp_s, poses), reach
@@ -131,7 +136,8 @@ class Aligner:
             if self._done is not None and tick - self._done > MAX_GAP_TICKS:
                 self._break()
             whole = {wearable: _five(list(found.values())) for wearable, found in samples.items() if found}
-            self._ready.append(Tick(tick / TICK_HZ, people, whole, self._appearances_until(tick / TICK_HZ)))
+            appearances, frame = self._appearances_until(tick / TICK_HZ), self._frames.pop(tick, None)
+            self._ready.append(Tick(tick / TICK_HZ, people, whole, appearances, frame))
             self._done = tick
         if not wearables and not self._is_live(self._camera, now_s):
             self._break()

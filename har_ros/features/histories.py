@@ -7,8 +7,9 @@ import numpy as np
 
 from har_ros.features.alignment import Tick, Wearable
 from har_ros.features.appearance import WINDOW_S, AppearanceFrame
-from har_ros.features.geometry import GROUND, neck, same_distance
-from har_ros.features.sequences import HIDDEN, JOINTS, TICK_HZ, last_ticks
+from har_ros.features.geometry import GROUND, facing, neck, same_distance
+from har_ros.features.sequences import HIDDEN, JOINTS, TICK_HZ, last_ticks, relevelled
+from har_ros.observations import People
 from har_ros.skeleton import Array, length
 
 Pair = tuple[int, int]  # ids, the lower first
@@ -17,6 +18,7 @@ KEPT_TICKS = 64
 MAX_PARTNERS = 2  # in a crowd, only each person's nearest are watched, so that cost grows with people, not pairs
 WEARABLE_GRACE_TICKS = 3
 TOGETHER_TICKS = 4
+FACING_GAIN = 0.25
 JITTER_M, REST_M_S2 = 0.12, 1.0
 
 
@@ -26,6 +28,8 @@ class Histories:
     wearables: dict[Wearable, Array] = field(default_factory=dict)  # (T, 5, 6)
     appearances: list[AppearanceFrame] = field(default_factory=list)
     stamp_s: float = 0.0
+    frame: People | None = None  # the latest
+    facings: dict[int, Array] = field(default_factory=dict)  # (3,), smoothed
     _missed: dict[Wearable, int] = field(default_factory=dict)
 
     def add(self, tick: Tick) -> None:
@@ -39,7 +43,18 @@ class Histories:
             if missed <= WEARABLE_GRACE_TICKS
         }
         self.wearables = _extended(self.wearables, {} if tick.is_break else tick.wearables | held)
-        self.people = _extended(self.people, tick.people)
+        if tick.frame and self.frame:
+            self.people = {key: relevelled(one, self.frame.axes, tick.frame.axes) for key, one in self.people.items()}
+        self.people, self.frame = _extended(self.people, tick.people), tick.frame
+        self.facings = (
+            {
+                one.id: (1 - FACING_GAIN) * self.facings.get(one.id, 0)
+                + FACING_GAIN * facing(tick.frame.upright(one.joints))
+                for one in tick.frame.people
+            }
+            if tick.frame
+            else {}
+        )
         appearances = [] if tick.is_break else self.appearances + tick.appearances
         self.appearances = [
             frame for frame in appearances if 0 <= tick.stamp_s - frame.appearance.stamp_s + 1e-3 < WINDOW_S

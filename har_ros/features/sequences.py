@@ -29,8 +29,22 @@ def kind_of(source: str) -> Kind:
 
 
 def pose_of(person: Person, people: People) -> Array:
-    flags = (not person.has_depth, not person.visible, 0)
-    return np.vstack([people.upright(person.joints), people.camera_position, flags]).astype(np.float32)
+    """Experts get a body without depth as a flat figure, upright and square to the camera: they trust no guess."""
+    joints, camera = people.upright(person.joints), people.camera_position
+    if not person.has_depth:
+        ahead = people.upright(np.eye(3)[2] if people.camera is None else people.camera[:3, 2]) * (1, 1, 0)
+        ranges = (np.vstack([joints, people.upright(person.position)]) - camera) @ ahead
+        joints = camera + (joints - camera) * np.clip(ranges[-1] / (ranges[:-1] + 1e-9), 0.3, 3)[:, None]
+    return np.vstack([joints, camera, (not person.has_depth, not person.visible, 0)]).astype(np.float32)
+
+
+def relevelled(poses: Array, old_axes: Array, new_axes: Array) -> Array:
+    """Poses that were made upright by one `People.axes`, as another would have made them."""
+    if old_axes is new_axes or (old_axes == new_axes).all():
+        return poses
+    poses = poses.copy()
+    poses[POINTS] = poses[POINTS] @ (old_axes @ new_axes.T)
+    return poses
 
 
 def blend(first: Array, second: Array, share: float | Array) -> Array:

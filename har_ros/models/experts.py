@@ -13,7 +13,8 @@ from har_ros.features.inputs import SUMMARY_TICKS, joint_distances, raw_inputs, 
 from har_ros.features.sequences import PAIR, windows_at
 from har_ros.features.skeleton import LOOK_BACK_TICKS
 from har_ros.features.words import PARTS, Vocabulary
-from har_ros.models.runtime import Network, Trees, unpack_arrays
+from har_ros.models.runtime import Trees, unpack_arrays
+from har_ros.network import Network
 from har_ros.observations import IDLE, UNKNOWN
 from har_ros.skeleton import Array
 

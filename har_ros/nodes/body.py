@@ -4,15 +4,18 @@ import math
 from time import monotonic
 
 import numpy as np
+from builtin_interfaces.msg import Time
 from sensor_msgs.msg import Image
+from std_msgs.msg import Bool, Header
 from visualization_msgs.msg import MarkerArray
 
 import har_ros.msg as msg
 from har_ros.errors import HarError
 from har_ros.nodes import convert
+from har_ros.nodes.inputs import LATCHED
 from har_ros.nodes.main import run
 from har_ros.nodes.stage import StageNode
-from har_ros.observations import Body
+from har_ros.observations import LEVEL_UP, Bodies, Body
 from har_ros.sensors.markers import MarkerDecoder, MarkerTable
 from har_ros.sensors.stamps import seconds
 from har_ros.settings import BodySettings
@@ -25,14 +28,20 @@ class BodyNode(StageNode[BodySettings]):
     def __init__(self) -> None:
         super().__init__("body", BodySettings())
         self._bodies = self.create_publisher(msg.Bodies, "bodies", 30)
+        self._views = self.create_publisher(msg.View, "view", 30)
         self._appearance = self.create_publisher(msg.Appearance, "appearance", 10)
         self._silhouettes = self.create_publisher(Image, "silhouettes", 1)
         self._markers = MarkerDecoder(self.faults)
         self._marked: list[Body] = []
-        self._sequence = self._skipped = 0
+        self._sequence = self._skipped = self._looks = 0
+        self._up, self._searched, self._news = LEVEL_UP, Time(), ""
+        self.create_subscription(msg.Ground, "ground", self._on_ground, LATCHED)
+        self._wanted = False
+        self.create_subscription(Bool, "wants_appearance", self._on_wanted, LATCHED)
 
     def build(self, settings: BodySettings) -> None:
         self._finder = BodyFinder(settings, self.faults)
+        self._finder.set_up(self._up)
         self._model_error, self._retry_s = "", -math.inf
 
     def connect(self) -> None:
@@ -48,10 +57,18 @@ class BodyNode(StageNode[BodySettings]):
         return list(filter(None, [self._model_error]))
 
     def diagnostic_values(self) -> dict[str, str]:
-        return {"frames dropped for newer ones": str(self._skipped)}
+        return {"frames dropped for newer ones": str(self._skipped), "frames searched": str(self._looks)}
 
     def _uses_markers(self) -> bool:
         return self.settings.pose == "markers" or (self.settings.pose == "auto" and self.inputs["body_markers"].alive)
+
+    def _on_wanted(self, message: Bool) -> None:
+        self._wanted = message.data
+
+    def _on_ground(self, message: msg.Ground) -> None:
+        self._up = convert.ground_from(message).up
+        if self.inputs:
+            self._finder.set_up(self._up)
 
     def _on_markers(self, message: MarkerArray) -> None:
         if self._uses_markers():
@@ -69,8 +86,14 @@ class BodyNode(StageNode[BodySettings]):
             return
         if not marked and monotonic() < self._retry_s:
             return
+        if not marked and not self._finder.is_due(stamp_s := seconds(message.header.stamp)):
+            self._publish(self._finder.skip(stamp_s, seconds(message.received), ""), message.header)
+            return
+        # The recognizer always listens, so it says whether its model has any use for appearance beside skeletons.
+        described = self._wanted or self.settings.pose == "none" or self._appearance.get_subscription_count() > 1
         try:
-            found = self._finder.update(convert.frame_from(message), self._marked if marked else None, subscribed)
+            frame = convert.frame_from(message)
+            found = self._finder.update(frame, self._marked if marked else None, subscribed, described and not marked)
         except HarError as error:
             self._model_error, self._retry_s = str(error), monotonic() + RETRY_MODEL_S
             return
@@ -78,9 +101,20 @@ class BodyNode(StageNode[BodySettings]):
         if not marked:
             if found.appearance:  # first, so that it is there when the recognizer reaches this frame
                 self._appearance.publish(convert.appearance_message(found.appearance, message.header))
-            self.send(self._bodies, convert.bodies_message(found.bodies, message.header))
+            self._publish(found.bodies, message.header)
         if subscribed and found.silhouettes is not None:
             self._silhouettes.publish(convert.image(found.silhouettes, "mono8", message.header))
+
+    def _publish(self, found: Bodies, head: Header) -> None:
+        view = found.view
+        news, self._news = self._news, repr((view.camera_moves, None if view.floor is None else view.floor.tolist()))
+        if not view.was_searched:
+            self.send(self._views, convert.view_message(found, head, self._searched))
+            return
+        self._searched, self._looks = head.stamp, self._looks + 1
+        if news != self._news:
+            self._views.publish(convert.view_message(found, head, self._searched))
+        self.send(self._bodies, convert.bodies_message(found, head))
 
 
 def main() -> None:

@@ -9,6 +9,7 @@ import har_ros.msg as msg
 from har_ros.nodes import convert, installed
 from har_ros.nodes.main import run
 from har_ros.nodes.stage import StageNode
+from har_ros.sensors.pacing import Pacer
 from har_ros.sensors.rgbd import RgbdDecoder
 from har_ros.sensors.stamps import seconds
 from har_ros.settings import CameraSettings
@@ -25,6 +26,7 @@ class CameraNode(StageNode[CameraSettings]):
     def build(self, settings: CameraSettings) -> None:
         (pairing, matcher), (decoding, unpacker) = installed.matcher(), installed.unpacker()
         self._rgbd = RgbdDecoder(settings, self.faults, matcher, unpacker)
+        self._pacer = Pacer(settings.max_rate_hz)
         self.get_logger().info(f"pairing with {pairing}, decoding with {decoding}")
         if self._info:
             self._on_info(self._info)
@@ -64,6 +66,8 @@ class CameraNode(StageNode[CameraSettings]):
     def _on_image(self, message: Any, is_depth: bool) -> None:
         ready = self._rgbd.add(message, self.now_s(), is_depth)
         for shot in ready if self.inputs["depth"].count else ready + self._rgbd.flush():
+            if not self._pacer.take(shot.stamp_s):
+                continue
             with self.faults.noting("colour"):
                 frame = prepare(self._rgbd.decode(shot), self.settings)
                 head = shot.message.header

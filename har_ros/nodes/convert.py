@@ -13,7 +13,21 @@ from std_msgs.msg import Header
 from visualization_msgs.msg import Marker, MarkerArray
 
 import har_ros.msg as msg
-from har_ros.observations import Activity, Appearance, Bodies, Body, Event, Frame, ImuWindow, Lens, People, Person
+from har_ros.observations import (
+    CLOTHING_PARTS,
+    Activity,
+    Appearance,
+    Bodies,
+    Body,
+    Event,
+    Frame,
+    Ground,
+    ImuWindow,
+    Lens,
+    People,
+    Person,
+    View,
+)
 from har_ros.sensors.images import unpack
 from har_ros.sensors.messages import Messages
 from har_ros.sensors.stamps import seconds
@@ -70,9 +84,34 @@ def bodies_message(found: Bodies, head: Header) -> msg.Bodies:
     )
 
 
-def bodies_from(message: msg.Bodies) -> Bodies:
+def bodies_from(message: msg.Bodies, view: View) -> Bodies:
     bodies = [_body_from(body) for body in message.bodies]
-    return Bodies(*_times(message), bodies, _lens_from(message.lens), message.header.frame_id, message.after_cut)
+    return Bodies(*_times(message), bodies, _lens_from(message.lens), message.header.frame_id, message.after_cut, view)
+
+
+def view_message(found: Bodies, head: Header, searched: Time) -> msg.View:
+    return msg.View(
+        header=head,
+        received=time(found.received_s),
+        searched=searched,
+        was_searched=found.view.was_searched,
+        camera_moves=found.view.camera_moves,
+        floor=_plane_message(found.view.floor),
+    )
+
+
+def view_from(message: msg.View) -> Bodies:
+    view = View(message.was_searched, message.camera_moves, _plane_from(message.floor))
+    return Bodies(*_times(message), [], frame_id=message.header.frame_id, view=view)
+
+
+def ground_message(ground: Ground, head: Header) -> msg.Ground:
+    floor, moves = _plane_message(ground.floor), ground.camera_moves
+    return msg.Ground(header=head, up=MESSAGES.xyz(ground.up), source=ground.source, floor=floor, camera_moves=moves)
+
+
+def ground_from(message: msg.Ground) -> Ground:
+    return Ground(_xyz(message.up), _plane_from(message.floor), message.source, message.camera_moves)
 
 
 def appearance_message(appearance: Appearance, head: Header) -> msg.Appearance:
@@ -123,7 +162,7 @@ def people_message(people: People, head: Header) -> msg.People:
     )
 
 
-def people_from(message: msg.People) -> People:
+def people_from(message: msg.People, ground: Ground) -> People:
     camera = None
     if message.in_fixed_frame:
         rotation, camera = message.camera.orientation, np.eye(4)
@@ -133,7 +172,7 @@ def people_from(message: msg.People) -> People:
     for one in message.people:
         body, state = _body_from(one.body), (_xyz(one.position), _xyz(one.velocity), np.reshape(one.covariance, (6, 6)))
         people.append(Person(one.id, *state, body.joints, body.confidence, body.has_depth, one.visible))
-    return People(*_times(message), people, camera, _lens_from(message.lens))
+    return People(*_times(message), people, camera, _lens_from(message.lens), ground)
 
 
 def activity_message(activity: Activity) -> msg.Activity:
@@ -174,6 +213,14 @@ def _xyz(vector: Any) -> Array:
     return np.array([vector.x, vector.y, vector.z])
 
 
+def _plane_message(plane: Array | None) -> list[float]:
+    return [] if plane is None else plane.tolist()
+
+
+def _plane_from(values: Any) -> Array | None:
+    return np.array(values) if len(values) == 4 else None
+
+
 def _lens_message(lens: Lens | None) -> msg.Lens:
     if lens is None:
         return msg.Lens()
@@ -200,7 +247,8 @@ def _body_message(body: Body) -> msg.Body:
 
 def _body_from(message: msg.Body) -> Body:
     joints = np.array([(joint.x, joint.y, joint.z) for joint in message.joints])
-    clothing = np.reshape(message.clothing, (2, 3)) if message.clothing else None
+    unseen = [np.nan] * (3 * len(CLOTHING_PARTS) - len(message.clothing))
+    clothing = np.reshape([*message.clothing, *unseen], (-1, 3)) if message.clothing else None
     source_id = None if message.source_id == msg.Body.NO_SOURCE_ID else message.source_id
     return Body(joints, np.array(message.confidence, float), message.has_depth, source_id, clothing)
 

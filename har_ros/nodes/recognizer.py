@@ -3,8 +3,10 @@
 from time import monotonic
 
 from rclpy.duration import Duration
+from std_msgs.msg import Bool
 
 import har_ros.msg as msg
+from har_ros.features.sequences import APPEARANCE
 from har_ros.models.model import Model
 from har_ros.nodes import convert
 from har_ros.nodes.display import Display
@@ -12,7 +14,7 @@ from har_ros.nodes.ids import lasting_ids
 from har_ros.nodes.inputs import LATCHED
 from har_ros.nodes.main import run
 from har_ros.nodes.stage import StageNode
-from har_ros.observations import Event, Evidence, Recognition, track_open
+from har_ros.observations import Event, Evidence, Ground, Recognition, track_open
 from har_ros.recognition.recognizer import Recognizer
 from har_ros.settings import RecognizerSettings
 
@@ -26,11 +28,13 @@ class RecognizerNode(StageNode[RecognizerSettings]):
         self._events = self.create_publisher(msg.ActivityEvent, "events", 100)
         self._activities = self.create_publisher(msg.Activities, "activities", 10)
         self._labels = self.create_publisher(msg.Labels, "labels", LATCHED)
+        self._wants_appearance = self.create_publisher(Bool, "wants_appearance", LATCHED)
         self._display = Display(self)
         self._recognizer: Recognizer | None = None
         self._open: dict[int, Event] = {}
         self._latest = Recognition(activities=[])
-        self._frame_id = ""
+        self._frame_id, self._ground = "", Ground()
+        self.create_subscription(msg.Ground, "ground", self._on_ground, LATCHED)
         self._sent_s = 0.0
         self.every(IDLE_PERIOD_S, self._let_time_pass)
 
@@ -43,12 +47,11 @@ class RecognizerNode(StageNode[RecognizerSettings]):
             self._announce(self._recognizer.configure(settings, model))
         actions, interactions = (self._recognizer.model.labels_of(kind) for kind in ("action", "interaction"))
         enabled = self._recognizer.model.enabled(settings.enabled_labels)
+        self._wants_appearance.publish(Bool(data=APPEARANCE in self._recognizer.model.experts))
         self._labels.publish(msg.Labels(actions=actions, interactions=interactions, enabled=enabled))
 
     def connect(self) -> None:
-        self.listen(
-            msg.Appearance, "appearance", lambda message: self._update(convert.appearance_from(message)), depth=10
-        )
+        self.listen(msg.Appearance, "appearance", lambda one: self._update(convert.appearance_from(one)), depth=10)
         self.listen(
             msg.ImuWindow,
             "imu_windows",
@@ -77,8 +80,11 @@ class RecognizerNode(StageNode[RecognizerSettings]):
             diagnostic_values[f"{wearer}/{placement}"] = f"{use}; clock offset {offset_s:.2f} s"
         return diagnostic_values
 
+    def _on_ground(self, message: msg.Ground) -> None:
+        self._ground = convert.ground_from(message)
+
     def _on_people(self, message: msg.People) -> None:
-        self._frame_id, people = message.header.frame_id, convert.people_from(message)
+        self._frame_id, people = message.header.frame_id, convert.people_from(message, self._ground)
         self._update(people)
         self._display.show(people, message.header, list(self._open.values()))
 

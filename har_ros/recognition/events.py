@@ -39,6 +39,8 @@ class Rules:
     typical_s: Array
     earliest_s: Array
     needs: dict[str, Array]  # by limbs: the labels that need them in view
+    travels: Array
+    is_aimed: Array
     silences_actions: Array
     silenced_by: dict[str, Array]  # by label
     memory_s: float
@@ -58,6 +60,8 @@ class Rules:
             typical_s,
             np.where(is_named(names), np.minimum(EARLIEST_SHARE * typical_s, EARLIEST_MAX_S), UNKNOWN_S),
             {limbs: np.array([one.needs == limbs for one in labels]) for limbs in {one.needs for one in labels} - {""}},
+            np.array([one.travels for one in labels]),
+            np.array([one.is_aimed for one in labels]),
             np.array([one.silences_actions for one in labels]),
             {name: np.array([name in one.silences for one in labels]) for label in labels for name in label.silences},
             settings.belief_memory_s if settings.belief_memory_s >= 0 else model.belief_memory_s,

@@ -11,7 +11,7 @@ import numpy as np
 from har_ros.features.alignment import Aligner, Tick
 from har_ros.features.histories import KEPT_TICKS, Histories
 from har_ros.features.sequences import TICK_HZ
-from har_ros.labels import LIMBS
+from har_ros.models.experts import SURELY_IDLE
 from har_ros.models.model import Model
 from har_ros.observations import KINDS, Activity, Event, Evidence, Recognition
 from har_ros.recognition.actors import actor_of
@@ -19,6 +19,7 @@ from har_ros.recognition.ensemble import Ensemble
 from har_ros.recognition.events import EventDetector, Rules
 from har_ros.recognition.fusion import Prediction
 from har_ros.recognition.subjects import Subject
+from har_ros.recognition.vetoes import ruled_out
 from har_ros.recognition.wearers import WearerMatcher
 from har_ros.settings import RecognizerSettings
 from har_ros.skeleton import Array
@@ -121,25 +122,16 @@ class Recognizer:
     def _follow(self, subject: Subject, wearers: list[str], prediction: Prediction) -> list[Event]:
         detector, probabilities = self._detector(subject), prediction.probabilities
         if subject.people:
+            silenced = {name for person, name in self._silenced_s if person in subject.people}
+            vetoed = np.array([name in silenced for name in detector.rules.labels])
             has_wearable = subject.kind == "action" and bool(wearers)  # a wearable knows what the camera cannot see
-            probabilities = _without(probabilities, self._ruled_out(subject, probabilities, has_wearable))
+            if not has_wearable and probabilities[0] < SURELY_IDLE:
+                vetoed |= ruled_out(detector.rules, self._histories, subject.people, bool(detector.event))
+            probabilities = _without(probabilities, vetoed)
         elif subject.wearer and not detector.event and self._histories.is_at_rest(subject.wearer):
             probabilities = _without(probabilities, EVERY_LABEL)
         detector.describe = partial(self._describe, subject, wearers, prediction.sensors)
         return detector.update(probabilities, self._stamp_s)
-
-    def _ruled_out(self, subject: Subject, probabilities: Array, has_wearable: bool) -> Array:
-        """Which labels these people cannot have now, whatever the experts say."""
-        rules, histories = self._rules[subject.kind], self._histories
-        ruled_out = np.isin(rules.labels, [name for person, name in self._silenced_s if person in subject.people])
-        if has_wearable:
-            return ruled_out
-        if probabilities[0] < 0.5 and not self._detector(subject).event and not histories.has_moved(subject.people):
-            return EVERY_LABEL  # a poster
-        for limbs, needed in rules.needs.items():
-            if not histories.shows(subject.people, LIMBS[limbs]):
-                ruled_out |= needed
-        return ruled_out
 
     def _hand_over(self, worn_before: dict[str, int]) -> list[Event]:
         """An activity goes on as one event when its wearer leaves the view or is found in it."""

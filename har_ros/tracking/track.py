@@ -7,8 +7,10 @@ from enum import Enum, auto
 import numpy as np
 from filterpy.kalman import ExtendedKalmanFilter
 
-from har_ros.observations import Body, Person
-from har_ros.skeleton import JOINT_COUNT, SHOULDERS, Array, centre
+from har_ros.observations import CLOTHING_PARTS, Body, Person
+from har_ros.sensors.scores import accumulated, person_evidence
+from har_ros.sensors.skeletons import misfit
+from har_ros.skeleton import ANKLES, BONES, JOINT_COUNT, SHOULDERS, Array, bone_lengths, centre, length
 from har_ros.tracking.sides import Sides
 
 ACCELERATION_M_S2, ACCELERATION_LASTS_S = 4.0, 0.1
@@ -20,7 +22,11 @@ GUESSED_DEPTH_NOISE = 0.25  # as a share of the distance
 # An unseen person is expected to walk on for about this long, but to stop at once in someone's arms.
 COAST_S, EMBRACE_COAST_S = 2.0, 0.2
 JOINT_MEMORY_S = 0.4
-CLOTHING_GAIN = 0.15
+LOOKS_GAIN = 0.05
+MAX_CARRY_S = 0.15  # between looks. A longer wait means that nothing moves
+MAX_MISFIT = 0.5
+WALKING_M_S, STRIDE_M = 0.6, 0.15
+WALKING_EVIDENCE = 0.1  # what resembles a person and also takes steps needs less of a score
 MIN_DEPTH_M = 0.1
 
 
@@ -56,6 +62,21 @@ def _view(point: Array) -> Array:
     return np.array([point[0] / depth, point[1] / depth, depth])
 
 
+def _evidence(body: Body) -> float:
+    """Another's body tracker has made up its mind. A detection in an image must be clear, and shaped like a person."""
+    if body.clothing is None:
+        return math.inf
+    evidence = float(person_evidence(body.confidence))
+    return min(evidence, 0) if evidence > 0 and misfit(body.joints[None]) > MAX_MISFIT else evidence
+
+
+def _averaged(mean: Array, seen: Array, counts: Array) -> Array:
+    """A mean that slowly forgets, over values that may be NaN. `counts` is kept up to date in place."""
+    counts += ~np.isnan(seen)
+    both = mean + np.maximum(1 / np.maximum(counts, 1), LOOKS_GAIN) * (seen - mean)
+    return np.where(np.isnan(both), np.fmax(seen, mean), both)
+
+
 class Track:
     """The state is position and velocity in the tracking frame. `camera` is always the optical frame's (4, 4) pose."""
 
@@ -63,16 +84,21 @@ class Track:
         self.id: int | None = None  # given on confirmation
         self.state = State.TENTATIVE
         self.born_s = self.seen_s = self._stamp_s = stamp_s
+        self.present_s = stamp_s  # when they were last seen, or nobody looked since
+        self.evidence = accumulated(0, _evidence(detection.body))  # that this is a person
         self.body = detection.body
         self._measured_s = stamp_s if detection.body.has_depth else -math.inf
         self.touching = False  # whether someone else is within reach
         self.pose: Array = np.full((JOINT_COUNT, 3), np.nan)
         self._joint_seen_s = np.full(JOINT_COUNT, -np.inf)
-        self._sides = Sides()
-        self.clothing: Array = np.full((2, 3), np.nan)
+        self._sides, self._strides_m = Sides(), list[float]()
+        self.clothing: Array = np.full((len(CLOTHING_PARTS), 3), np.nan)
+        self.build_m: Array = np.full(len(BONES), np.nan)
+        self._clothing_counts, self._build_counts = np.zeros(self.clothing.shape), np.zeros(len(BONES))
         self._filter = ExtendedKalmanFilter(dim_x=6, dim_z=3)
         self._place(detection, camera)
         self._follow_pose(detection, camera, smoothing_s=0)
+        self.last_position = self.position.copy()  # where they were last seen
 
     @property
     def position(self) -> Array:
@@ -113,23 +139,35 @@ class Track:
             self._filter.update(detection.seen, self._jacobian, self._observe, noise, (camera,), (camera,))
         self.body = detection.body
         self._follow_pose(detection, camera, smoothing_s)
-        self.seen_s = self._stamp_s
+        self.seen_s = self.present_s = self._stamp_s
+        self.last_position = self.position.copy()
+        if self.id is None:
+            self.evidence = accumulated(
+                self.evidence, _evidence(detection.body) + WALKING_EVIDENCE * self._is_walking()
+            )
         self._measured_s = self._stamp_s if detection.body.has_depth else self._measured_s
 
-    def remember_clothing(self) -> None:
+    def remember_looks(self) -> None:
         """To be called only while nobody overlaps this person in the image."""
-        if (seen := self.body.clothing) is not None:
-            both = self.clothing + CLOTHING_GAIN * (seen - self.clothing)
-            self.clothing = np.where(np.isnan(both), np.fmax(seen, self.clothing), both)
+        if self.body.clothing is not None:
+            self.clothing = _averaged(self.clothing, self.body.clothing, self._clothing_counts)
+        if self.body.has_depth:
+            self.build_m = _averaged(self.build_m, np.maximum(bone_lengths(self.pose), 0.01), self._build_counts)
 
-    def person(self) -> Person:
+    def person(self, stamp_s: float) -> Person:
+        """As the filter expects them at `stamp_s`, which is not before its own time."""
         assert self.id is not None
         state, visible = self._filter.x.copy(), self.state is State.CONFIRMED
+        state[:3] += min(stamp_s - self._stamp_s, MAX_CARRY_S) * state[3:]
         confidence = self._confidence * visible
         joints = self.pose + state[:3]
         return Person(
             self.id, state[:3], state[3:], self._filter.P.copy(), joints, confidence, self.body.has_depth, visible
         )
+
+    def _is_walking(self) -> bool:
+        self._strides_m = [*self._strides_m[-5:], float(length(np.subtract(*self.pose[ANKLES])))]
+        return bool(length(self._filter.x[3:]) > WALKING_M_S and np.ptp(self._strides_m) > STRIDE_M)
 
     def _place(self, detection: Detection, camera: Array) -> None:
         neck = np.array([*detection.seen[:2], 1]) * detection.seen[2]

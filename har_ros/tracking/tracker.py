@@ -2,18 +2,23 @@
 
 import itertools
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from har_ros.faults import Faults
-from har_ros.observations import MAX_PEOPLE, Bodies, People
-from har_ros.sensors.stamps import StampGuard, Step
+from har_ros.observations import MAX_PEOPLE, Bodies, Ground, People, Person
+from har_ros.sensors.scores import PROOF
+from har_ros.sensors.stamps import EARLY_S, StampGuard, Step
 from har_ros.settings import TrackerSettings
 from har_ros.skeleton import Array, length
+from har_ros.tracking.departed import Departed
+from har_ros.tracking.ground import GroundFinder
 from har_ros.tracking.track import Detection, State, Track
 
-TENTATIVE_GRACE_S = 0.15
+TENTATIVE_GRACE_S = 0.25
+MAX_UNSURE_S = 1.0  # a newcomer who looks like someone who left may wait this long for an id
 CAMERA_TIMEOUT_S = 1.0
 HIDING_WIDTH_M = 0.6  # someone this close to another in the image may be behind them, or in their arms
 POSE_NOISE_M = 0.08
@@ -31,15 +36,20 @@ class Tracker:
         self._ids = ids or itertools.count(1)
         self._guard = StampGuard()
         self._tracks: list[Track] = []
+        self._departed, self._ground_finder, self._ground = Departed(), GroundFinder(), Ground()
         self._fixed = False
+        self._searched: Bodies | None = None  # the last frame that was
         self._source: Bodies | None = None  # the last frame that named its camera
 
     def reset(self) -> None:
         """Forget everyone. Their ids are not used again."""
-        self._tracks = []
+        self._tracks, self._ground_finder = [], GroundFinder()
+        self._departed.forget()
 
     def update(self, found: Bodies, camera: Array | None = None) -> People | None:
         """`camera` is the (4, 4) pose of the optical frame in a fixed frame. A stray frame gives None."""
+        if not found.view.was_searched:
+            return self._carry(found, camera)
         if self._is_second_camera(found):
             self._faults.note(f"bodies: they come from two cameras at once, so those of {found.frame_id} are dropped")
             return None
@@ -48,18 +58,20 @@ class Tracker:
         if step is Step.STRAY:
             self._faults.note("bodies: a frame with a stray stamp was dropped")
             return None
-        if step is Step.JUMP or (found.after_cut and camera is None) or self._fixed != (camera is not None):
+        if step is Step.JUMP or self._fixed != (camera is not None):
             self.reset()
-        self._fixed = camera is not None
+        elif found.after_cut and camera is None:
+            self._lose(self._tracks)
+        self._fixed, self._searched = camera is not None, found
         pose = np.eye(4) if camera is None else camera
 
         now_s = found.stamp_s
         patience_s = max(self.settings.hidden_s, self.settings.lost_s)
-        self._tracks = [
-            track
-            for track in self._tracks
-            if now_s - track.seen_s <= (patience_s if track.state is State.OCCLUDED else self.settings.lost_s)
-        ]
+        limits_s = (patience_s if track.state is State.OCCLUDED else self.settings.lost_s for track in self._tracks)
+        self._lose(
+            [one for one, limit_s in zip(self._tracks, limits_s, strict=True) if now_s - one.present_s > limit_s]
+        )
+        self._departed.forget(now_s - self.settings.remember_s)
         for track in self._tracks:
             track.predict(now_s, pose)
         detections = [detection for body in found.bodies if (detection := Detection.of(body))]
@@ -69,8 +81,29 @@ class Tracker:
         newcomers = [detection for index, detection in enumerate(detections) if index not in matches.values()]
         self._tracks += [Track(one, now_s, pose) for one in newcomers[: MAX_PEOPLE - len(self._tracks)]]
         self._advance_states(now_s, pose)
-        people = [track.person() for track in self._tracks if track.state in (State.CONFIRMED, State.OCCLUDED)]
-        return People(now_s, found.received_s, people, camera, found.lens)
+        people = People(now_s, found.received_s, self._people(now_s), camera, found.lens)
+        self._ground = self._ground_finder.update(people, found.view)
+        return replace(people, ground=self._ground)
+
+    def _carry(self, found: Bodies, camera: Array | None) -> People | None:
+        """Between two looks. Nobody is lost for the time in which nobody looked."""
+        last = self._searched
+        if last is None or self._fixed != (camera is not None):
+            return None
+        if not 0 <= found.stamp_s - last.stamp_s < EARLY_S + found.received_s - last.received_s:
+            return None
+        for track in self._tracks:
+            track.present_s = found.stamp_s if track.seen_s == last.stamp_s else track.present_s
+        return People(found.stamp_s, found.received_s, self._people(found.stamp_s), camera, last.lens, self._ground)
+
+    def _people(self, stamp_s: float) -> list[Person]:
+        return [track.person(stamp_s) for track in self._tracks if track.id is not None]
+
+    def _lose(self, tracks: list[Track]) -> None:
+        self._tracks = [track for track in self._tracks if track not in tracks]
+        for track in tracks:
+            if track.id is not None and self.settings.remember_s:
+                self._departed.add(track)
 
     def _is_second_camera(self, found: Bodies) -> bool:
         """Two views in alternation would look like people who dash to and fro."""
@@ -110,9 +143,9 @@ class Tracker:
         mean_gap_m = np.nansum(gaps_m, axis=-1) / np.maximum((~np.isnan(gaps_m)).sum(axis=-1), 1)
         costs = distances + np.linalg.slogdet(covariances)[1] + (mean_gap_m / POSE_NOISE_M) ** 2
         worn = np.array(
-            [np.full((2, 3), np.nan) if one.body.clothing is None else one.body.clothing for one in detections]
+            [np.full((2, 3), np.nan) if one.body.clothing is None else one.body.clothing[:2] for one in detections]
         )
-        mismatch = length(np.array([track.clothing for track in tracks])[:, None] - worn) / CLOTHING_NOISE
+        mismatch = length(np.array([track.clothing[:2] for track in tracks])[:, None] - worn) / CLOTHING_NOISE
         costs += np.nan_to_num(np.minimum(mismatch, 4) ** 2, nan=2).sum(axis=-1)
         costs += np.array([[10.0 * (track.state is State.TENTATIVE)] for track in tracks])
 
@@ -124,23 +157,29 @@ class Tracker:
 
     def _advance_states(self, now_s: float, camera: Array) -> None:
         places = np.array([track.in_view(camera) for track in self._tracks]).reshape(-1, 3)
-        apart_m = np.abs(places[:, None, 0] - places[:, 0]) * np.minimum(places[:, None, 2], places[:, 2])
+        across = places[:, int(abs(self._ground.up[0]) > abs(self._ground.up[1]))]  # the camera may be on its side
+        apart_m = np.abs(across[:, None] - across) * np.minimum(places[:, None, 2], places[:, 2])
         overlaps = (apart_m < HIDING_WIDTH_M) & ~np.eye(len(places), dtype=bool)
         same_depth = np.abs(np.log(places[:, None, 2] / places[:, 2])) < SAME_DEPTH
         seen_now = np.array([track.seen_s == now_s for track in self._tracks], bool)
         for track, others, level in zip(self._tracks, overlaps, same_depth, strict=True):
-            unseen_s, track.touching = now_s - track.seen_s, bool((others & level).any())
+            unseen_s, track.touching = now_s - track.present_s, bool((others & level).any())
             if not unseen_s and (not others.any() or np.isnan(track.clothing).all()):
-                track.remember_clothing()
+                track.remember_looks()
             if track.id is None:
                 if unseen_s > TENTATIVE_GRACE_S:
                     track.state = State.LOST
-                elif not unseen_s and now_s - track.born_s >= self.settings.confirm_s:
-                    track.id, track.state = next(self._ids), State.CONFIRMED
+                elif not unseen_s and now_s - track.born_s >= self.settings.confirm_s and track.evidence >= PROOF:
+                    self._confirm(track, now_s)
             elif not unseen_s:
                 track.state = State.CONFIRMED
             elif unseen_s <= self.settings.lost_s or (others & seen_now).any():
                 track.state = State.OCCLUDED
             else:
                 track.state = State.LOST
-        self._tracks = [track for track in self._tracks if track.state is not State.LOST]
+        self._lose([track for track in self._tracks if track.state is State.LOST])
+
+    def _confirm(self, track: Track, now_s: float) -> None:
+        recall = self._departed.recall(track, self._fixed)
+        if not recall.is_unsure or now_s - track.born_s >= MAX_UNSURE_S:
+            track.id, track.state = recall.id or next(self._ids), State.CONFIRMED

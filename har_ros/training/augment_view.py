@@ -8,7 +8,7 @@ from har_ros.features.geometry import in_axes, neck
 from har_ros.features.sequences import CAMERA_POSITION, HIDDEN, JOINTS, NO_DEPTH, POINTS
 from har_ros.skeleton import ANKLES, ELBOWS, HIPS, KNEES, MIRRORED, SHOULDERS, WRISTS, Array, level, unlevel
 from har_ros.training.synthesis.motions import Rng, wander
-from har_ros.vision.lifting import distance_from_proportions
+from har_ros.vision.depth_guess import distance_from_proportions
 
 ARMS, LEGS = ELBOWS + WRISTS, KNEES + ANKLES
 OUT_OF_VIEW = (LEGS, LEGS, LEGS + HIPS, ANKLES)  # what a camera that is too near cuts off

@@ -1,26 +1,38 @@
-"""The `body` stage: skeletons, silhouettes and, now and then, appearance."""
+"""The `body` stage: skeletons as often as the scene needs them, the floor, silhouettes and appearance."""
 
+import math
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+import numpy as np
+
 from har_ros.faults import Faults
-from har_ros.observations import Appearance, Bodies, Body, Frame
-from har_ros.settings import BodySettings
+from har_ros.observations import Appearance, Bodies, Body, Frame, View
+from har_ros.sensors.pacing import Pacer
+from har_ros.sensors.scores import person_evidence
+from har_ros.settings import BodySettings, CameraSettings
 from har_ros.skeleton import Array
+from har_ros.vision import upright
 from har_ros.vision.appearance import Describer
+from har_ros.vision.camera import prepare
 from har_ros.vision.cuts import Cuts
 from har_ros.vision.depth_scale import DepthScale
+from har_ros.vision.floor import floor_in
 from har_ros.vision.lifting import Lifter
+from har_ros.vision.motion import CameraMotion, moved_at, thumbnail_of
 from har_ros.vision.pose import PoseBackend, load_backend
+from har_ros.vision.search import Search
 from har_ros.vision.silhouettes import Silhouettes
-from har_ros.vision.zoom import Zoom
+
+AWAKE_S = 0.35  # after a change, which is long enough for the tracker to confirm someone
+FLOOR_PERIOD_S = 1.0
 
 
 @dataclass(frozen=True)
 class Found:
     bodies: Bodies
-    silhouettes: Array | None  # (H, W) uint8: 0 for background and n for the n-th body
-    appearance: Appearance | None
+    silhouettes: Array | None = None  # (H, W) uint8: 0 for background and n for the n-th body
+    appearance: Appearance | None = None
 
 
 class BodyFinder:
@@ -29,35 +41,90 @@ class BodyFinder:
         self._lifter = Lifter(settings.min_joint_score, faults)
         self._depth_scale = DepthScale(faults)
         self._silhouettes = Silhouettes(settings.background_memory_s)
-        self._zoom = Zoom(lambda image: self._backend.detect(image))
-        self._cuts = Cuts()
+        self._search = Search(lambda image: self._backend.detect(image), settings.min_person_score)
+        self._pacer, self._cuts, self._camera_motion = Pacer(settings.pose_rate_hz), Cuts(), CameraMotion()
+        self._hurried_pacer = Pacer(2 * settings.pose_rate_hz)  # while someone comes or goes
         self._describer = Describer(settings.appearance_rate_hz)
+        self._turns = 0
+        self._view = View()
+        self._thumbnail: Array | None = None  # at the last look
+        self._looked_s = self._changed_s = self._floor_s = -math.inf
 
     @cached_property
     def _backend(self) -> PoseBackend:
         return load_backend(self._settings)  # a body tracker's users never need the pose model
 
     def reset(self) -> None:
-        self._zoom.reset()
+        self._search.reset()
         self._silhouettes.reset()
         self._describer.reset()
 
-    def update(self, frame: Frame, bodies: list[Body] | None = None, with_silhouettes: bool = True) -> Found:
+    def set_up(self, up: Array) -> None:
+        """Which way is up in the optical frame, as the tracker has found."""
+        if (turns := upright.turns_for(up, self._turns)) != self._turns:
+            self._turns, self._thumbnail, self._floor_s = turns, None, -math.inf
+            self._search.reset()
+
+    def find(self, image: Frame, camera: CameraSettings, with_appearance: bool) -> Found:
+        """For a frame as it came from the camera, which is prepared only if it is due."""
+        if not self.is_due(image.stamp_s):
+            return Found(self.skip(image.stamp_s, image.received_s, image.frame_id))
+        return self.update(prepare(image, camera), None, False, with_appearance)
+
+    def is_due(self, stamp_s: float) -> bool:
+        """Whether a frame is worth preparing. Ask once for each."""
+        is_due, is_due_if_hurried = self._pacer.take(stamp_s), self._hurried_pacer.take(stamp_s)
+        return is_due or (is_due_if_hurried and not self._search.is_settled) or self._settings.pose == "none"
+
+    def skip(self, stamp_s: float, received_s: float, frame_id: str) -> Bodies:
+        """For a frame that is not searched."""
+        return Bodies(stamp_s, received_s, [], frame_id=frame_id, view=replace(self._view, was_searched=False))
+
+    def update(
+        self,
+        frame: Frame,
+        bodies: list[Body] | None = None,
+        with_silhouettes: bool = True,
+        with_appearance: bool = True,
+    ) -> Found:
         """`bodies` are the frame's skeletons, when something other than the pose network has found them.
 
         Without `with_silhouettes`, they are made only for the frames whose appearance is described.
         """
-        assert frame.lens is not None
         if cut := self._cuts.update(frame):
             self.reset()
         if bodies is None and self._settings.pose != "none":
-            detections, lens = self._zoom.update(frame), frame.lens
-            if frame.depth_m is not None and not self._depth_scale.is_confirmed:
-                without_depth = self._lifter.lift(detections, lens, None)
-                frame = replace(frame, depth_m=self._depth_scale.in_metres(frame.depth_m, without_depth, lens))
-            bodies = self._lifter.lift(detections, lens, frame.depth_m, frame.colour)
-        needed = with_silhouettes or bodies is None or self._describer.is_due(frame, bodies)
+            if (bodies := self._look(upright.turned(frame, self._turns))) is None:
+                return Found(self.skip(frame.stamp_s, frame.received_s, frame.frame_id))
+            frame = replace(frame, depth_m=self._depth_scale.in_metres(frame.depth_m))
+        needed = with_silhouettes or (with_appearance and (bodies is None or self._describer.is_due(frame, bodies)))
         silhouettes = self._silhouettes.update(frame, bodies) if needed else None
-        appearance = self._describer.update(frame, silhouettes, bodies)
-        found = Bodies(frame.stamp_s, frame.received_s, bodies or [], frame.lens, frame.frame_id, cut)
+        appearance = self._describer.update(frame, silhouettes, bodies) if with_appearance else None
+        found = Bodies(frame.stamp_s, frame.received_s, bodies or [], frame.lens, frame.frame_id, cut, self._view)
         return Found(found, silhouettes, appearance)
+
+    def _look(self, frame: Frame) -> list[Body] | None:
+        """In an upright frame. None: nothing has changed since the last look, so the network rests."""
+        assert frame.lens is not None and frame.channel is not None
+        now_s, lens, thumbnail = frame.stamp_s, frame.lens, thumbnail_of(frame.channel)
+        moved, size = moved_at(self._thumbnail, thumbnail), np.array([lens.width, lens.height])
+        if moved is not None or not self._search.is_settled:
+            self._changed_s = now_s
+        if now_s - self._changed_s > AWAKE_S and 0 <= now_s - self._looked_s < self._settings.rest_s - 0.01:
+            return None
+        self._thumbnail, self._looked_s = thumbnail, now_s
+
+        detections = self._search.update(frame.colour, thumbnail, None if moved is None else moved * size, now_s)
+        if frame.depth_m is not None and not self._depth_scale.is_confirmed:
+            clear = detections[person_evidence(detections[..., 2]) > 0]
+            self._depth_scale.check(frame.depth_m, self._lifter.lift(clear, lens, None), lens)
+        depth_m, back = self._depth_scale.in_metres(frame.depth_m), upright.rotation(self._turns)
+        bodies = self._lifter.lift(detections, lens, depth_m, frame.colour)
+
+        floor = self._view.floor
+        if not 0 <= now_s - self._floor_s < FLOOR_PERIOD_S - 0.01:
+            self._floor_s, floor = now_s, None if depth_m is None else floor_in(depth_m, lens)
+            floor = None if floor is None else np.append(floor[:3] @ back, floor[3])
+        corners = [np.array([one.min(axis=0), one.max(axis=0)]) / size for one in detections[..., :2]]
+        self._view = View(True, self._camera_motion.update(thumbnail, corners, now_s), floor)
+        return [replace(body, joints=body.joints @ back) for body in bodies]

@@ -23,8 +23,8 @@ class DepthScale:
         """The depth is in metres, and need not be checked any more."""
         return self._agreeing_frames >= CONFIRMING_FRAMES
 
-    def in_metres(self, depth_m: Array, bodies: list[Body], lens: Lens) -> Array | None:
-        """`bodies` were lifted without depth. None if the depth is in no unit that can be told."""
+    def check(self, depth_m: Array, bodies: list[Body], lens: Lens) -> None:
+        """`bodies` were lifted without depth."""
         torsos = np.reshape([centre(body.joints, TORSO) for body in bodies], (-1, 3))
         ratios = depths_at(lens.project(torsos), depth_m) / torsos[:, 2]
         known = ~np.isnan(ratios)
@@ -32,6 +32,11 @@ class DepthScale:
             self._scale, self._agreeing_frames = 1.0, self._agreeing_frames + 1
         elif known.any() and not (self._scale and _fit(ratios * self._scale).any()):
             self._rescale(depth_m, float(np.median(ratios[known])), torsos[known, 2])
+
+    def in_metres(self, depth_m: Array | None) -> Array | None:
+        """None if the depth is in no unit that can be told."""
+        if depth_m is None:
+            return None
         if self._scale is None:
             self._faults.note(
                 "depth: it is several times too far for the people in view, so it is not used; "

@@ -1,24 +1,29 @@
-"""Lift joints from pixels to metres: with depth where it can be trusted, else from body proportions."""
+"""Lift joints from pixels to metres: with depth where it can be trusted, else by a guess."""
+
+from functools import cached_property
 
 import numpy as np
 
 from har_ros.faults import Faults
-from har_ros.observations import Body, Lens
+from har_ros.observations import CLOTHING_PARTS, Body, Lens
 from har_ros.skeleton import (
     ANKLES,
     BONE_LENGTHS_M,
     BONES,
+    ELBOWS,
     HIPS,
     JOINT_COUNT,
     KNEES,
     SHOULDERS,
     TORSO,
+    WRISTS,
     Array,
-    bone_lengths,
     centre,
 )
+from har_ros.vision.depth_guess import DepthGuesser, distance_from_proportions
 
-MIN_JOINTS = 5
+MIN_JOINTS = 4
+SIZES = (0.45, 1.5)  # against an average adult: a small child; a tall adult, or a wrong lens
 KNEE_ROOM, ANKLE_ROOM = 0.6, 1.1  # how much image there must be below the hips, in trunk lengths
 # Depth sees the skin, and a joint lies this far behind it.
 BEHIND_SKIN_M = np.array([0.07, 0.07, 0.07, 0.05, 0.05, 0.03, 0.03, 0.11, 0.11, 0.06, 0.06, 0.05, 0.05])
@@ -33,16 +38,9 @@ _grid = np.stack(np.meshgrid(*[np.linspace(-1, 1, 7)] * 2), axis=-1).reshape(-1,
 DISC = _grid[np.argsort(np.hypot(*_grid.T), kind="stable")][:29]
 NEAREST_SAMPLES = 9
 ALONG = np.arange(2, 8)[:, None, None] / 8  # where on a line between two joints clothing is sampled
-
-
-def distance_from_proportions(rays: Array) -> Array:
-    """The depth at which bodies of (..., 13, 3) rays would be of average size.
-
-    Foreshortening only ever makes a bone look shorter, so the bones that look longest are believed.
-    """
-    sizes = np.sort(np.fmax(bone_lengths(rays) / BONE_LENGTHS_M, 0), axis=-1)[..., ::-1]
-    believed = np.arange(len(BONES)) < np.ceil((sizes > 0).sum(axis=-1, keepdims=True) * 0.6)
-    return believed.sum(axis=-1) / np.maximum((sizes * believed).sum(axis=-1), 1e-9)
+CLOTHING_ENDS = np.array(
+    [(SHOULDERS, HIPS[::-1]), (HIPS, KNEES), (SHOULDERS, ELBOWS), (ELBOWS, WRISTS), (KNEES, ANKLES)]
+).swapaxes(0, 1)
 
 
 def depths_at(pixels: Array, depth_m: Array) -> Array:
@@ -52,12 +50,12 @@ def depths_at(pixels: Array, depth_m: Array) -> Array:
     return np.where(inside, depth_m[at[..., 1], at[..., 0]], np.nan)
 
 
-def joint_depths(pixels: Array, depth_m: Array, lens: Lens, guess_m: float) -> Array | None:
-    """Each joint's depth, or None when the torso has none that suits a person of this apparent size."""
-    middle = centre(pixels, TORSO)
+def joint_depths(pixels: Array, depth_m: Array, lens: Lens, guessed_m: Array) -> Array | None:
+    """Each joint's depth, with `guessed_m` for holes. None when the torso has none that suits its apparent size."""
+    middle, guess_m, guesses_m = centre(pixels, TORSO), float(guessed_m[TORSO].mean()), guessed_m.tolist()
     spots = np.concatenate([pixels[TORSO] * 0.6 + middle * 0.4, [centre(pixels, SHOULDERS) * 0.7 + middle * 0.3]])
     torso = depths_at(spots[:, None] + DISC * 0.06 * lens.fx / guess_m, depth_m)
-    torso = torso[(torso > 0.45 * guess_m) & (torso < 1.5 * guess_m)]  # a small child; a tall adult, or a wrong lens
+    torso = torso[(torso > SIZES[0] * guess_m) & (torso < SIZES[1] * guess_m)]
     if len(torso) < len(DISC) // 2:
         return None
     torso_m = float(_median(torso))
@@ -69,11 +67,13 @@ def joint_depths(pixels: Array, depth_m: Array, lens: Lens, guess_m: float) -> A
 
     skin_m = [torso_m] * JOINT_COUNT
     for joint in (0, *TORSO):
-        skin_m[joint] = surface(joint, torso_m - TORSO_REACH_M * 0.6, torso_m + TORSO_REACH_M, torso_m, 0.5)
+        otherwise_m = torso_m + guesses_m[joint] - guess_m
+        reach_m = TORSO_REACH_M + abs(otherwise_m - torso_m)
+        skin_m[joint] = surface(joint, torso_m - reach_m * 0.7, torso_m + reach_m, otherwise_m, 0.5)
     for joint, parent, bone_m in LIMBS:
         # A limb cannot leave its parent by more than a bone, so a hand never lands on the wall behind.
-        reach_m = bone_m * 1.3
-        skin_m[joint] = surface(joint, skin_m[parent] - reach_m, skin_m[parent] + reach_m, skin_m[parent], 0.3)
+        reach_m, otherwise_m = bone_m * 1.3, skin_m[parent] + guesses_m[joint] - guesses_m[parent]
+        skin_m[joint] = surface(joint, skin_m[parent] - reach_m, skin_m[parent] + reach_m, otherwise_m, 0.3)
     return BEHIND_SKIN_M + skin_m
 
 
@@ -88,6 +88,10 @@ class Lifter:
         self._overlap = 0.8
         self._registered = True
 
+    @cached_property
+    def _guess(self) -> DepthGuesser:
+        return DepthGuesser()
+
     def lift(self, detections: Array, lens: Lens, depth_m: Array | None, colour: Array | None = None) -> list[Body]:
         """`detections` is (people, 13, 3) of column, row and score, best person first."""
         bodies = []
@@ -100,21 +104,25 @@ class Lifter:
             seen &= ~_below_view(pixels, lens.height)
             pixels[~seen] = np.nan
             rays = lens.rays(pixels)
-            guess_m = float(distance_from_proportions(rays))
-            if seen.sum() < MIN_JOINTS or not seen[SHOULDERS].any() or not 0.2 < guess_m < 100:
+            rays[~seen] = np.nan
+            rough_m = distance_from_proportions(rays[None])
+            if seen.sum() < MIN_JOINTS - seen[:3].all() or not seen[SHOULDERS].any() or not 0.2 < rough_m[0] < 100:
                 continue
-            depths = None if depth_m is None else self._measure(pixels, depth_m, lens, guess_m)
-            joints = np.where(seen[:, None], rays * (guess_m if depths is None else depths[:, None]), np.nan)
+            [guessed_m] = self._guess(rays[None], rough_m)
+            if depth_m is not None and _is_tiny(pixels, depth_m, guessed_m):
+                continue
+            depths = None if depth_m is None else self._measure(pixels, depth_m, lens, guessed_m)
+            joints = rays * (guessed_m if depths is None else depths)[:, None]
             clothing = None if colour is None else clothing_of(pixels, colour)
             bodies.append(Body(joints, detection[:, 2] * seen, depths is not None, clothing=clothing))
         return bodies
 
-    def _measure(self, pixels: Array, depth_m: Array, lens: Lens, guess_m: float) -> Array | None:
-        depths = joint_depths(pixels, depth_m, lens, guess_m)
+    def _measure(self, pixels: Array, depth_m: Array, lens: Lens, guessed_m: Array) -> Array | None:
+        depths = joint_depths(pixels, depth_m, lens, guessed_m)
         middles = depths_at(pixels[BONES[3:]].mean(axis=1), depth_m)
         middles = middles[~np.isnan(middles)]
         if len(middles) >= 3:
-            body_m = guess_m if depths is None else _median(depths)
+            body_m = _median(guessed_m if depths is None else depths)
             self._overlap += (float(np.mean(middles < body_m + 0.5)) - self._overlap) / self.MEMORY_BODIES
             self._registered = self._overlap > (self.DISTRUST_BELOW if self._registered else self.TRUST_ABOVE)
         if not self._registered:
@@ -123,6 +131,13 @@ class Lifter:
             )
             return None
         return depths
+
+
+def _is_tiny(pixels: Array, depth_m: Array, guessed_m: Array) -> bool:
+    """Head and trunk are so near that they are a doll's or a bottle's. What hides a person hides only a part."""
+    upper = np.array([pixels[0], centre(pixels, SHOULDERS), centre(pixels, TORSO)])
+    sizes = depths_at(upper, depth_m) / guessed_m[TORSO].mean()
+    return bool((sizes < SIZES[0]).sum() >= 2 and not (sizes >= SIZES[0]).any())
 
 
 def _median(values: Array) -> Array:
@@ -142,10 +157,9 @@ def _below_view(pixels: Array, height_px: int) -> Array:
 
 
 def clothing_of(pixels: Array, colour: Array) -> Array:
-    """The median colour along the trunk's diagonals and along the thighs, for joints that are in the image or NaN."""
-    clothing = np.full((2, 3), np.nan)
-    for part, (tops, bottoms) in enumerate([(SHOULDERS, HIPS[::-1]), (HIPS, KNEES)]):
-        spots = (pixels[tops] + ALONG * (pixels[bottoms] - pixels[tops])).reshape(-1, 2)
+    """The median colour along the trunk's diagonals and along the limbs, for joints that are in the image or NaN."""
+    clothing, (tops, bottoms) = np.full((len(CLOTHING_PARTS), 3), np.nan), pixels[CLOTHING_ENDS][:, :, None]
+    for part, spots in enumerate((tops + ALONG * (bottoms - tops)).reshape(len(clothing), -1, 2)):
         columns, rows = spots[~np.isnan(spots[:, 0])].astype(int).T
         if len(rows):
             clothing[part] = _median(colour[rows, columns]) / 255

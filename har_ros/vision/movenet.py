@@ -29,7 +29,7 @@ class MoveNet:
         self._input, self._output = self._network.get_input_details()[0]["index"], output["index"]
         self._shape: tuple[int, ...] = ()
 
-    def detect(self, colour: Array) -> Array:
+    def detect(self, colour: Array) -> tuple[Array, Array]:
         height, width = colour.shape[:2]
         factor = self._settings.pose_side_px / max(height, width)
         rows, columns = max(1, round(height * factor)), max(1, round(width * factor))
@@ -38,14 +38,15 @@ class MoveNet:
 
         found = self.run(padded)
         found = found[np.argsort(-found[:, 55])]
-        coco = found[found[:, 55] >= self._settings.min_person_score, :51].reshape(-1, 17, 3)
+        found = found[found[:, 55] > 0]
+        coco = found[:, :51].reshape(-1, 17, 3)
         points = coco[..., [1, 0, 2]] * (padded.shape[2] / factor, padded.shape[1] / factor, 1)
         joints = points[:, COCO17.indices]
         # Body trackers put the head at its centre, and the nose is unseen from behind.
         scores = points[:, FACE, 2:] + 1e-6
         joints[:, 0, :2] = (points[:, FACE, :2] * scores).sum(axis=1) / scores.sum(axis=1)
         joints[:, 0, 2] = scores.max(axis=(1, 2))
-        return joints
+        return joints, found[:, 55]
 
     def run(self, image: Array) -> Array:
         """The bare network: (1, H, W, 3) RGB to (6, 56)."""

@@ -9,8 +9,8 @@ from har_ros.vision.movenet import MoveNet
 
 
 class PoseBackend(Protocol):
-    def detect(self, colour: Array) -> Array:
-        """(H, W, 3) BGR to (people, 13, 3): each joint's column, row and score, best person first."""
+    def detect(self, colour: Array) -> tuple[Array, Array]:
+        """(H, W, 3) BGR to each joint's column, row and score (people, 13, 3), and each person's score, best first."""
 
 
 BACKENDS: dict[str, Callable[[BodySettings], PoseBackend]] = {"movenet": MoveNet}  # by the `pose` setting

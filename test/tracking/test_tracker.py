@@ -5,8 +5,8 @@ import pytest
 from scipy.spatial.transform import Rotation
 from staging import frame, person
 
-from har_ros.benchmarks.moving_camera import driving
-from har_ros.benchmarks.tracking import keeps_ids
+from har_ros.benchmarks.camera.moving_camera import driving
+from har_ros.benchmarks.camera.tracking import keeps_ids
 from har_ros.datasets import ut_interaction
 from har_ros.datasets.clip import Clip
 from har_ros.datasets.video_poses import video_bodies

@@ -10,7 +10,7 @@ import pytest
 from staging import person
 
 from har_ros.benchmarks.bench import Bench
-from har_ros.benchmarks.lifting import lifting
+from har_ros.benchmarks.camera.lifting import lifting
 from har_ros.errors import HarError
 from har_ros.faults import Faults
 from har_ros.observations import Body, Frame

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import logit
 from sklearn.linear_model import LogisticRegression
 
-from har_ros.benchmarks.bench import Bench, Figures
+from har_ros.benchmarks.bench import Bench, Figures, share
 from har_ros.benchmarks.strangers.protocol import LABS, OFFER, ONE_LAB_LABELS, RUNS, Outcome, outcomes_of
 from har_ros.benchmarks.strangers.scoring import is_excused, labels_of, meaning, score_outcome
 from har_ros.datasets import cad60, kinder_gator, uol_social
@@ -43,7 +43,7 @@ def figures_of(runs: dict[str, list[Outcome]], tuning: bool = False) -> Figures:
         "false_events_of_other_labels": dict(Counter(one.label for one in score.false if one.label not in classes)),
         "left_out_people": {name: on_people[name] for name in ONE_LAB_LABELS if name in on_people},
         "waves_found": _waves(labs),
-        "point_stop_or_wave_taken_for_offer": _share(
+        "point_stop_or_wave_taken_for_offer": share(
             [any(e.label == OFFER for e in one.events) for one in labs if labels_of(one) & {"point", "stop", "wave"}]
         ),
         "untaught_motions_given_a_default_label": _untaught(labs),
@@ -67,7 +67,7 @@ def _waves(outcomes: list[Outcome]) -> Figures:
             found.setdefault(f"{outcome.clip.dataset} {span.label}", []).append(hit)
             if outcome.clip.dataset == kinder_gator.NAME and outcome.clip.fold in kinder_gator.CHILDREN:
                 found.setdefault("children", []).append(hit)
-    return {name: _share(hits) for name, hits in found.items()}
+    return {name: share(hits) for name, hits in found.items()}
 
 
 def _untaught(outcomes: list[Outcome]) -> Figures:
@@ -80,7 +80,7 @@ def _untaught(outcomes: list[Outcome]) -> Figures:
             labels = set(meaning(outcome.clip, span).labels)
             if not labels & (outcome.known | {IDLE}):
                 labelled.append(any(len(outcome.clip.spans) == 1 or overlap(span, one) > 0 for one in wrong))
-    return _share(labelled)
+    return share(labelled)
 
 
 def _social(outcomes: list[Outcome]) -> Figures:
@@ -91,7 +91,7 @@ def _social(outcomes: list[Outcome]) -> Figures:
 
     def mostly(names: tuple[str, ...], is_right: Callable[[Event], bool]) -> Figures:
         own = ([e for e in one.events if _is_contact(e)] for one in outcomes if one.clip.label in names)
-        return _share([2 * sum(map(is_right, events)) > len(events) for events in own])
+        return share([2 * sum(map(is_right, events)) > len(events) for events in own])
 
     peaceful = [one for one in outcomes if one.clip.label in PEACEFUL]
     return {
@@ -133,10 +133,6 @@ def _calibration(score: Score) -> Figures:
     raw = (logit(np.array(confidences)) - CALIBRATION[1]) / CALIBRATION[0]
     fit = LogisticRegression(C=100).fit(raw[:, None], np.arange(len(raw)) < len(score.hits))
     return {"slope": float(fit.coef_[0, 0]), "offset": float(fit.intercept_[0])}
-
-
-def _share(flags: list[bool]) -> Figures:
-    return {"count": sum(flags), "of": len(flags), "share": _mean(flags)}
 
 
 def _mean(values: Iterable[float]) -> float | None:

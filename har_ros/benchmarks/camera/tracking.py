@@ -13,6 +13,7 @@ from har_ros.benchmarks.bench import Bench, Figures, by_fold
 from har_ros.datasets import ut_interaction
 from har_ros.datasets.clip import Clip
 from har_ros.datasets.files import find
+from har_ros.datasets.video_poses import bodies_in
 from har_ros.errors import HarError
 from har_ros.faults import Faults
 from har_ros.observations import Bodies, Frame, Lens, People
@@ -20,8 +21,6 @@ from har_ros.settings import Settings
 from har_ros.skeleton import Array, unlevel
 from har_ros.tracking.tracker import Tracker
 from har_ros.training.synthesis.motions import AT_EASE
-from har_ros.vision.body import BodyFinder
-from har_ros.vision.camera import prepare
 from har_ros.vision.lifting import Lifter
 
 TUD_LENS, TUD_RATE_HZ = Lens.typical(640, 480), 25
@@ -86,12 +85,10 @@ def _tracked(frames: list[Bodies]) -> list[People]:
 
 
 def _from_pixels(images: list[Path], _: Boxes) -> list[Bodies]:
-    settings = Settings()
-    finder = BodyFinder(settings.body, Faults())
     frames = (
         Frame(n / TUD_RATE_HZ, n / TUD_RATE_HZ, np.asarray(cv2.imread(str(path)))) for n, path in enumerate(images)
     )
-    return [finder.update(prepare(frame, settings.camera)).bodies for frame in frames]
+    return bodies_in(frames)
 
 
 def _from_noisy_truth(_: list[Path], truth: Boxes) -> list[Bodies]:

@@ -22,7 +22,6 @@ from har_ros.skeleton import HIPS, Joint
 from har_ros.training import public
 from har_ros.training.synthesis.motions import wander
 from har_ros.vision.body import BodyFinder
-from har_ros.vision.camera import prepare
 
 GREETINGS = ("handshake", "hug")
 SIZE_PX = (480, 270)
@@ -97,7 +96,7 @@ def _one_sequence(bench: Bench, fold: str) -> list[Outcome]:
 def _seen(clip: Clip) -> list[Input]:
     settings = Settings()
     finder = BodyFinder(settings.body, Faults())
-    found = [finder.update(prepare(frame, settings.camera), with_silhouettes=False) for frame in refilmed(clip)]
+    found = [finder.find(frame, settings.camera, with_appearance=True) for frame in refilmed(clip)]
     return [part for one in found for part in (one.appearance, one.bodies) if part]
 
 

@@ -1,0 +1,1 @@
+"""The camera path: from pixels and depth to people, and on to events."""
