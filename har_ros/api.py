@@ -94,7 +94,7 @@ class Pipeline:
         self,
         time_s: float,
         acceleration: ArrayLike,
-        angular_velocity: ArrayLike,
+        angular_velocity: ArrayLike = (0, 0, 0),
         placement: str = "right_wrist",
         wearer: str = "wearable",
     ) -> Result:

@@ -7,6 +7,7 @@ from har_ros.observations import Kind
 from har_ros.skeleton import ANKLES, KNEES, WRISTS
 
 ALL = "all"  # in `enabled_labels`: every label of the model
+FALL, ON_FLOOR = "fall", "on_floor"  # the recognizer follows these apart from all others
 LIMBS = {"hands": WRISTS, "legs": KNEES + ANKLES}
 
 
@@ -62,6 +63,8 @@ LABELS = {
     "sit_down": _ACTION,
     "stand_up": _ACTION,
     "bend": _ACTION,
+    FALL: replace(_ACTION, typical_s=2.0),
+    ON_FLOOR: replace(_ACTION, duration="held"),
     "arm_curl": replace(_EXTRA, duration="repeated"),
     "baseball_swing": _EXTRA,
     "basketball_shoot": _EXTRA,

@@ -152,6 +152,7 @@ class RecognizerSettings(Section):
         0.7, "Starts an event; once it is over, 0.2 less will do. Less is earlier, and more often wrong.", 0.4, 1
     )
     fight_belief: float = setting(0.85, "The same for kick, punch and push.", 0.4, 1)
+    fall_belief: float = setting(0.8, "The same for fall.", 0.1, 1)
     belief_memory_s: float = setting(
         -1.0,
         "How long beliefs linger in the EKF. More is calmer and later; 0 is no filter; -1 is the model's own.",

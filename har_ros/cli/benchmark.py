@@ -44,10 +44,12 @@ PROTOCOLS = {
     "returns": "camera.returns.returns",
     "heading": "camera.heading.heading",
     "orientation": "camera.orientation.orientation",
+    "falls": "falls.falls",
+    "placements": "placements.placements",
     "speed": "speed.speed",
 }
 UNTRAINED = ("tracking", "hug-ids", "lifting", "footage", "returns", "speed")
-TUNABLE = ("strangers", "teaching", "open-set", "quiet", "footage", "returns", "orientation")
+TUNABLE = ("strangers", "teaching", "open-set", "quiet", "footage", "returns", "orientation", "falls", "placements")
 WITHOUT_FOLDS = ("tracking", "returns", "pooled", "hapt-few-labels")
 
 

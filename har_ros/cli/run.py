@@ -10,7 +10,9 @@ from har_ros.cli import options
 
 
 def run(
-    source: Annotated[Path, Argument(metavar="INPUT", help="A bag (folder, .mcap, .db3, .bag) or a video.")],
+    source: Annotated[
+        Path, Argument(metavar="INPUT", help="A bag (folder, .mcap, .db3, .bag), a video, or a wearable's CSV.")
+    ],
     events: Annotated[Path | None, Option(help="Write the events here, one JSON object a line.")] = None,
     video: Annotated[
         Path | None, Option(help="Write a video with skeletons, ids, labels and the labels' clock.")

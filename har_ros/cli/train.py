@@ -11,7 +11,9 @@ from har_ros.errors import HarError
 
 def train(
     out: Annotated[Path, Option("--out", "-o", help="The model folder to write.")],
-    sources: Annotated[list[Path] | None, Argument(metavar="[INPUT...]", help="Your own bags or videos.")] = None,
+    sources: Annotated[
+        list[Path] | None, Argument(metavar="[INPUT...]", help="Your own bags, videos or wearables' CSVs.")
+    ] = None,
     labels: Annotated[Path | None, Option(help="The labels of a single INPUT. [default: INPUT.csv]")] = None,
     base: Annotated[Path | None, Option(help="The model to add your classes to. [default: the shipped one]")] = None,
     only_mine: Annotated[bool, Option("--only-mine", help="Report your classes instead of the base model's.")] = False,

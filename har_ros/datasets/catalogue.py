@@ -6,7 +6,20 @@ from pathlib import Path
 import joblib
 
 from har_ros.cache import cache_folder
-from har_ros.datasets import cad60, kard, kinder_gator, precog, sbu, uol_social, ut_interaction, utd_mhad, utkinect
+from har_ros.datasets import (
+    cad60,
+    fall_videos,
+    kard,
+    kinder_gator,
+    md4fd,
+    precog,
+    sbu,
+    umafall,
+    uol_social,
+    ut_interaction,
+    utd_mhad,
+    utkinect,
+)
 from har_ros.datasets.clip import Clip
 from har_ros.datasets.files import fingerprint
 from har_ros.datasets.tracked import TrackedClip
@@ -14,8 +27,16 @@ from har_ros.parallel import in_parallel
 from har_ros.settings import Settings
 
 DATASETS = {
-    module.DATASET.name: module.DATASET
-    for module in (sbu, utd_mhad, ut_interaction, utkinect, kard, kinder_gator, uol_social, precog, cad60)
+    dataset.name: dataset
+    for dataset in (
+        *(
+            one.DATASET
+            for one in (sbu, utd_mhad, ut_interaction, utkinect, kard, kinder_gator, uol_social, precog, cad60)
+        ),
+        *fall_videos.DATASETS,
+        md4fd.DATASET,
+        umafall.DATASET,
+    )
 }
 CACHE_VERSION = 2  # raise it when a loader, perception or the tick clock changes its results
 CHUNK = 40

@@ -11,17 +11,20 @@ from har_ros.datasets.example import Example
 from har_ros.datasets.files import find, reading
 from har_ros.datasets.tracked import Tracklet
 from har_ros.features.sequences import SAMPLES_PER_TICK
-from har_ros.observations import IMU_RATE_HZ
+from har_ros.observations import IDLE, IGNORE, IMU_RATE_HZ
 from har_ros.recordings.labels import Span
 from har_ros.skeleton import Array
 
 NAME, PLACEMENT = "hapt", "waist"
 BASIC_LABELS = ("walk", "upstairs", "downstairs", "sitting", "standing", "lying")
+# Stairs are walked. Getting into and out of bed passes through sitting, so it counts neither way.
+OUR_LABELS = (*["walk"] * 3, *[IDLE] * 3, "sit_down", "stand_up", *[IGNORE] * 4)
+SAME_WALK_S = 2.0
 TEST_PEOPLE = ("2", "4", "9", "10", "12", "13", "18", "20", "24")  # the published split
 
 
-def load(data: Path) -> list[Clip]:
-    """Only the six basic classes are labelled; the transitions between postures are left unlabelled."""
+def load(data: Path, labels: tuple[str, ...] = BASIC_LABELS) -> list[Clip]:
+    """`labels` are by the number of HAPT's class. The transitions between postures come after the basic six."""
     paths = find(data, NAME, "acc_exp*_user*.txt")
     with reading(paths[0].with_name("labels.txt")):
         table = np.loadtxt(paths[0].with_name("labels.txt"), int, ndmin=2)
@@ -30,10 +33,9 @@ def load(data: Path) -> list[Clip]:
         with reading(path):
             experiment, person = int(path.stem.split("_")[1][3:]), int(path.stem.split("_")[2][4:])
             imu = np.hstack([np.loadtxt(path) * g, np.loadtxt(path.with_name(path.name.replace("acc", "gyro")))])
-        own = table[(table[:, 0] == experiment) & (table[:, 2] <= len(BASIC_LABELS))].tolist()
+        own = table[(table[:, 0] == experiment) & (table[:, 2] <= len(labels))].tolist()
         spans = [
-            Span((first - 1) / IMU_RATE_HZ, last / IMU_RATE_HZ, BASIC_LABELS[n - 1], "action")
-            for _, _, n, first, last in own
+            Span((first - 1) / IMU_RATE_HZ, last / IMU_RATE_HZ, labels[n - 1], "action") for _, _, n, first, last in own
         ]
         clips.append(Clip(NAME, path.stem[4:], str(person), len(imu) / IMU_RATE_HZ, spans, [], imu, PLACEMENT))
     return clips

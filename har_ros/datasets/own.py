@@ -12,11 +12,11 @@ from scipy.ndimage import find_objects, label
 from har_ros.datasets.annotation import ANY, idle, shows
 from har_ros.datasets.clip import Clip
 from har_ros.datasets.example import Example, TickSpan, around_spans, frame_labels_of
-from har_ros.datasets.tracked import TrackedClip
+from har_ros.datasets.tracked import TrackedClip, Tracklet
 from har_ros.errors import HarError
 from har_ros.features.geometry import neck
 from har_ros.features.sequences import JOINTS, PAIR, PERSON, TICK_HZ
-from har_ros.observations import IDLE, IGNORE, UNKNOWN, Evidence, Kind, People
+from har_ros.observations import IDLE, IGNORE, UNKNOWN, Evidence, ImuWindow, Kind, People
 from har_ros.progress import say
 from har_ros.recordings.clock import Clock
 from har_ros.recordings.labels import Span, read_labels
@@ -26,6 +26,7 @@ from har_ros.skeleton import Array, length
 NOT_CLASSES = (IDLE, IGNORE, UNKNOWN)
 CONTEXT_TICKS, MIN_IDLE_TICKS = 10, 10
 MIN_EXAMPLE_S = 0.4
+MOVED_M_S2 = 2.5
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,7 @@ class LabelledRecording:
             clock, perception = Clock(recording.start_s), recording.perception
             evidence: list[Evidence] = []
             for one in (one for sensed in recording.inputs() for one in perception.update(sensed)):
-                if isinstance(one, People):
+                if isinstance(one, People | ImuWindow):
                     clock.follow(one)
                     stamp_s, received_s = one.stamp_s - clock.origin_s, one.received_s - recording.start_s
                     evidence.append(replace(one, stamp_s=stamp_s, received_s=received_s))
@@ -62,8 +63,15 @@ class LabelledRecording:
     def examples(self) -> Iterator[Example]:
         """One for each span of a class. Whatever was left unlabelled is idle."""
         tracked, by_people = self.tracked(), defaultdict(list)
+        felt = {placement: self._felt(one, tracked) for placement, one in tracked.wearables.items()}
         for span in self.classes:
-            by_people[_who(tracked, span)].append(span)
+            if not any(span in own for own in felt.values()) or _present(tracked, span):
+                by_people[_who(tracked, span)].append(span)
+        for placement, own in felt.items():
+            wearable, others = tracked.wearables[placement], [one for one in self.spans if one not in own]
+            spans = [(wearable.tick_of(one.start_s), wearable.tick_of(one.end_s), shows(one.label)) for one in own]
+            doubtful = [(wearable.tick_of(one.start_s), wearable.tick_of(one.end_s), one.label) for one in others]
+            yield from _examples(placement, wearable.sequence, spans, doubtful)
         for ids in [*combinations(tracked.people, 1), *combinations(tracked.people, 2)]:
             if tracklet := tracked.together(ids):
                 own, others = (
@@ -72,6 +80,23 @@ class LabelledRecording:
                 )
                 spans = [(start, end, shows(name)) for start, end, name in own]
                 yield from _examples(PAIR if len(ids) == 2 else PERSON, tracklet.sequence, spans, others)
+
+    def _felt(self, wearable: Tracklet, tracked: TrackedClip) -> list[Span]:
+        """The actions during which it moved, if they were its wearer's: the only one, with nobody else in view."""
+        if len({one.wearer for one in self.evidence if isinstance(one, ImuWindow)}) > 1:
+            return []
+        spans = [one for one in self.classes if one.kind == "action" and len(_present(tracked, one)) <= 1]
+        parts = ((one, wearable.between(one.start_s, one.end_s)[..., :3].mean(axis=1)) for one in spans)
+        return [
+            span
+            for span, own in parts
+            if len(own) >= MIN_EXAMPLE_S * TICK_HZ and length(np.ptp(own, axis=0)) > MOVED_M_S2
+        ]
+
+
+def _present(tracked: TrackedClip, span: Span) -> list[int]:
+    ticks = {person: len(one.between(span.start_s, span.end_s)) for person, one in tracked.people.items()}
+    return [person for person, count in ticks.items() if count > 0.5 * TICK_HZ * (span.end_s - span.start_s)]
 
 
 def _leaves_doubt(span: Span, ids: tuple[int, ...]) -> bool:
@@ -99,8 +124,7 @@ def _who(tracked: TrackedClip, span: Span) -> tuple[int, ...]:
     length_s, where = span.end_s - span.start_s, f"{tracked.clip.name}: line {span.line}"
     if length_s < MIN_EXAMPLE_S:
         raise HarError(f"{where}: an example must last at least {MIN_EXAMPLE_S} s")
-    ticks = {person: len(one.between(span.start_s, span.end_s)) for person, one in tracked.people.items()}
-    present = [person for person, count in ticks.items() if count > 0.5 * TICK_HZ * length_s]
+    present = _present(tracked, span)
     if absent := [person for person in span.people if person not in present]:
         in_view = ", ".join(map(str, present)) or "none"
         raise HarError(f"{where}: person {absent[0]} is not in view then; in view are: {in_view}")
@@ -111,8 +135,8 @@ def _who(tracked: TrackedClip, span: Span) -> tuple[int, ...]:
         if set(span.people) <= set(ids) and (one := tracked.together(ids))
     }
     if not candidates:
-        needed = "two people" if is_pair else "a person"
-        raise HarError(f"{where}: {span.label} needs {needed} in view, and {len(present)} can be seen then")
+        needed = "two people in view" if is_pair else "one wearer who moves, or a person in view"
+        raise HarError(f"{where}: {span.label} needs {needed}, and {len(present)} can be seen then")
 
     def likelihood(ids: tuple[int, ...]) -> float:
         if is_pair:

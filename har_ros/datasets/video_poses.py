@@ -18,11 +18,11 @@ from har_ros.vision import depth_guess, pose_model
 from har_ros.vision.body import BodyFinder
 from har_ros.vision.camera import prepare
 
-CACHE_VERSION = 4  # raise it when the `camera` or `body` stage changes its results
+CACHE_VERSION = 5  # raise it when the `camera` or `body` stage changes its results
 
 
-def video_bodies(path: Path, rate_hz: float) -> list[Bodies]:
-    """Under the default settings."""
+def video_bodies(path: Path, rate_hz: float = 0) -> list[Bodies]:
+    """Under the default settings. Without `rate_hz`, the video's own is believed."""
     frames: list[Bodies] = _memory().cache(_bodies, ignore=["path"])(_key(path, _pose_model_digest()), path, rate_hz)
     return frames
 
@@ -65,7 +65,7 @@ def _appearances(key: str, images: Iterable[Frame], frames: list[Bodies], channe
 
 
 def _bodies(key: str, path: Path, rate_hz: float) -> list[Bodies]:
-    return bodies_in(video_frames(path, rate_hz))
+    return bodies_in(video_frames(path, rate_hz) if rate_hz else Video(path))
 
 
 def _pose_model_digest() -> str:

@@ -8,16 +8,51 @@ from har_ros.features.skeleton import joined
 from har_ros.skeleton import Array, length
 
 WINDOW_TICKS = 26  # 2.6 s, the window of the wearable literature
+LOOK_BACK_TICKS = 15
 TREMOR_M_S2, TREMOR_RAD_S = 0.06, 0.02
 
 
 def imu_features(windows: Array) -> Array:
-    """(N, T, features): statistics of each tick."""
+    """(N, T, features): statistics of each tick, along the wearable's axes. Format 1 models were trained on these."""
     samples = scaled_samples(windows)
     acceleration, angular_velocity = samples[..., :3], samples[..., 3:]
     slope = samples[:, :, 3:].mean(axis=2) - samples[:, :, :2].mean(axis=2)
     sizes = [length(acceleration), length(angular_velocity), (acceleration * angular_velocity).sum(axis=-1)]
     return joined([samples.mean(axis=2), samples.std(axis=2), slope, *(size.mean(axis=2) for size in sizes)])
+
+
+def invariant_features(windows: Array) -> Array:
+    """(N, T, features) that are the same however the wearable is turned: angles and sizes among its recent readings."""
+    samples = windows / np.array([g, g, g, 3, 3, 3], np.float32)
+    means, spreads = samples.mean(axis=2), samples.std(axis=2)
+    now, spin = _compressed(means[..., :3]), _compressed(means[..., 3:])
+    slope = _compressed(samples[:, :, 3:, :3].mean(axis=2) - samples[:, :, :2, :3].mean(axis=2))
+    lately = (_delayed(now, 1) + _delayed(now, 2) + _delayed(now, 3)) / 3
+    past = [unit(_delayed(lately, ticks)) for ticks in (0, 4, LOOK_BACK_TICKS - 3)]
+    vectors = np.stack([now, slope, spin, _delayed(spin, 2), _delayed(spin, 5), *past], axis=2)
+    products = (vectors @ vectors.swapaxes(2, 3))[..., ~np.tri(vectors.shape[2], k=-1, dtype=bool)]
+    # Only these tell a motion from its mirror image.
+    triples = vectors[:, :, [(0, 1, 5), (0, 5, 6), (5, 6, 7), (2, 3, 5), (2, 4, 5), (0, 2, 5), (0, 1, 2), (2, 5, 7)]]
+    volumes = (triples[..., 0, :] * np.cross(triples[..., 1, :], triples[..., 2, :])).sum(axis=-1)
+    sizes = [length(spreads[..., :3]), length(spreads[..., 3:]), length(spin), length(now - lately)]
+    signed = np.concatenate([products, volumes], axis=-1)
+    has_gyroscope = samples[..., 3:].any(axis=(2, 3))
+    return joined([np.arcsinh(4 * signed), length(now), *(np.arcsinh(10 * one) for one in sizes), has_gyroscope])
+
+
+def mirrored_samples(samples: Array) -> Array:
+    """What a wearable on the other side would feel of the mirror image of a motion."""
+    return samples * np.array([1, -1, 1, -1, 1, -1], samples.dtype)
+
+
+def _compressed(vectors: Array) -> Array:
+    """So that one hard swing does not drown the rest."""
+    sizes = np.maximum(length(vectors), 1e-6)[..., None]
+    return vectors * (np.arcsinh(sizes) / sizes)
+
+
+def _delayed(values: Array, ticks: int) -> Array:
+    return values[:, np.maximum(np.arange(values.shape[1]) - ticks, 0)]
 
 
 def scaled_samples(samples: Array) -> Array:

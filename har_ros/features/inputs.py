@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from har_ros.features.geometry import same_distance
-from har_ros.features.imu import detailed_samples, imu_features, scaled_samples
+from har_ros.features.imu import detailed_samples, invariant_features, mirrored_samples, scaled_samples
 from har_ros.features.sequences import JOINTS, PAIR, PERSON, SAMPLES_PER_TICK, SKELETON_SOURCES
 from har_ros.features.skeleton import centred_joints, pair_features, person_features
 from har_ros.skeleton import ANKLES, HIPS, JOINT_COUNT, SHOULDERS, WRISTS, Array, centre, length
@@ -19,10 +19,15 @@ IMU_GROUP = 3  # samples
 
 
 def tick_features(source: str, windows: Array) -> Array:
-    """(N, T, features), for the default method. A pair's are those of its first person, then those of both."""
+    """(N, T, features), for the default method. A pair's are those of its first person, then those of both.
+
+    A wearable on the left is mirrored, so that one network serves both sides.
+    """
     if source == PAIR:
         return np.concatenate([person_features(windows), pair_features(windows)], axis=-1)
-    return person_features(windows) if source == PERSON else imu_features(windows)
+    if source == PERSON:
+        return person_features(windows)
+    return invariant_features(mirrored_samples(windows) if source.startswith("left") else windows)
 
 
 def summarise(features: Array) -> Array:

@@ -16,6 +16,7 @@ SAMPLES_PER_TICK = IMU_RATE_HZ // TICK_HZ
 # The sources of evidence, beside a wearable's placements. SCENE is appearance with no pose model at all.
 PERSON, PAIR, APPEARANCE, SCENE = "person", "pair", "appearance", "scene"
 SKELETON_SOURCES, IMAGE_SOURCES = (PERSON, PAIR), (APPEARANCE, SCENE)
+FALLS = "_falls"
 
 JOINTS = np.s_[..., :JOINT_COUNT, :]
 POINTS = np.s_[..., : JOINT_COUNT + 1, :]  # the joints and the camera
@@ -26,6 +27,16 @@ HIDDEN = np.s_[..., JOINT_COUNT + 1, 1]  # 1 where the pose is only the last kno
 
 def kind_of(source: str) -> Kind:
     return "interaction" if source in (PAIR, *IMAGE_SOURCES) else "action"
+
+
+def part_of(placement: str) -> str:
+    """The same for both sides: `wrist`, say."""
+    return placement.rpartition("_")[2]
+
+
+def falls_of(source: str) -> str:
+    """The source of the expert that looks for falls in a person's skeleton, or at a placement."""
+    return f"{source}{FALLS}"
 
 
 def pose_of(person: Person, people: People) -> Array:

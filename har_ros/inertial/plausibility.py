@@ -11,6 +11,7 @@ GLITCH_SAMPLES = 5  # resampling spreads one bad sample of a 20 Hz wearable over
 ONSET_SAMPLES = 15  # deg/s must be noticed before the start of a motion can become a label
 FASTEST_SPIN_RAD_S = 7.0  # of someone who turns on the spot
 DISTRUST_S = 60.0  # after impossible rotation, since deg/s looks like rad/s while the wearer rests
+FALLING_WINDOWS = 8  # someone who falls or jumps is weightless for no longer
 DOUBT_S = 1.0  # after rotation that is only unlikely
 
 
@@ -18,14 +19,17 @@ class Plausibility:
     def __init__(self) -> None:
         self._recent: Array = np.empty((0, 6))
         self._impossible_s = self._unlikely_s = -np.inf
+        self._weightless, self._has_weighed = 0, False
 
     def fault(self, window: ImuWindow) -> str | None:
         """Why this window should not be used, if there is a reason."""
         self._recent = np.concatenate([self._recent, window.samples])[-IMU_RATE_HZ:]
         acceleration, angular_velocity = self._recent[:, :3], self._recent[:, 3:]
         magnitude, variation = np.median(length(acceleration)), length(acceleration.std(axis=0))
-        if magnitude < 3.5:
+        self._weightless = self._weightless + 1 if magnitude < 3.5 else 0
+        if self._weightless and (self._weightless > FALLING_WINDOWS or not self._has_weighed):
             return "gravity is missing from its acceleration, so it is not used. If it sends g, set acceleration_unit"
+        self._has_weighed |= magnitude >= 3.5
         if magnitude > 100:
             return "its acceleration is far too large for m/s^2, so it is not used"
         peaks_rad_s = np.abs(angular_velocity).max(axis=1)
@@ -38,8 +42,6 @@ class Plausibility:
             return "it turns too fast for rad/s, so it is not used. If it sends deg/s, set rotation_unit"
         if beyond_range[-len(window.samples) :].any():
             return "a sample beyond a gyroscope's range was dropped"
-        if variation > 0.5 and not angular_velocity.any():
-            return "it moves but reports no rotation, so it has no gyroscope and is not used"
         return None
 
 

@@ -9,8 +9,9 @@ from typing import Any, ClassVar
 import numpy as np
 from scipy.special import softmax
 
+from har_ros.features import falls, imu
 from har_ros.features.inputs import SUMMARY_TICKS, joint_distances, raw_inputs, resampled, summarise, tick_features
-from har_ros.features.sequences import PAIR, windows_at
+from har_ros.features.sequences import PAIR, PERSON, SKELETON_SOURCES, windows_at
 from har_ros.features.skeleton import LOOK_BACK_TICKS
 from har_ros.features.words import PARTS, Vocabulary
 from har_ros.models.runtime import Trees, unpack_arrays
@@ -31,8 +32,13 @@ class Expert(ABC):
     files: dict[str, bytes]  # by suffix
 
     type: ClassVar[str]  # its name in the manifest
-    context_ticks: ClassVar[int]  # how much history `predict` wants
+    needs_gyroscope: ClassVar[bool] = True
     pool_weights: ClassVar[tuple[float, float]] = (0.9, 0.1)  # of a network and its trees, which travel less well
+
+    @property
+    @abstractmethod
+    def context_ticks(self) -> int:
+        """How much history `predict` wants."""
 
     @abstractmethod
     def _classify(self, windows: Array) -> Array:
@@ -89,7 +95,11 @@ class EmbeddingExpert(Expert):
     """The default method's network gives an embedding, and a linear layer classifies that. A taught head is one."""
 
     type = "embedding"
-    context_ticks = RECEPTIVE_FIELD_TICKS + LOOK_BACK_TICKS
+    needs_gyroscope = False
+
+    @property
+    def context_ticks(self) -> int:
+        return RECEPTIVE_FIELD_TICKS + (LOOK_BACK_TICKS if self.source in SKELETON_SOURCES else imu.LOOK_BACK_TICKS)
 
     def features(self, windows: Array) -> Array:
         """(orders, N, T, features). A pair has two orders."""
@@ -163,6 +173,25 @@ class AppearanceExpert(Expert):
         described = (vocabulary.describe(window, mirror) for window in windows[:, -1] for mirror in (False, True))
         features = np.array([np.concatenate([parts[name] for name in PARTS], dtype=np.float32) for parts in described])
         return self._trees(features[:, self._arrays["columns"]]).reshape(len(windows), 2, -1).mean(axis=1)
+
+
+class FallExpert(Expert):
+    """Trees on how a person went down, or on what a wearable felt. The labels are idle and fall."""
+
+    type = "fall"
+    context_ticks = falls.WINDOW_TICKS
+
+    def may_be_fall(self, windows: Array) -> Array:
+        return falls.has_dropped(windows) if self.source.startswith(PERSON) else falls.has_jolted(windows)
+
+    def features(self, windows: Array) -> Array:
+        return falls.descent_features(windows) if self.source.startswith(PERSON) else falls.impact_features(windows)
+
+    def _classify(self, windows: Array) -> Array:
+        chances, asked = np.zeros(len(windows)), self.may_be_fall(windows)
+        if asked.any():
+            chances[asked] = self._trees(self.features(windows[asked]))
+        return np.column_stack([1 - chances, chances])
 
 
 def both_orders(windows: Array) -> Array:

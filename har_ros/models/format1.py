@@ -10,9 +10,9 @@ from scipy.special import softmax
 from har_ros.features.imu import imu_features
 from har_ros.features.inputs import summarise
 from har_ros.features.sequences import PAIR, PERSON
-from har_ros.features.skeleton import pair_features, person_features
+from har_ros.features.skeleton import LOOK_BACK_TICKS, pair_features, person_features
 from har_ros.labels import label_of
-from har_ros.models.experts import ARRAYS, RECEPTIVE_FIELD_TICKS, TREES, EmbeddingExpert, Expert, ResamplingExpert
+from har_ros.models.experts import ARRAYS, RECEPTIVE_FIELD_TICKS, TREES, Expert, ResamplingExpert
 from har_ros.observations import IDLE, UNKNOWN
 from har_ros.skeleton import Array
 
@@ -21,7 +21,7 @@ DILATIONS, TAPS = (1, 2, 4, 8, 8), 3
 
 class Format1Default(Expert):
     type = "format1-default"
-    context_ticks = EmbeddingExpert.context_ticks
+    context_ticks = RECEPTIVE_FIELD_TICKS + LOOK_BACK_TICKS
     pool_weights = (1.0, 0.2)
 
     def _classify(self, windows: Array) -> Array:

@@ -33,6 +33,7 @@ TYPES: dict[str, type[Expert]] = {
         experts.ResamplingExpert,
         experts.DistancesExpert,
         experts.AppearanceExpert,
+        experts.FallExpert,
         format1.Format1Default,
         format1.Format1Fuad,
     )

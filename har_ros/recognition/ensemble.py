@@ -41,7 +41,9 @@ class Ensemble:
                 return self._classify_appearance(histories, subject, expert)
             worn = (histories.wearables.get((wearer, expert.source)) for wearer in subjects[subject])
             samples = next((one for one in worn if one is not None), None)
-            return None if samples is None else expert.predict(last_ticks(samples, expert.context_ticks)[None])[0]
+            if samples is None or (expert.needs_gyroscope and not samples[..., 3:].any()):
+                return None
+            return expert.predict(last_ticks(samples, expert.context_ticks)[None])[0]
 
         fused = {subject: fuse(self._model, subject.kind, partial(classify, subject)) for subject in subjects}
         return {subject: prediction for subject, prediction in fused.items() if prediction}

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from har_ros.features.sequences import APPEARANCE, IMAGE_SOURCES, SKELETON_SOURCES, kind_of
+from har_ros.features.sequences import APPEARANCE, FALLS, IMAGE_SOURCES, SKELETON_SOURCES, kind_of
 from har_ros.models.experts import Expert
 from har_ros.models.model import Model
 from har_ros.observations import CAMERA, Kind
@@ -29,7 +29,11 @@ def fuse(model: Model, kind: Kind, classify: Callable[[Expert], Array | None]) -
     # Skeletons come first, since the other sources only adjust what they say.
     for expert in sorted([*model.experts.values(), *model.heads], key=lambda one: one.source not in SKELETON_SOURCES):
         source = expert.source
-        if kind_of(source) != kind or (source == APPEARANCE and not _needs_appearance(model, belief)):
+        if (
+            source.endswith(FALLS)
+            or kind_of(source) != kind
+            or (source == APPEARANCE and not _needs_appearance(model, belief))
+        ):
             continue
         if (probabilities := classify(expert)) is None:
             continue

@@ -13,10 +13,11 @@ from har_ros.features.histories import KEPT_TICKS, Histories
 from har_ros.features.sequences import TICK_HZ
 from har_ros.models.experts import SURELY_IDLE
 from har_ros.models.model import Model
-from har_ros.observations import KINDS, Activity, Event, Evidence, Recognition
+from har_ros.observations import IDLE, KINDS, Activity, Event, Evidence, Recognition
 from har_ros.recognition.actors import actor_of
 from har_ros.recognition.ensemble import Ensemble
 from har_ros.recognition.events import EventDetector, Rules
+from har_ros.recognition.falls import FallDetector
 from har_ros.recognition.fusion import Prediction
 from har_ros.recognition.subjects import Subject
 from har_ros.recognition.vetoes import ruled_out
@@ -36,7 +37,7 @@ class Recognizer:
     ) -> None:
         self._ids = ids or itertools.count(1)
         self._detectors: dict[Subject, EventDetector] = {}
-        self._stamp_s = 0.0
+        self._falls, self._stamp_s = FallDetector(self._ids), 0.0
         self._forget(settings)
         self.configure(settings, model or Model.load(settings.model))
 
@@ -51,6 +52,7 @@ class Recognizer:
         """Change settings or model while running. A new model ends the open events, which are returned."""
         self._rules = {kind: Rules.of(model, kind, settings) for kind in KINDS}
         ended = self._drop(list(self._detectors)) if self._detectors and model is not self.model else []
+        self._falls.configure(model, model.enabled(settings.enabled_labels), settings.fall_belief)
         self.model: Model = model
         self._settings, self._ensemble = settings, Ensemble(model)
         self.aligner.timeout_s = settings.sensor_timeout_s
@@ -79,7 +81,8 @@ class Recognizer:
         self.matcher.update(self._histories.wearables, self._histories.people, self._settings.worn_by)
         self._engaged_s = {key: s for key, s in self._engaged_s.items() if 0 <= now_s - s < ACTIONS_SILENT_S}
         self._silenced_s = {key: s for key, s in self._silenced_s.items() if 0 <= now_s - s < LABELS_SILENT_S}
-        events = self._hand_over(worn_before)
+        events = self._falls.close() if tick.is_break else self._falls.update(self._histories, self.matcher.person_of)
+        events += self._hand_over(worn_before)
         interacting, interactions = self._follow_interactions()
         acting, actions = self._follow_actions()
         gone = [subject for subject in self._detectors if subject not in interacting and subject not in acting]
@@ -105,7 +108,8 @@ class Recognizer:
         for wearer in sorted({wearer for wearer, _ in self._histories.wearables}):
             person = self.matcher.person_of.get(wearer)
             wearers.setdefault(Subject.unseen(wearer) if person is None else Subject.person(person), []).append(wearer)
-        engaged = {Subject.person(person) for person in self._engaged_s}
+        engaged = {Subject.person(person) for person in (*self._engaged_s, *self._falls.down)}
+        engaged |= {Subject.unseen(wearer) for one in self._falls.watched if one.open for wearer in one.wearers}
         predictions, events = self._ensemble.classify(self._histories, wearers, engaged), []
         for subject, prediction in predictions.items():
             detector = self._detector(subject)
@@ -180,6 +184,15 @@ class Recognizer:
             named = dict(zip(detector.rules.labels, belief.tolist(), strict=True))
             wearer, event_id = wearer_of.get(subject, subject.wearer), detector.event.id if detector.event else None
             activities.append(Activity(subject.kind, subject.people, wearer, named, event_id))
+        for one in self._falls.watched:
+            for label, event in one.open.items():
+                named = dict.fromkeys(self._rules["action"].labels, 0.0) | {
+                    IDLE: 1 - event.confidence,
+                    label: event.confidence,
+                }
+                activities.append(
+                    Activity("action", (one.person,) if one.person else (), "".join(one.wearers[:1]), named, event.id)
+                )
         return activities
 
 

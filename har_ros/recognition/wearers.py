@@ -31,6 +31,8 @@ def limb_of(placement: str) -> tuple[list[int], list[int]]:
 def agreement(samples: Array, poses: Array, placement: str) -> float | None:
     """From 0 to 1, for a wearable's (T, 5, 6) history and a person's (T, 15, 3). None: there is nothing to go by."""
     felt = length(last_ticks(samples, SPAN_TICKS)[..., 3:]).mean(axis=1)
+    if not felt.any():  # without a gyroscope, by how fast the acceleration turns
+        felt = length(np.diff(unit(last_ticks(samples, SPAN_TICKS + 1)[..., :3].mean(axis=1)), axis=0)) * TICK_HZ
     starts, ends = limb_of(placement)
     joints = last_ticks(poses, SPAN_TICKS + 1)[JOINTS]
     seen = np.fmax.reduce(length(np.diff(unit(joints[:, ends] - joints[:, starts]), axis=0)), axis=1) * TICK_HZ

@@ -1,17 +1,15 @@
 """The labels file: a CSV of `start,end,label`, read as people save it from a spreadsheet."""
 
 import csv
-import io
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from bs4.dammit import UnicodeDammit
-
 from har_ros.errors import HarError
 from har_ros.observations import IDLE, IGNORE, KINDS, UNKNOWN, Kind
+from har_ros.recordings.spreadsheet import SEPARATORS, cells_of, lines_of
 
 REQUIRED, OPTIONAL = ("start", "end", "label"), ("kind", "person", "partner")
 # Other names for those columns, as patterns.
@@ -21,7 +19,6 @@ SYNONYMS = {
     "person": r"(persons?|people|tracks?)_?(ids?|#|no\.?|number)?|person_?[1a]",
     "partner": r"partner_?(id|#|no\.?|number)|person_?[2b]",
 }
-ENCODINGS = ["utf-8", "windows-1252"]  # of a file without a byte order mark
 JOINERS = "\u200c\u200d"  # part of a word's spelling in Persian and in Indic scripts
 MAX_BYTES = 10_000_000
 END_SLACK_S = 1.0  # a span may run this far past the last frame, as when times are rounded
@@ -44,11 +41,8 @@ def read_labels(path: Path, duration_s: float, known: Mapping[str, Kind]) -> lis
     """`known` gives the kind of each label that needs no `kind` column."""
     if not path.is_file():
         raise HarError(f"the labels file {path} does not exist")
-    if path.stat().st_size > MAX_BYTES:
-        raise HarError(f"{path} is larger than {MAX_BYTES // 10**6} MB, the limit for a labels file")
-    text = UnicodeDammit(path.read_bytes(), user_encodings=ENCODINGS).unicode_markup or ""
     try:
-        rows = _rows(unicodedata.normalize("NFKC", text))
+        rows = _rows(lines_of(path, MAX_BYTES, "a labels file"))
         kinds = dict(known)
         for line, row in rows:
             if row.get("kind"):
@@ -69,9 +63,8 @@ def write_labels(path: Path, spans: Iterable[Span]) -> None:
             writer.writerow((f"{span.start_s:.2f}", f"{span.end_s:.2f}", span.label, span.kind, *people))
 
 
-def _rows(text: str) -> list[tuple[int, dict[str, str]]]:
+def _rows(lines: list[str]) -> list[tuple[int, dict[str, str]]]:
     """Each row under the header, with its line number."""
-    lines = io.StringIO(text, newline=None).readlines()
     line, separator, names = _find_header(lines)
     if twice := [name for name in REQUIRED + OPTIONAL if names.count(name) > 1]:
         raise HarError(f"line {line}: there are two columns for the {twice[0]}")
@@ -87,9 +80,9 @@ def _rows(text: str) -> list[tuple[int, dict[str, str]]]:
 
 def _find_header(lines: list[str]) -> tuple[int, str, list[str]]:
     """Its line number, the separator that it shows to be in use, and the columns' names."""
-    for separator in ",;\t| ":
+    for separator in SEPARATORS:
         for line, text in enumerate(lines, 1):
-            if "label" in text.lower() and set(REQUIRED) <= set(names := _header(_cells(text, separator))):
+            if "label" in text.lower() and set(REQUIRED) <= set(names := _header(cells_of(text, separator))):
                 return line, separator, names
     raise HarError("no header row with the columns start, end and label")
 
@@ -101,18 +94,13 @@ def _records(lines: list[str], header_line: int, separator: str) -> Iterator[tup
     try:
         for cells in reader:
             last = header_line + reader.line_num
-            times = (sum(map(_is_time, _cells(text, separator))) for text in lines[line:last])
+            times = (sum(map(_is_time, cells_of(text, separator))) for text in lines[line:last])
             if last > max(line, len(lines)) or any(count >= 2 for count in times):
                 raise HarError(f"line {line}: a quote is not closed")
             yield line, cells
             line = last + 1
     except csv.Error as error:
         raise HarError(f"line {line}: a quote is not closed, or this is not CSV ({error})") from error
-
-
-def _cells(line: str, separator: str) -> list[str]:
-    line = line[: csv.field_size_limit()].replace("\0", "")
-    return next(csv.reader([line], delimiter=separator, skipinitialspace=True))
 
 
 def _is_time(text: str) -> bool:

@@ -1,4 +1,4 @@
-"""A bag or a video, opened and ready to run through the pipeline."""
+"""A bag, a video or a wearable's CSV, opened and ready to run through the pipeline."""
 
 import math
 from collections.abc import Callable, Iterable, Iterator
@@ -14,6 +14,7 @@ from har_ros.recognition.recognizer import Recognizer
 from har_ros.recordings import storage
 from har_ros.recordings.bag import Bag
 from har_ros.recordings.clock import Clock
+from har_ros.recordings.imu_table import TABLE_SUFFIXES, ImuTable
 from har_ros.recordings.topics import Topics
 from har_ros.recordings.video import Video
 from har_ros.sensors.transforms import Transforms
@@ -73,6 +74,9 @@ def open_recording(path: Path, reading: Reading) -> Iterator[Recording]:
             topics = bag.topics(reading.settings, reading.topics)
             inputs = _thinned(bag.inputs(reading.settings, topics, transforms), reading.max_rate_hz)
             yield Recording(path, bag.start_s, bag.duration_s, bool(topics.colour), perception, inputs)
+    elif path.suffix.lower() in TABLE_SUFFIXES:
+        table = ImuTable(path, reading.settings.imu, faults)
+        yield Recording(path, 0.0, table.duration_s, False, perception, table)
     else:
         if reading.settings.body.pose == "markers":
             raise HarError(f"pose is set to markers, but {path} is not a bag")
@@ -100,12 +104,16 @@ def labels_path(recording: Path) -> Path:
     """`INPUT.csv`. For a file, the extension may also be replaced: `walk.csv` for `walk.mp4`."""
     recording = recording if recording.name not in ("", "..") else recording.resolve()
     added, replaced = recording.with_name(f"{recording.name}.csv"), recording.with_suffix(".csv")
-    return replaced if recording.is_file() and not added.exists() and replaced.exists() else added
+    return (
+        replaced
+        if recording.is_file() and replaced != recording and not added.exists() and replaced.exists()
+        else added
+    )
 
 
 def with_labels(recordings: list[Path], labels: Path | None) -> list[tuple[Path, Path]]:
     """Each recording with its labels file, both known to exist. A pattern such as `bags/*` may take in the CSVs too."""
-    beside = {labels_path(path) for path in recordings if path.suffix != ".csv"}
+    beside = {labels_path(path) for path in recordings}
     recordings = [path for path in dict.fromkeys(recordings) if path not in beside]
     if labels and len(recordings) > 1:
         raise HarError("--labels is for a single recording; with several, each needs its own INPUT.csv beside it")

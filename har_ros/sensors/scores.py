@@ -6,16 +6,16 @@ from har_ros.skeleton import ANKLES, KNEES, Array
 
 BEST_JOINTS = 4
 # Upright things such as bottles and lamps get a whole body of middling scores. People have a few joints that are clear.
-WHOLE_BODY_BAR, CLOSE_UP_BAR = 0.57, 0.45
+WHOLE_BODY_BAR, UPPER_BODY_BAR, CLOSE_UP_BAR = 0.57, 0.52, 0.37
 UNSEEN_LEG = 0.2
 PROOF, KEPT = 0.1, 0.75  # of evidence; what is kept of it from look to look, so that hovering at the bar is no proof
 
 
-def person_evidence(scores: Array) -> Array:
-    """For (..., 13) scores: above zero speaks for a person, and 0.1 does so clearly."""
-    is_close_up = scores[..., KNEES + ANKLES].mean(axis=-1) < UNSEEN_LEG
+def person_evidence(scores: Array, is_near: Array | bool) -> Array:
+    """For (..., 13) scores: above zero speaks for a person, and 0.1 does so clearly. The network is least sure of near ones."""
+    is_legless = scores[..., KNEES + ANKLES].mean(axis=-1) < UNSEEN_LEG
     best = np.sort(scores, axis=-1)[..., -BEST_JOINTS:].mean(axis=-1)
-    return best - np.where(is_close_up, CLOSE_UP_BAR, WHOLE_BODY_BAR)
+    return best - np.where(is_legless, np.where(is_near, CLOSE_UP_BAR, UPPER_BODY_BAR), WHOLE_BODY_BAR)
 
 
 def accumulated(before: float, now: float) -> float:

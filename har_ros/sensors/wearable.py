@@ -10,32 +10,32 @@ from har_ros.faults import Faults
 from har_ros.observations import ImuSample
 from har_ros.sensors.stamps import StampFiller
 from har_ros.settings import PLACEMENTS, ImuSettings
+from har_ros.skeleton import Array
 
 DEFAULT_PLACEMENT = "right_wrist"
 ABSENT = -1  # REP-145: a covariance that starts with this marks a field that is not measured
+
+
+def to_standard(settings: ImuSettings, index: int) -> Array:
+    """(6, 6): turns a reading by that wearable's mounting."""
+    angles = [float(angle) for angle in "".join(settings.mountings[index : index + 1]).split()] or [0, 0, 0]
+    return np.kron(np.eye(2), Rotation.from_euler("xyz", angles, degrees=True).as_matrix())
 
 
 class WearableDecoder:
     """For the topic at `index` of the settings."""
 
     def __init__(self, settings: ImuSettings, index: int, faults: Faults) -> None:
-        placement, mounting = (
-            entries[index] if entries else "" for entries in (settings.placements, settings.mountings)
-        )
         self.topic = settings.topics[index]
-        self._placement, self._wearer = placement, settings.wearer(index)
-        angles = [float(angle) for angle in mounting.split()] or [0, 0, 0]
-        self._to_standard = np.kron(
-            np.diag(settings.to_si()), Rotation.from_euler("xyz", angles, degrees=True).as_matrix()
-        )
+        self._placement, self._wearer = "".join(settings.placements[index : index + 1]), settings.wearer(index)
+        self._to_standard = to_standard(settings, index) * np.repeat(settings.to_si(), 3)
         self._stamps = StampFiller(faults)
 
     def decode(self, message: Any, received_s: float) -> ImuSample:
-        if message.angular_velocity_covariance[0] == ABSENT:
-            raise HarError("it has no gyroscope, so it is not used")
         if message.linear_acceleration_covariance[0] == ABSENT:
             raise HarError("it has no accelerometer, so it is not used")
         reading = np.ravel([(one.x, one.y, one.z) for one in (message.linear_acceleration, message.angular_velocity)])
+        reading[3:] = 0 if message.angular_velocity_covariance[0] == ABSENT else reading[3:]
         if not np.abs(reading).max() < 1e6:
             raise HarError("a NaN or infinite sample was dropped")
         frame_id = message.header.frame_id.lower()

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from har_ros.features.geometry import facing
+from har_ros.features.posture import posture_of
 from har_ros.observations import People, Person
-from har_ros.skeleton import ELBOWS, HIPS, KNEES, SHOULDERS, WRISTS, Array, Joint, centre, length
+from har_ros.skeleton import ELBOWS, SHOULDERS, WRISTS, Array, Joint, length
 
 ZONES_M = {"intimate": 0.45, "personal": 1.2, "social": 3.6, "public": np.inf}  # Hall's proxemics
 APPROACH_M_S = 0.25
@@ -40,7 +41,7 @@ def cues_of(person: Person, people: People) -> Cues:
     reach_m = np.maximum(length(arms), 1e-6)
     bones_m = length(joints[WRISTS] - joints[ELBOWS]) + length(joints[ELBOWS] - joints[SHOULDERS])
     outstretched = (reach_m > STRAIGHT_ARM * bones_m) & (arms[:, 2] / reach_m > HANGING_SLOPE)
-    posture = _posture(joints)
+    posture = posture_of(joints)
 
     pointing = None
     if outstretched.any() and posture != "lying":
@@ -60,17 +61,3 @@ def cues_of(person: Person, people: People) -> Cues:
         ),
         pointing,
     )
-
-
-def _posture(joints: Array) -> str:
-    trunk = centre(joints, SHOULDERS) - centre(joints, HIPS)
-    thighs = joints[HIPS] - joints[KNEES]
-    # Without depth, thighs that point at the camera look short rather than level.
-    thigh_slope = np.fmax.reduce(thighs[:, 2] / np.maximum(length(thighs), 0.7 * length(trunk) + 1e-6))
-    if np.isnan(trunk).any():
-        return "unknown"
-    if trunk[2] < LYING_SLOPE * length(trunk) and not thigh_slope > SITTING_SLOPE:
-        return "lying"
-    if np.isnan(thigh_slope):
-        return "unknown"
-    return "sitting" if thigh_slope < SITTING_SLOPE else "standing"

@@ -12,7 +12,7 @@ from har_ros.tracking.track import Track
 PART_WEIGHTS = np.array([3, 2, 1, 1, 1])  # as in CLOTHING_PARTS
 DARK = 0.12  # added to each channel, since black is mostly noise
 BRIGHTNESS_NOISE, HUE_NOISE, BUILD_NOISE = 0.16, 0.045, 0.06
-SAME, ALIKE, MARGIN = 1.0, 2.0, 0.4  # mismatches, in standard deviations
+SAME, ALIKE, MARGIN = 0.7, 1.5, 0.3  # mismatches, in standard deviations
 SAME_PLACE_M, WALKING_M_S = 0.4, 2.5
 
 

@@ -10,7 +10,7 @@ from filterpy.kalman import ExtendedKalmanFilter
 from har_ros.observations import CLOTHING_PARTS, Body, Person
 from har_ros.sensors.scores import accumulated, person_evidence
 from har_ros.sensors.skeletons import misfit
-from har_ros.skeleton import ANKLES, BONES, JOINT_COUNT, SHOULDERS, Array, bone_lengths, centre, length
+from har_ros.skeleton import ANKLES, BONES, HIPS, JOINT_COUNT, SHOULDERS, Array, bone_lengths, centre, length
 from har_ros.tracking.sides import Sides
 
 ACCELERATION_M_S2, ACCELERATION_LASTS_S = 4.0, 0.1
@@ -24,7 +24,8 @@ COAST_S, EMBRACE_COAST_S = 2.0, 0.2
 JOINT_MEMORY_S = 0.4
 LOOKS_GAIN = 0.05
 MAX_CARRY_S = 0.15  # between looks. A longer wait means that nothing moves
-MAX_MISFIT = 0.5
+MAX_MISFIT, NEAR_M = 0.5, 2.0
+LEANING, FALLING_M_S = 0.6, 0.6
 WALKING_M_S, STRIDE_M = 0.6, 0.15
 WALKING_EVIDENCE = 0.1  # what resembles a person and also takes steps needs less of a score
 MIN_DEPTH_M = 0.1
@@ -66,7 +67,7 @@ def _evidence(body: Body) -> float:
     """Another's body tracker has made up its mind. A detection in an image must be clear, and shaped like a person."""
     if body.clothing is None:
         return math.inf
-    evidence = float(person_evidence(body.confidence))
+    evidence = float(person_evidence(body.confidence, centre(body.joints, SHOULDERS)[2] < NEAR_M))
     return min(evidence, 0) if evidence > 0 and misfit(body.joints[None]) > MAX_MISFIT else evidence
 
 
@@ -98,7 +99,7 @@ class Track:
         self._filter = ExtendedKalmanFilter(dim_x=6, dim_z=3)
         self._place(detection, camera)
         self._follow_pose(detection, camera, smoothing_s=0)
-        self.last_position = self.position.copy()  # where they were last seen
+        self.last_position, self._last_velocity = self._filter.x.reshape(2, 3).copy()  # when they were last seen
 
     @property
     def position(self) -> Array:
@@ -140,7 +141,7 @@ class Track:
         self.body = detection.body
         self._follow_pose(detection, camera, smoothing_s)
         self.seen_s = self.present_s = self._stamp_s
-        self.last_position = self.position.copy()
+        self.last_position, self._last_velocity = self._filter.x.reshape(2, 3).copy()
         if self.id is None:
             self.evidence = accumulated(
                 self.evidence, _evidence(detection.body) + WALKING_EVIDENCE * self._is_walking()
@@ -164,6 +165,11 @@ class Track:
         return Person(
             self.id, state[:3], state[3:], self._filter.P.copy(), joints, confidence, self.body.has_depth, visible
         )
+
+    def is_down(self, up: Array) -> bool:
+        """Whether they were lying or on their way down when last seen. Pose networks lose people there."""
+        trunk = -centre(self.pose, HIPS)
+        return bool(trunk @ up < LEANING * length(trunk) or -self._last_velocity @ up > FALLING_M_S)
 
     def _is_walking(self) -> bool:
         self._strides_m = [*self._strides_m[-5:], float(length(np.subtract(*self.pose[ANKLES])))]

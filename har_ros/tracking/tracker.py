@@ -161,6 +161,7 @@ class Tracker:
         apart_m = np.abs(across[:, None] - across) * np.minimum(places[:, None, 2], places[:, 2])
         overlaps = (apart_m < HIDING_WIDTH_M) & ~np.eye(len(places), dtype=bool)
         same_depth = np.abs(np.log(places[:, None, 2] / places[:, 2])) < SAME_DEPTH
+        up = camera[:3, :3] @ self._ground.up
         seen_now = np.array([track.seen_s == now_s for track in self._tracks], bool)
         for track, others, level in zip(self._tracks, overlaps, same_depth, strict=True):
             unseen_s, track.touching = now_s - track.present_s, bool((others & level).any())
@@ -173,7 +174,7 @@ class Tracker:
                     self._confirm(track, now_s)
             elif not unseen_s:
                 track.state = State.CONFIRMED
-            elif unseen_s <= self.settings.lost_s or (others & seen_now).any():
+            elif unseen_s <= self.settings.lost_s or (others & seen_now).any() or track.is_down(up):
                 track.state = State.OCCLUDED
             else:
                 track.state = State.LOST

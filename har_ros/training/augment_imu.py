@@ -10,6 +10,7 @@ from har_ros.observations import IMU_RATE_HZ
 from har_ros.skeleton import Array, length
 from har_ros.training.synthesis.motions import Rng, wander
 
+SLOW_SHARE, NO_GYROSCOPE_SHARE = 0.25, 0.2
 GAIT_M_S2 = 0.7  # the spread of acceleration above which a lasting state is no posture
 
 
@@ -23,6 +24,19 @@ def augment_mounting(batch: Array, rng: Rng) -> Array:
     each = (count, 1, 1, 6)
     noise = np.repeat([0.1, 0.03], 3) * rng.uniform(0.1, 1, (count, 1, 1, 1)) * rng.normal(size=batch.shape)
     return (turned * rng.normal(1, 0.02, each) + noise + rng.normal(0, 0.03, each)).astype(np.float32)
+
+
+def augment_device(batch: Array, rng: Rng) -> Array:
+    """(N, T, 5, 6) samples from cheaper wearables: slower, of less range, or without a gyroscope."""
+    readings = batch.reshape(len(batch), -1, 6).astype(np.float32)
+    for index in np.flatnonzero(rng.random(len(batch)) < SLOW_SHARE):
+        step = IMU_RATE_HZ / rng.uniform(18, 30)
+        taken = at_ticks(readings[index], np.arange(0, readings.shape[1], step))
+        readings[index] = at_ticks(taken, np.arange(readings.shape[1]) / step)
+    limit = g * rng.choice([4, 8, 16], (len(batch), 1, 1))
+    readings[..., :3] = readings[..., :3].clip(-limit, limit)
+    readings[rng.random(len(batch)) < NO_GYROSCOPE_SHARE, :, 3:] = 0
+    return readings.reshape(batch.shape)
 
 
 def replayed(samples: Array, ticks: Array, speed: float, rng: Rng) -> Array:

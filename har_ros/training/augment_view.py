@@ -25,13 +25,15 @@ OFFSET_SPREAD_M = np.array([0.03, 0.01, 0.015, 0.015, 0.025, 0.02, 0.02])[EITHER
 WITHOUT_DEPTH = {1: 0.2, 2: 0.3}  # the share of samples, by the number of people
 
 
-def augment_view(batch: Array, keeps_view: Array, is_idle: Array, rng: Rng) -> tuple[Array, Array]:
+def augment_view(
+    batch: Array, keeps_view: Array, is_idle: Array, rng: Rng, without_depth: float = 0
+) -> tuple[Array, Array]:
     """The batch, changed in place, and which of its samples no longer show legs. The flags are (N,) too."""
     count, people = len(batch), batch.shape[2]
     _retarget(batch, rng)
     measured = ~batch[NO_DEPTH].any(axis=(1, 2))
     batch[measured] = _move_camera(batch[measured], keeps_view[measured], is_idle[measured], rng)
-    flattened = measured & (rng.random(count) < WITHOUT_DEPTH[people])
+    flattened = measured & (rng.random(count) < (without_depth or WITHOUT_DEPTH[people]))
     legless = rng.random(count) < np.where(flattened, *CLOSE_UP_SHARES[::-1])
     for index in np.flatnonzero(legless):
         batch[index][..., OUT_OF_VIEW[rng.integers(len(OUT_OF_VIEW))], :] = np.nan
@@ -75,13 +77,14 @@ def _move_camera(batch: Array, keeps_view: Array, is_idle: Array, rng: Rng) -> A
     count, necks = len(batch), neck(batch)
     middle = necks.mean(axis=(1, 2))
     if batch.shape[2] == 1:
-        bearing = np.where(rng.random(count) < 0.7, rng.normal(0, 0.5, count), rng.uniform(-np.pi, np.pi, count))
+        chance = rng.random(count)
+        bearing = np.where(chance < 0.72, rng.normal(np.pi * (chance < 0.12), 0.5), rng.uniform(-np.pi, np.pi, count))
     else:  # one behind the other, idle people look as close as in a hug
         end_on = rng.random(count) < np.where(is_idle, 0.4, 0.05)
         bearing = np.pi * (rng.integers(2, size=count) + 0.5 * ~end_on) + rng.normal(0, 0.45, count)
     x, y, _ = (batch[CAMERA_POSITION][:, 0, 0] - middle).T
     bearing = np.where(keeps_view, np.arctan2(y, x) + rng.normal(0, 0.2, count), bearing)
-    range_m = np.abs(necks - middle[:, None, None]).max(axis=(1, 2, 3)) * 1.4 + rng.uniform(1.5, 4.5, count)
+    range_m = np.abs(necks - middle[:, None, None]).max(axis=(1, 2, 3)) * 1.2 + rng.uniform(1.1, 4.2, count)
     is_high = (rng.random(count) < HIGH_CAMERA_SHARE) & ~keeps_view
     slope = np.where(is_high, rng.uniform(0.3, 0.9, count), rng.uniform(-0.25, 0.35, count))
     offset = np.stack([np.cos(bearing), np.sin(bearing), slope], axis=1)
@@ -105,6 +108,9 @@ def _film_without_depth(batch: Array, rng: Rng) -> Array:
     spells = wander(rng, ticks, (count, people, 2), 1.0).swapaxes(0, 1)[..., [0, 1, 0, 1]] + np.array([0, 0, 0.4, 0.4])
     unseen = (spells + 1.2 * behind > 1.7) & (rng.random((count, 1, 1, 1)) < 0.5)
     joints[..., ARMS, :] = np.where(unseen[..., None], np.nan, joints[..., ARMS, :])
+    # The image has a lower edge, so whoever comes near loses their legs, and then their hips and hands.
+    edge = np.where(rng.random(count) < 0.4, rng.uniform(0.15, 0.45, count), np.inf)[:, None, None, None]
+    joints[..., 3:, :] = np.where((rays[..., 3:, 1] > edge)[..., None], np.nan, joints[..., 3:, :])
     for limb in (ARMS, LEGS) if people == 2 else ():  # side on, a pose network mixes up left and right
         swapped = (wander(rng, ticks, (count, people), 0.5).swapaxes(0, 1) > 0.8) & (rng.random((count, 1, 1)) < 0.4)
         other_side = joints[..., [MIRRORED[joint] for joint in limb], :]

@@ -24,7 +24,8 @@ def fit_head(data: TrainingSet, base: Model, reported: list[str]) -> tuple[Embed
     """The head, and the share of the bank's ticks of each `reported` label that it claims. `base` must have a bank."""
     frozen, bank = base.experts[data.source], base.arrays(BANK)
     assert isinstance(frozen, EmbeddingExpert)
-    known, names = bank[f"{data.source}/embeddings"] * bank[f"{data.source}/scale"], bank[f"{data.source}/labels"]
+    source = data.source.replace("left", "right")  # the two sides share their network
+    known, names = bank[f"{source}/embeddings"] * bank[f"{source}/scale"], bank[f"{source}/labels"]
     count = round(SAMPLES_PER_ROOT_CLASS * len(data.classes) ** 0.5 * data.config.effort)
     batch = data.batch(max(count, MIN_SAMPLES))
     embeddings = np.array([_embed_every_tick(frozen, sequence) for sequence in batch.sequences])

@@ -11,6 +11,7 @@ from typing import ClassVar
 import har_ros.training.methods
 from har_ros.errors import HarError
 from har_ros.models.experts import Expert
+from har_ros.skeleton import Array
 from har_ros.training.training_set import TrainingSet
 
 Progress = Callable[[float], None]  # called with the share that is done
@@ -19,7 +20,7 @@ Progress = Callable[[float], None]  # called with the share that is done
 @dataclass(frozen=True)
 class Fitted:
     experts: list[Expert]
-    attachments: dict[str, bytes] = field(default_factory=dict)
+    bank: dict[str, Array] = field(default_factory=dict)  # embeddings for teaching
 
 
 class Method(ABC):

@@ -3,16 +3,21 @@
 from collections.abc import Iterable
 from pathlib import Path
 
+import numpy as np
+
 from har_ros.datasets.catalogue import DATASETS, tracked_of
 from har_ros.datasets.example import Example
 from har_ros.datasets.files import is_present
 from har_ros.datasets.tracked import TrackedClip
 from har_ros.errors import HarError
+from har_ros.features.sequences import APPEARANCE
 from har_ros.models.model import MOTIONS, Model
 from har_ros.models.runtime import pack_arrays
 from har_ros.progress import say
+from har_ros.settings import PLACEMENTS
 from har_ros.training.averages import class_averages
 from har_ros.training.config import DEFAULT_METHOD, TrainingConfig
+from har_ros.training.synthesis.wearables import simulated
 from har_ros.training.trainer import train
 
 # Fitted on the tuning people of left-out labs; `har benchmark strangers --tuning` prints the current fit.
@@ -47,14 +52,24 @@ def chosen_clips(data: Path, datasets: list[str], hold_out: list[str], jobs: int
 def build(
     clips: list[TrackedClip], config: TrainingConfig, sources: Iterable[str] = (), jobs: int = 1, talk: bool = False
 ) -> Model:
-    model = train(examples_of(clips), config, sources, jobs, talk)
-    if config.method == DEFAULT_METHOD and len({one.clip.dataset for one in clips}) > 1:
-        model.calibration = CALIBRATION
+    examples, sources = examples_of(clips), set(sources)
+    is_shipped_recipe = config.method == DEFAULT_METHOD and len({one.clip.dataset for one in clips}) > 1
+    if is_shipped_recipe:
+        present = {one.source for one in examples}
+        sources = sources or present - {APPEARANCE}  # beside skeletons, appearance does not help on foreign footage
+        examples += [
+            one
+            for placement in PLACEMENTS
+            if placement in present & sources
+            for one in simulated(placement, examples, np.random.default_rng(config.seed))
+        ]
+    model = train(examples, config, sources, jobs, talk)
+    model.calibration = CALIBRATION if is_shipped_recipe else model.calibration
     model.attachments[MOTIONS] = pack_arrays(class_averages([one for one in clips if one.clip.label in model.labels]))
     for name, dataset in DATASETS.items():
         if folds := sorted({int(tracked.clip.fold) for tracked in clips if tracked.clip.dataset == name}):
             model.training_data.append(f"{dataset.credit}, folds {' '.join(map(str, folds))}")
-    model.training_data.append("synthetic gestures, fidgeting and walking, and pairs composed from those recordings")
+    model.training_data.append("synthetic gestures, falls, fidgeting, walking, pairs and wearables, made from those")
     if config.pretraining:
         unlabelled = ", ".join(f"{len(own)} at {placement}" for placement, own in config.unlabelled.items())
         model.training_data.append(

@@ -37,7 +37,7 @@ def teach(base: Model, recordings: list[LabelledRecording], config: TrainingConf
     sources, relearned = sorted({one.source for one in new if one.label != IDLE}), {one.label for one in examples}
     heads = [one for one in base.heads if one.source not in sources or labels.keys() & {*one.labels} - relearned]
     reported, cost = [name for name, label in labels.items() if label.on_by_default], dict[str, float]()
-    for source in sources:
+    for source in (one for one in sources if config.method == DEFAULT_METHOD or one in SKELETON_SOURCES):
         head, its_cost = _fit(source, examples, base, reported, config)
         heads.append(head)
         cost |= its_cost
@@ -64,7 +64,7 @@ def _fit(
 ) -> tuple[Expert, dict[str, float]]:
     if config.method == DEFAULT_METHOD:
         # A model of format 1, or of another method, has no bank. The head then brings the shipped network along.
-        frozen = base if f"{source}/labels" in base.arrays(BANK) else Model.load()
+        frozen = base if f"{source.replace('left', 'right')}/labels" in base.arrays(BANK) else Model.load()
         return fit_head(TrainingSet(source, examples, config, is_head=True), frozen, reported)
     # Another method learns from scratch, against the average motions of the base model's classes.
     own = {one.label for one in examples}
@@ -87,7 +87,7 @@ def _stored(model: Model, attachment: str) -> list[Example]:
     return [
         Example.throughout(source, sequence, idle() if label == IDLE else shows(label))
         for (source, label, *_), sequence in named
-        if source in SKELETON_SOURCES
+        if attachment == EXAMPLES or source in SKELETON_SOURCES
     ]
 
 

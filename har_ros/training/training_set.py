@@ -18,11 +18,11 @@ from har_ros.features.sequences import (
 from har_ros.labels import Label, label_of
 from har_ros.observations import IDLE, UNKNOWN
 from har_ros.skeleton import WRISTS, Array, length
-from har_ros.training.augment_imu import aimless, augment_mounting, augment_steady
+from har_ros.training.augment_imu import aimless, augment_device, augment_mounting, augment_steady
 from har_ros.training.augment_motion import augment_motion
 from har_ros.training.augment_view import augment_view
 from har_ros.training.batch import Batch, annotate
-from har_ros.training.config import TrainingConfig
+from har_ros.training.config import DEFAULT_METHOD, TrainingConfig
 from har_ros.training.sampler import Sampler
 from har_ros.training.stitching import NOTHING, SAMPLE_TICKS, Stitcher
 from har_ros.training.synthesis.pairs import PairComposer
@@ -54,9 +54,9 @@ class TrainingSet:
         self._people = PeopleComposer(examples, self.classes, self.rng)
         self._composer = PairComposer(self._people, self.classes, self.rng) if source == PAIR else self._people
         self._stitcher = Stitcher(source, self.classes, self.rng)
-        # A long recording of something held is as still as a frozen pose.
+        # A long recording of something held is as still as a frozen pose, and so may a handshake or a hug be.
         pieces = {one.label for one in self.examples if not one.is_whole and source == PERSON}
-        self._lasting = pieces & self._stitcher.held
+        self._lasting = self._stitcher.held if source == PAIR else pieces & self._stitcher.held
 
     def samples(self, rate: float) -> int:
         """How many to train on. It is `rate` times the data's ticks to the power 0.8: more data needs fewer passes."""
@@ -74,7 +74,12 @@ class TrainingSet:
         sequences = np.array([one.sequence for one in samples], np.float32)
         batch = annotate(sequences, [one.frame_labels for one in samples], tuple(self.labels))
         if self.source not in SKELETON_SOURCES:
-            return batch if self.config.steady else replace(batch, sequences=augment_mounting(sequences, self.rng))
+            if self.config.steady:
+                return batch
+            worn = augment_mounting(sequences, self.rng)
+            return replace(
+                batch, sequences=augment_device(worn, self.rng) if self.config.method == DEFAULT_METHOD else worn
+            )
         flags = np.array([(one.keeps_view, one.label == IDLE) for one in samples]).T
         sequences, legless = augment_view(sequences.copy(), flags[0], flags[1], self.rng)
         shown = [

@@ -9,7 +9,6 @@ import numpy as np
 from har_ros.faults import Faults
 from har_ros.observations import Appearance, Bodies, Body, Frame, View
 from har_ros.sensors.pacing import Pacer
-from har_ros.sensors.scores import person_evidence
 from har_ros.settings import BodySettings, CameraSettings
 from har_ros.skeleton import Array
 from har_ros.vision import upright
@@ -116,7 +115,7 @@ class BodyFinder:
 
         detections = self._search.update(frame.colour, thumbnail, None if moved is None else moved * size, now_s)
         if frame.depth_m is not None and not self._depth_scale.is_confirmed:
-            clear = detections[person_evidence(detections[..., 2]) > 0]
+            clear = detections[self._search.evidence(detections) > 0]
             self._depth_scale.check(frame.depth_m, self._lifter.lift(clear, lens, None), lens)
         depth_m, back = self._depth_scale.in_metres(frame.depth_m), upright.rotation(self._turns)
         bodies = self._lifter.lift(detections, lens, depth_m, frame.colour)

@@ -15,6 +15,7 @@ Detector = Callable[[Array], tuple[Array, Array]]
 NOBODY = np.empty((0, JOINT_COUNT, 3))
 MEMORY_S = 1.0
 LOWER_BAR = 0.45  # of `min_person_score`, where someone is expected or their joints are clear
+NEAR = 0.4  # of the image's shorter side, for the upper body
 SMALL = 0.2  # of the image's longer side
 CLOSEST, WIDEST = 0.5, 0.8  # shares of the image, for a window around small people
 ROOM = 1.6  # a window around one person is this much larger than they are
@@ -59,6 +60,7 @@ class Search:
     def reset(self) -> None:
         self._known: list[Candidate] = []
         self._spare, self._stamp_s, self._turn = SPARE_LOOKS, -math.inf, 0
+        self._near_px = 0.0
         self.is_settled = True  # nobody has just come or gone, so another look would add nothing
 
     def update(self, image: Array, thumbnail: Array, moved_at: Array | None, now_s: float) -> Array:
@@ -66,12 +68,17 @@ class Search:
         size = np.array(image.shape[1::-1])
         self._spare = min(self._spare + abs(now_s - self._stamp_s) * SPARE_LOOKS_HZ, SPARE_LOOKS)
         self._known = [one for one in self._known if one.seen_s == self._stamp_s or 0 <= now_s - one.seen_s < MEMORY_S]
-        self._stamp_s = now_s
+        self._stamp_s, self._near_px = now_s, NEAR * size.min()
         zoom = _around_small_people([one.detection for one in self._known], size)
         found = self._look(image, zoom)
         if window := self._second_window(found, size, zoom, moved_at):
-            found = _merged(found, self._look(image, window, is_second=True))
+            found = self._merged(found, self._look(image, window, is_second=True))
         return self._remember(found, thumbnail, size)
+
+    def evidence(self, detections: Array) -> Array:
+        """That each of (..., 13, 3) is a person."""
+        sizes_px = np.ptp(detections[..., : HIPS[1] + 1, :2], axis=-2).max(axis=-1)
+        return person_evidence(detections[..., 2], sizes_px > self._near_px)
 
     def _look(self, image: Array, window: Window | None, is_second: bool = False) -> Array:
         if window is None:
@@ -85,12 +92,12 @@ class Search:
             found[..., :2] = (found[..., :2] - to_window[:, 2]) @ np.linalg.inv(to_window[:, :2]).T
         proven = [one.detection for one in self._known if one.is_proven]
         is_expected = np.array([_nearest(one, proven) is not None for one in found], bool)
-        is_likely = is_expected | (person_evidence(found[..., 2]) > 0)
+        is_likely = is_expected | (self.evidence(found) > 0)
         # More looks give more chances to be wrong, so a second one adds nobody doubtful.
         return found[(is_likely & (scores >= LOWER_BAR * self._min_score)) | (scores >= self._min_score + is_second)]
 
     def _second_window(self, found: Array, size: Array, zoom: Window | None, moved_at: Array | None) -> Window | None:
-        clear = list(found[person_evidence(found[..., 2]) > 0])
+        clear = list(found[self.evidence(found) > 0])
         proven = [one.detection for one in self._known if one.is_proven]
         # The network knows upright people best.
         lying = [one for one in proven if abs(_lean_rad(one)) > LEANING_RAD and _nearest(one, clear) is None]
@@ -112,13 +119,23 @@ class Search:
         self._turn += 1
         return windows[self._turn % len(windows)] if windows else None
 
+    def _merged(self, first: Array, second: Array) -> Array:
+        """Of two detections of one person, the clearer."""
+        merged = list(first)
+        for detection in second:
+            if (index := _nearest(detection, list(first))) is None:
+                merged.append(detection)
+            elif self.evidence(detection) > self.evidence(merged[index]):
+                merged[index] = detection
+        return np.array(merged) if merged else NOBODY
+
     def _remember(self, found: Array, thumbnail: Array, size: Array) -> Array:
         """Adds those whom the network has missed although nothing has changed where they were."""
         earlier, known, self.is_settled = self._known, [], True
         for detection in found:
             index = _nearest(detection, [one.detection for one in earlier])
             before = 0.0 if index is None else earlier.pop(index).evidence
-            now = float(person_evidence(detection[:, 2]))
+            now = float(self.evidence(detection))
             self.is_settled &= before >= PROOF or now <= 0
             known.append(Candidate(detection, self._stamp_s, thumbnail, accumulated(before, now)))
         motionless = []
@@ -160,17 +177,6 @@ def _lean_rad(detection: Array) -> float:
         return 0.0
     right, down = detection[SHOULDERS, :2].mean(axis=0) - detection[HIPS, :2].mean(axis=0)
     return math.atan2(right, -down)
-
-
-def _merged(first: Array, second: Array) -> Array:
-    """Of two detections of one person, the clearer."""
-    merged = list(first)
-    for detection in second:
-        if (index := _nearest(detection, list(first))) is None:
-            merged.append(detection)
-        elif person_evidence(detection[:, 2]) > person_evidence(merged[index][:, 2]):
-            merged[index] = detection
-    return np.array(merged) if merged else NOBODY
 
 
 def _around(detection: Array, size: Array, turn_rad: float) -> Window:

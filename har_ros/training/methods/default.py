@@ -10,7 +10,7 @@ from torch import Tensor
 
 from har_ros.datasets.example import Example
 from har_ros.features.inputs import tick_features
-from har_ros.features.sequences import IMAGE_SOURCES, PAIR, PERSON, SKELETON_SOURCES
+from har_ros.features.sequences import IMAGE_SOURCES, PAIR, PERSON, SKELETON_SOURCES, part_of
 from har_ros.models.experts import (
     ARRAYS,
     NETWORK,
@@ -21,7 +21,6 @@ from har_ros.models.experts import (
     both_orders,
     is_named,
 )
-from har_ros.models.model import BANK
 from har_ros.models.runtime import pack_arrays
 from har_ros.settings import PLACEMENTS
 from har_ros.skeleton import Array
@@ -42,14 +41,15 @@ from har_ros.training.methods.parts.trees import fit_trees, prior_of, sample_tic
 from har_ros.training.training_set import TrainingSet
 
 SKELETON_WIDTH, WEARABLE_WIDTH = 160, 64
-SAMPLE_RATES = {PERSON: 11, PAIR: 17}
-WEARABLE_SAMPLE_RATE = 11
+SAMPLE_RATES = {PERSON: 11, PAIR: 17, "wrist": 11}  # by part
+OTHER_SAMPLE_RATE = 4
 BATCH = 32  # over all sources
 LEARNING_RATE, SMOOTHING = 4e-3, 0.02
 SIDE_TASK, SIDE_WEIGHT = "own_classes", 0.1
 MINING_SHARES = (0.4, 0.7)  # of the training, after which false events are looked for
 TREE_ROUNDS, TREE_SAMPLES = 20, 2500
-BANK_SAMPLES, BANK_TICKS = 800, 5  # for each skeleton source; of each sample
+BANK_SAMPLES, WEARABLE_BANK_SAMPLES = dict.fromkeys(SKELETON_SOURCES, 800), 300
+BANK_TICKS = 5  # of each sample
 
 
 class Default(Method):
@@ -62,7 +62,7 @@ class Default(Method):
     def fit_together(self, sets: list[TrainingSet], progress: Progress) -> Fitted:
         torch.manual_seed(sets[0].config.seed)
         learner = Learner(sets)
-        counts = [data.samples(SAMPLE_RATES.get(data.source, WEARABLE_SAMPLE_RATE)) for data in sets]
+        counts = [data.samples(SAMPLE_RATES.get(part_of(data.source), OTHER_SAMPLE_RATE)) for data in sets]
         steps, sizes = max(sum(counts) // BATCH, 20), [max(round(BATCH * n / sum(counts)), 4) for n in counts]
 
         def draw(step: int) -> list[tuple[Batch, Array]]:
@@ -79,11 +79,9 @@ class Default(Method):
         for data in sets:
             data.reseed(steps)
         trees = [learner.trees(data) for data in sets]
-        bank = {
-            name: one for data in sets if data.source in SKELETON_SOURCES for name, one in learner.bank(data).items()
-        }
+        bank = {name: one for data in sets for name, one in learner.bank(data).items()}
         experts = [learner.expert(data, *own) for data, own in zip(sets, trees, strict=True)]
-        return Fitted(experts, {BANK: pack_arrays(bank)} if bank else {})
+        return Fitted(experts, bank)
 
 
 class Learner:
@@ -144,7 +142,9 @@ class Learner:
     def bank(self, data: TrainingSet) -> dict[str, Array]:
         """Embeddings of everyday motion and of each class, as 8-bit numbers, for a taught head to learn against."""
         rows, labels = [], []
-        for _, embeddings, targets in self._annotated(data, round(BANK_SAMPLES * min(data.config.effort, 1))):
+        for _, embeddings, targets in self._annotated(
+            data, round(BANK_SAMPLES.get(data.source, WEARABLE_BANK_SAMPLES) * min(data.config.effort, 1))
+        ):
             # Most ticks are rest, which is much alike.
             odds = np.where(targets.sum(axis=2) == 1, np.where(targets[..., 0], 0.3, 1), 0.1 * targets[..., 0]).ravel()
             picked = data.rng.choice(len(odds), BANK_TICKS * len(targets), replace=False, p=odds / odds.sum())
@@ -157,7 +157,9 @@ class Learner:
 
     def expert(self, data: TrainingSet, trees: bytes, prior: Array) -> Expert:
         readout = {name: to_array(one) for name, one in self.network.readouts[data.source].named_parameters()}
-        network = export(self.network.for_robot(data.source), self._features[data.source][:, :RECEPTIVE_FIELD_TICKS])
+        network = export(
+            self.network.for_robot(data.source), self._features[data.source][:, :RECEPTIVE_FIELD_TICKS], halved=True
+        )
         files = {NETWORK: network, ARRAYS: pack_arrays(readout), TREES: trees}
         return EmbeddingExpert(data.source, data.labels, prior, files)
 

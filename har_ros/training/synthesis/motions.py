@@ -58,17 +58,17 @@ def stroll(
     poses = standing(pose, len(speeds))
     cadence_hz = (0.55 + 0.3 * speed_m_s) * rng.uniform(0.8, 1.2)
     phase = 2 * np.pi * cadence_hz * np.arange(len(poses)) * TICK_S + rng.uniform(0, 2 * np.pi)
-    stride, swing = min(0.18 + 0.2 * speed_m_s, 0.5) * rng.uniform(0.6, 1.2), rng.uniform(0, 0.4)
+    stride, arm_swing = min(0.18 + 0.2 * speed_m_s, 0.5) * rng.uniform(0.6, 1.2), rng.uniform(0, 0.4)
     knee_lift = rng.uniform(0.2, 0.9)
     carrying = rng.uniform(0.8, 1.9) * (rng.random(2) < (0, 0, 0.5, 1)[rng.integers(4)])  # each elbow's bend
     for side in (0, 1):
         angle, lift = np.sin(phase + np.pi * side), np.maximum(np.cos(phase + np.pi * side), 0)
         thigh = effort * (knee_lift * lift if on_the_spot else stride * angle + 0.15 * lift)
         shin = thigh - effort * lift * (2 * knee_lift if on_the_spot else 1.4 if jogging else 0.7)
-        _swing(poses, [HIPS[side], KNEES[side], ANKLES[side]], thigh, shin)
-        upper = -effort * swing * angle
+        swing(poses, [HIPS[side], KNEES[side], ANKLES[side]], thigh, shin)
+        upper = -effort * arm_swing * angle
         bend = effort * 1.5 if jogging else carrying[side] + 0.3 * np.maximum(upper, 0)
-        _swing(poses, [SHOULDERS[side], ELBOWS[side], WRISTS[side]], upper * (not carrying[side]), upper + bend)
+        swing(poses, [SHOULDERS[side], ELBOWS[side], WRISTS[side]], upper * (not carrying[side]), upper + bend)
     poses[JOINTS][..., 2] += (effort * np.cos(2 * phase) * (0.04 if jogging else 0.015))[:, None, None]
     heading = np.cumsum(turning_rad_s * wander(rng, len(poses), (), 2.0) * effort) * TICK_S
     path = np.cumsum(speeds[:, None] * np.stack([np.cos(heading), np.sin(heading)], axis=1), axis=0) * TICK_S
@@ -88,9 +88,9 @@ def stoop(pose: Array, rng: Rng) -> Array:
     poses, crouch = standing(pose, len(share)), share * max(rng.uniform(-0.4, 0.7), 0)
     angle, bearing = share * rng.uniform(0.6, 1.7), rng.normal(0, 0.4)
     for side in (0, 1):
-        _swing(poses, [HIPS[side], KNEES[side], ANKLES[side]], crouch + 0.12 * angle, 0.12 * angle - 0.6 * crouch)
+        swing(poses, [HIPS[side], KNEES[side], ANKLES[side]], crouch + 0.12 * angle, 0.12 * angle - 0.6 * crouch)
         dangling = angle * rng.uniform(0, 1.2)
-        _swing(poses, [SHOULDERS[side], ELBOWS[side], WRISTS[side]], dangling, dangling * rng.uniform(1, 1.3))
+        swing(poses, [SHOULDERS[side], ELBOWS[side], WRISTS[side]], dangling, dangling * rng.uniform(1, 1.3))
     lean(poses, angle[:, None] * (-np.sin(bearing), np.cos(bearing), 0))
     poses[JOINTS] -= (poses[:, :, ANKLES] - pose[ANKLES]).mean(axis=2, keepdims=True)
     return poses
@@ -122,7 +122,7 @@ def seated(poses: Array, rng: Rng) -> Array:
     poses = poses.copy()
     for side in (0, 1):
         thigh, shin = (np.full(len(poses), rng.uniform(*angles)) for angles in ((1.2, 1.6), (-0.3, 0.5)))
-        _swing(poses, [HIPS[side], KNEES[side], ANKLES[side]], thigh, shin)
+        swing(poses, [HIPS[side], KNEES[side], ANKLES[side]], thigh, shin)
     return poses
 
 
@@ -156,7 +156,7 @@ def reach(poses: Array, side: int, wrist: Array, elbow_out: float = 0.4) -> None
     poses[:, 0, ELBOWS[side]] = shoulder + along * span_m / 2 + outward
 
 
-def _swing(poses: Array, chain: list[int], upper: Array, lower: Array) -> None:
+def swing(poses: Array, chain: list[int], upper: Array, lower: Array) -> None:
     """Swing the two bones of a limb forward by these angles, in place."""
     bones = np.diff(poses[:, 0, chain], axis=1)
     for index, angle in enumerate((upper, lower)):

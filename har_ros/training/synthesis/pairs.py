@@ -8,7 +8,7 @@ import numpy as np
 from har_ros.datasets.annotation import idle, shows
 from har_ros.datasets.example import Example, frame_labels_of
 from har_ros.features.geometry import GROUND, neck, placed, unit
-from har_ros.features.sequences import JOINTS, PAIR, PERSON, last_ticks
+from har_ros.features.sequences import JOINTS, PAIR, PERSON, TICK_S, last_ticks
 from har_ros.labels import LABELS, LIMBS, ON_FOOT, Label
 from har_ros.observations import IDLE
 from har_ros.skeleton import MIRRORED, WRISTS, Array, length
@@ -20,6 +20,7 @@ from har_ros.training.synthesis.people import TICKS, PeopleComposer
 # From the striking limb to the other's neck. Acted blows stop short, and people keep well clear of real ones.
 HIT_GAP_M, MISS_GAP_M = (0.05, 0.55), (1.0, 1.6)
 STEPPING_SHARE = 0.5
+HANDSHAKE = "handshake"
 SHOVES = ("push",)  # these throw the other back; from a blow people may hardly flinch
 YIELDING = np.array([1.2, *np.repeat([1.1, 1.0, 0.9, 0.9, 0.7, 0.6], 2)], np.float32)[:, None]  # by joint
 
@@ -40,9 +41,11 @@ class PairComposer:
         self._gestures = [own for label, own in by_label.items() if label in LABELS and LABELS[label].needs == "hands"]
 
     def can_make(self, label: str) -> bool:
-        return label in (IDLE, *ON_FOOT, *self._strikes)
+        return label in (IDLE, HANDSHAKE, *ON_FOOT, *self._strikes)
 
     def make(self, label: str) -> Example:
+        if label == HANDSHAKE:
+            return self._handshake()
         if label != IDLE:
             return self._on_foot(label) if label in ON_FOOT else self._strike(label, hits=True)
         if (chance := self._rng.random()) < 0.2 and self._strikes:
@@ -85,6 +88,25 @@ class PairComposer:
         annotation = shows(label, share=0.55)
         spans = [(0, len(other), idle(label, *ON_FOOT)), (start, end, annotation)]
         return Example(PAIR, self._together(striker, other), annotation, frame_labels_of(len(other), spans))
+
+    def _handshake(self) -> Example:
+        """Two real idlers, of whom one may sit, whose right hands meet and stay together."""
+        rng = self._rng
+        share = motions.there_and_back(rng.uniform(0.5, 1), rng.uniform(1.3, 4), rng.uniform(0.5, 1))[:, None]
+        apart_m, times_s = rng.uniform(0.6, 1.05), np.arange(len(share))[:, None] * TICK_S
+        first, second = (self._people.bystander(len(share)) for _ in range(2))
+        if rng.random() < 0.15:
+            second = motions.seated(second, rng) - np.float32([0, 0, 0.4]) * (np.arange(15) < 13)[:, None]
+        people = (
+            placed(first, heading=rng.normal(0, 0.35)),
+            placed(second, neck(second[0, 0]) + (apart_m, 0, 0), rng.normal(np.pi, 0.35)),
+        )
+        hands = np.mean([neck(one)[:, 0] for one in people], axis=0) - (0, 0, rng.uniform(0.2, 0.45))
+        hands = hands + (0, 0, rng.uniform(0, 0.07)) * share**4 * np.sin(2 * np.pi * rng.uniform(1.2, 3) * times_s)
+        for poses, side in zip(people, (-1, 1), strict=True):
+            wrist = poses[:, 0, WRISTS[1]]
+            motions.reach(poses, 1, wrist + share * (hands + (side * rng.uniform(0.02, 0.1), 0, 0) - wrist))
+        return Example.throughout(PAIR, np.concatenate(people, axis=1), shows(HANDSHAKE))
 
     def _talking(self) -> Example:
         """One talks with their hands, on a real idling body, while the other listens or folds their arms."""

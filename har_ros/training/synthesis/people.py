@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 
@@ -14,8 +15,10 @@ from har_ros.skeleton import ANKLES, ELBOWS, HIPS, KNEES, MIRRORED, SHOULDERS, W
 from har_ros.training.synthesis import motions
 from har_ros.training.synthesis.gestures import GESTURES, flail, gesture
 from har_ros.training.synthesis.motions import Rng
+from har_ros.training.synthesis.ragdoll import falls
 
 TICKS = 60
+FALL_SHARE = 0.5  # of the unknown motion that is no lookalike of a gesture
 ON_THE_SPOT_SHARE = 0.3
 GESTURE_SHARES = {IDLE: 0.4, UNKNOWN: 0.7}
 GAITS_M_S = {"walk": (0.35, 1.5), "jog": (1.9, 3.0)}
@@ -35,6 +38,11 @@ class PeopleComposer:
         self._idlers = [one.sequence for one in still if len(one.sequence) > 10]
         self._standers = [poses for poses in self._idlers if _is_standing(poses[0, 0])]
 
+    @cached_property
+    def _falls(self) -> list[Array]:
+        rng = np.random.default_rng(0)  # of its own, since any process may be the first to need them
+        return falls(np.array([self._poses[index] for index in rng.integers(len(self._poses), size=200)]), rng)
+
     def can_make(self, label: str) -> bool:
         return label in ("bend", *GESTURES, *GAITS_M_S)
 
@@ -48,8 +56,14 @@ class PeopleComposer:
             return Example.throughout(PERSON, motions.stoop(pose, rng), shows(label))
         if label in GAITS_M_S:
             poses = self._gait(label)
+            first = int(rng.integers(4, 10)) * (rng.random() < 0.3)  # they are under way as they come into view
             spans = [(0, len(poses), idle(label)), (4, len(poses) - 2, annotation := shows(label, share=0.9))]
-            return Example(PERSON, poses, annotation, frame_labels_of(len(poses), spans))
+            example = Example(PERSON, poses, annotation, frame_labels_of(len(poses), spans))
+            return replace(example.cut(first, len(poses)), is_whole=not first)
+        if (
+            label == UNKNOWN and rng.random() < FALL_SHARE
+        ):  # other experts name it, and it must not pass for sitting down
+            return Example.throughout(PERSON, self._falls[rng.integers(len(self._falls))], other_motion("walk"))
         if label == UNKNOWN:
             return Example.throughout(PERSON, flail(pose, rng), other_motion())
         if (chance := rng.random()) < 0.15:
@@ -98,7 +112,7 @@ class PeopleComposer:
     def _gait(self, label: str) -> Array:
         rng = self._rng
         speed_m_s = rng.uniform(*GAITS_M_S[label])
-        distance_m = speed_m_s * rng.uniform(1.5, 5)
+        distance_m = speed_m_s * rng.uniform(1.0, 4.5)
         if label in self._classes and rng.random() < ON_THE_SPOT_SHARE:
             return motions.stroll(self.pose(), distance_m, speed_m_s, rng, on_the_spot=True)
         poses = motions.stroll(self.pose(), distance_m, speed_m_s, rng, rng.uniform(0, 1.6))

@@ -57,12 +57,17 @@ def drawn_ahead(draw: Callable[[int], T], steps: range, workers: int) -> Iterabl
     return DataLoader(steps, None, num_workers=workers, collate_fn=draw, multiprocessing_context=context)
 
 
-def export(network: nn.Module, inputs: Array) -> bytes:
-    """As ONNX, for one of the (N, ...) `inputs` at a time."""
+def export(network: nn.Module, inputs: Array, halved: bool = False) -> bytes:
+    """As ONNX, for one of the (N, ...) `inputs` at a time. `halved` stores its matrices in 16 bits."""
     with warnings.catch_warnings(), io.BytesIO() as file:
         # The tracing exporter warns that it fixes shapes, as is wanted, and that it has a successor, which is slower.
         warnings.simplefilter("ignore")
         example = (tensor(inputs[:1]).cpu(),)
         torch.onnx.export(network.cpu().eval(), example, file, opset_version=OPSET, dynamo=False)
-        onnx.checker.check_model(file.getvalue())
-        return file.getvalue()
+        model = onnx.load_from_string(file.getvalue())
+    for weights in [one for one in model.graph.initializer if halved and len(one.dims) == 2]:
+        values, name = onnx.numpy_helper.to_array(weights), weights.name
+        weights.CopyFrom(onnx.numpy_helper.from_array(values.astype("float16"), f"{name}.half"))
+        model.graph.node.insert(0, onnx.helper.make_node("Cast", [weights.name], [name], to=onnx.TensorProto.FLOAT))
+    onnx.checker.check_model(model)
+    return bytes(model.SerializeToString())
