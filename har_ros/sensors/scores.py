@@ -12,7 +12,7 @@ PROOF, KEPT = 0.1, 0.75  # of evidence; what is kept of it from look to look, so
 
 
 def person_evidence(scores: Array, is_near: Array | bool) -> Array:
-    """For (..., 13) scores: above zero speaks for a person, and 0.1 does so clearly. The network is least sure of near ones."""
+    """For (..., 13) scores: above zero speaks for a person, 0.1 clearly. Near ones score least."""
     is_legless = scores[..., KNEES + ANKLES].mean(axis=-1) < UNSEEN_LEG
     best = np.sort(scores, axis=-1)[..., -BEST_JOINTS:].mean(axis=-1)
     return best - np.where(is_legless, np.where(is_near, CLOSE_UP_BAR, UPPER_BODY_BAR), WHOLE_BODY_BAR)
