@@ -12,7 +12,7 @@ from har_ros.recognition.recognizer import Recognizer
 from har_ros.settings import Settings
 from har_ros.simulation import rig
 from har_ros.simulation.scene import scene_of
-from har_ros.vision import overlay
+from har_ros.social import overlay
 
 SHOWN = ("handshake", "kick", "wave")
 

@@ -16,17 +16,18 @@ from numpy.typing import ArrayLike
 from har_ros import observations
 from har_ros.errors import HarError
 from har_ros.faults import Faults
-from har_ros.observations import Bodies, ImuSample, People
+from har_ros.observations import Bodies, ImuSample
 from har_ros.pipeline import Input, Output, Perception, Stages
 from har_ros.recognition.recognizer import Recognizer
 from har_ros.recordings.events_file import EventRecord as Event
-from har_ros.recordings.people_file import FrameRecord
+from har_ros.recordings.people_file import FrameRecord, records_of
 from har_ros.recordings.people_file import PersonRecord as Person
 from har_ros.recordings.recording import Reading, Recording, open_recording
 from har_ros.recordings.topics import Topics
 from har_ros.sensors import arrays
 from har_ros.sensors.skeletons import SkeletonDecoder
 from har_ros.settings import PLACEMENTS, Settings
+from har_ros.social.observer import Observer, Scene
 
 __all__ = ["Event", "HarError", "Person", "Pipeline", "Result", "recognise"]
 
@@ -43,6 +44,7 @@ class Result:
 
     people: list[Person]  # everyone who is tracked, if the input was a camera's
     events: list[Event]  # those that started, ended or were withdrawn
+    groups: list[list[int]]  # the ids of those who stand or sit together
 
 
 def recognise(
@@ -70,7 +72,9 @@ class Pipeline:
 
     def __init__(self, *, model: PathLike | None = None, params: Params | None = None) -> None:
         self._settings, self._faults = _settings(model, params), Faults()
-        self._stages = Stages(Perception(self._settings, faults=self._faults), Recognizer(self._settings.recognizer))
+        self._stages = Stages(
+            Perception(self._settings, faults=self._faults), Recognizer(self._settings.recognizer), Observer()
+        )
         self._skeletons = SkeletonDecoder("skeletons", self._faults)
         self._warnings = _Warnings(self._faults)
         self._latest_s: dict[str, float] = {}  # of each sensor
@@ -141,8 +145,10 @@ class Pipeline:
 
     def _result(self, output: Output) -> Result:
         self._warnings.log_new()
-        tracked = [one for one in output.evidence if isinstance(one, People)]
-        return Result(_people_in(tracked[-1]) if tracked else [], [Event.of(event) for event in output.events])
+        events = [Event.of(event) for event in output.events]
+        if not output.scenes:
+            return Result([], events, [])
+        return Result(records_of(output.scenes[-1]), events, _groups_in(output.scenes[-1]))
 
 
 @dataclass(frozen=True)
@@ -157,16 +163,22 @@ class Step:
     def frames(self) -> list[FrameRecord]:
         clock, perception = self.recording.clock, self.recording.perception
         return [
-            FrameRecord(clock.seconds(one.stamp_s), perception.frame_id_of(one), _people_in(one), groups=[])
-            for one in self.output.evidence
-            if isinstance(one, People)
+            FrameRecord(
+                clock.seconds(one.people.stamp_s), perception.frame_id_of(one.people), records_of(one), _groups_in(one)
+            )
+            for one in self.output.scenes
         ]
 
 
-def replay(recording: Recording, advance: Callable[[float], None] = lambda _: None) -> Iterator[Step]:
+def replay(
+    recording: Recording, advance: Callable[[float], None] = lambda _: None, with_frames: bool = False
+) -> Iterator[Step]:
     """What `recognise` and `har run` share. `advance` is told the share that is done."""
     recognizer = Recognizer(recording.perception.settings.recognizer)
-    return (Step(recording, output, closed) for output, closed in recording.recognise(recognizer, advance))
+    return (
+        Step(recording, output, closed)
+        for output, closed in recording.recognise(recognizer, advance, Observer() if with_frames else None)
+    )
 
 
 class _Warnings:
@@ -183,8 +195,8 @@ class _Warnings:
                 log.warning("%s%s", self._prefix, cause)
 
 
-def _people_in(people: People) -> list[Person]:
-    return [Person.of(person, people) for person in people.people]
+def _groups_in(scene: Scene) -> list[list[int]]:
+    return [list(group.members) for group in scene.groups]
 
 
 def _path(name: str, value: PathLike) -> Path:

@@ -24,6 +24,7 @@ class Label:
     actor: Literal["", "mover", "hands", "legs"] = ""  # of a pair: who travels further, or who thrusts these limbs
     silences: tuple[str, ...] = ()  # labels that those who take part in it cannot have just afterwards
     silences_actions: bool = False  # of those who take part in it
+    is_signal: bool = False  # a gesture that is meant for someone, who may be the robot
     travels: bool = False  # a camera that moves without TF would fake it, so it is then withheld
     is_aimed: bool = False  # one of the pair must face the other
     typical_s: float = 0.0  # the median length of its training examples
@@ -36,6 +37,7 @@ class Label:
 
 _ACTION, _MUTUAL = Label.plain("action"), replace(Label.plain("interaction"), is_aimed=True)
 _GESTURE = replace(_ACTION, needs="hands")
+_SIGNAL = replace(_GESTURE, is_signal=True)
 _EXTRA = replace(_ACTION, on_by_default=False)
 _MOVING = Label("interaction", actor="mover", travels=True)
 _FIGHT = replace(_MUTUAL, is_fight=True, silences=("approach", "depart"))  # being thrown back is not departing
@@ -49,12 +51,12 @@ LABELS = {
     "kick": replace(_FIGHT, needs="legs", actor="legs"),
     "punch": replace(_FIGHT, needs="hands", actor="hands"),
     "push": replace(_FIGHT, needs="hands", actor="hands", extra_belief=0.1),
-    "wave": replace(_GESTURE, duration="repeated", extra_belief=0.05),
-    "beckon": replace(_GESTURE, duration="repeated"),
-    "stop": replace(_GESTURE, duration="held"),
-    "raise_hand": replace(_GESTURE, duration="held"),
+    "wave": replace(_SIGNAL, duration="repeated", extra_belief=0.05),
+    "beckon": replace(_SIGNAL, duration="repeated"),
+    "stop": replace(_SIGNAL, duration="held"),
+    "raise_hand": replace(_SIGNAL, duration="held"),
     "point": replace(_GESTURE, duration="held", extra_belief=-0.15),
-    "offer": replace(_GESTURE, duration="held", extra_belief=-0.15),
+    "offer": replace(_SIGNAL, duration="held", extra_belief=-0.15),
     "clap": replace(_GESTURE, duration="repeated"),
     "drink": _GESTURE,
     "phone": replace(_GESTURE, duration="held", extra_belief=-0.15),

@@ -13,6 +13,7 @@ from har_ros.observations import Appearance, Bodies, Event, Evidence, Frame, Imu
 from har_ros.recognition.recognizer import Recognizer
 from har_ros.sensors.transforms import Transforms
 from har_ros.settings import PLACEMENTS, Settings
+from har_ros.social.observer import Observer, Scene
 from har_ros.tracking.camera_pose import CameraLocator
 from har_ros.tracking.tracker import Tracker
 from har_ros.vision.body import BodyFinder
@@ -65,6 +66,7 @@ class Output:
     sensed: Input | None
     evidence: list[Evidence] = field(default_factory=list)
     recognitions: list[Recognition] = field(default_factory=list)
+    scenes: list[Scene] = field(default_factory=list)  # one for each `People` of the evidence, if there is an observer
 
     @property
     def events(self) -> list[Event]:
@@ -74,8 +76,8 @@ class Output:
 class Stages:
     """All five, for inputs in the order in which they were received."""
 
-    def __init__(self, perception: Perception, recognizer: Recognizer) -> None:
-        self.perception, self.recognizer = perception, recognizer
+    def __init__(self, perception: Perception, recognizer: Recognizer, observer: Observer | None = None) -> None:
+        self.perception, self.recognizer, self._observer = perception, recognizer, observer
         self._now_s = 0.0
 
     def update(self, sensed: Input) -> Output:
@@ -85,13 +87,23 @@ class Stages:
             sensed.received_s,
             self.perception.update(sensed, source in self.recognizer.model.experts),
         )
-        return Output(sensed, evidence, [self.recognizer.update(one, self._now_s) for one in evidence])
+        return self._recognise(Output(sensed, evidence))
 
     def finish(self) -> Output:
         """Ends every open event."""
-        evidence = self.perception.finish()
-        recognitions = [self.recognizer.update(one, self._now_s) for one in evidence]
-        return Output(None, evidence, [*recognitions, self.recognizer.reset()])
+        output = self._recognise(Output(None, self.perception.finish()))
+        output.recognitions.append(self.recognizer.reset())
+        return output
+
+    def _recognise(self, output: Output) -> Output:
+        """As on a robot, a frame's cues rest on what was believed before it."""
+        for one in output.evidence:
+            if self._observer and isinstance(one, People):
+                output.scenes.append(self._observer.scene(one))
+            output.recognitions.append(recognition := self.recognizer.update(one, self._now_s))
+            if self._observer:
+                self._observer.hear(recognition.activities, recognition.events)
+        return output
 
     def _check(self, sensed: Input) -> None:
         experts, faults = self.recognizer.model.experts, self.perception.faults
@@ -104,9 +116,11 @@ class Stages:
                 faults.note(cause)
 
 
-def recognise(inputs: Iterable[Input], perception: Perception, recognizer: Recognizer) -> Iterator[Output]:
+def recognise(
+    inputs: Iterable[Input], perception: Perception, recognizer: Recognizer, observer: Observer | None = None
+) -> Iterator[Output]:
     """Every event that starts also ends."""
-    stages = Stages(perception, recognizer)
+    stages = Stages(perception, recognizer, observer)
     yield from map(stages.update, inputs)
     yield stages.finish()
 

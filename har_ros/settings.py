@@ -73,8 +73,12 @@ class CameraSettings(Section):
 class BodySettings(Section):
     pose: str = setting(
         "auto",
-        "Where skeletons come from: movenet, markers, none, or auto (markers while they arrive, else movenet).",
+        "Where skeletons come from: movenet, markers (another package's, of any type), none, "
+        "or auto (markers while they arrive, else movenet).",
         like="auto|movenet|markers|none",
+    )
+    layout: str = setting(
+        "", "The body markers' skeleton layout, such as coco17. Empty: found from their number.", like=r"\w*"
     )
     pose_model: str = setting("", "A MoveNet MultiPose file. Empty: HAR_POSE_MODEL, else the cached download.")
     pose_side_px: int = setting(256, "Longer side of the pose network's input. More finds smaller people.", 96, 1024)
@@ -133,6 +137,9 @@ class ImuSettings(Section):
 class TrackerSettings(Section):
     fixed_frame: str = setting(
         "", "The TF frame to track in, with z up. Empty: odom if TF leads there. none: the camera's frame."
+    )
+    ros4hri_root: str = setting(
+        "/humans", "Where ROS4HRI's topics are published, in the robot's namespace.", like=r"(/[A-Za-z]\w*)+"
     )
     confirm_s: float = setting(0.15, "A new body becomes a person once it has been seen this long.", 0, 5)
     lost_s: float = setting(0.7, "An unseen person is dropped after this long.", 0.05, 30)

@@ -5,6 +5,7 @@ from typing import Any
 from har_ros.bringup import graph, launching
 from har_ros.errors import HarError
 from har_ros.sensors import drivers
+from har_ros.sensors.formats.ros4hri import TRACKED
 from launch import LaunchDescription
 
 ARGUMENTS: launching.Declared = {
@@ -13,7 +14,8 @@ ARGUMENTS: launching.Declared = {
     "colour_topic": ("", "Instead of the preset's. It may end in /compressed."),
     "depth_topic": ("", "Instead of the preset's, or none. It must be registered to colour."),
     "info_topic": ("", "Instead of the preset's."),
-    "markers_topic": ("", "Instead of the preset's."),
+    "markers_topic": ("", "Instead of the preset's: another package's skeletons, of any known type."),
+    "layout": ("", "Of body markers, such as coco17. Empty: found from their number."),
     "imu_topic": ("", "The wearables' topics, joined by commas. Empty: /wearable/imu."),
     "imu_placement": ("", "Where each is worn, such as right_wrist. Empty: as its frame_id says."),
     "fixed_frame": ("", "The TF frame to track people in. Empty: odom if TF leads there."),
@@ -32,9 +34,13 @@ def actions(arguments: launching.Arguments) -> list[Any]:
     preset = drivers.driver(arguments["camera"])
     camera, odometry = launching.in_namespace(preset, arguments), arguments["odometry_topic"]
     parameters: dict[str, dict[str, Any]] = {
-        "body": {"pose": "" if camera.colour else "markers"},
+        "body": {"pose": "" if camera.colour else "markers", "layout": arguments["layout"]},
         "imu": {"topics": listed("imu_topic"), "placements": listed("imu_placement")},
-        "tracker": {"fixed_frame": arguments["fixed_frame"]},
+        # Ours must not be mixed with the ROS4HRI bodies that are the input.
+        "tracker": {
+            "fixed_frame": arguments["fixed_frame"],
+            "ros4hri_root": "/har/humans" * camera.markers.endswith(TRACKED),
+        },
         "recognizer": {"model": arguments["model"]},
     }
     specs = [spec for spec in graph.stages(camera, odometry, parameters) if spec.name in listed("nodes")]

@@ -5,7 +5,7 @@ import os
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from importlib.util import find_spec
 from itertools import cycle, islice
@@ -13,25 +13,25 @@ from pathlib import Path
 from time import process_time
 
 import cv2
-import numpy as np
 
+from har_ros.benchmarks import scenes
 from har_ros.benchmarks.bench import Bench, Figures
 from har_ros.benchmarks.wearers import beside
-from har_ros.datasets import sbu, ut_interaction
+from har_ros.datasets import sbu
 from har_ros.evaluation.streams import Staging, Stream, stream_of
 from har_ros.observations import Bodies, Frame
 from har_ros.pipeline import Input, Perception, recognise
 from har_ros.recognition.recognizer import Recognizer
-from har_ros.recordings.video import Video
+from har_ros.sensors.drivers import driver
 from har_ros.settings import Settings
 from har_ros.simulation.bags import MESSAGES, write_bag
-from har_ros.skeleton import Array
 from har_ros.vision.movenet import MoveNet
 
 RATE_HZ = 30
 EPOCH_S = 1.6e9
-BAG_S, CROWD_S, CAMERA_S = 300, 20, 24
+BAG_S, CROWD_S, CAMERA_S = 300, 20, 16
 SOAK_S, VISIT_EVERY_S = 8 * 3600, 240
+HAR_RUN = ("from har_ros.cli.main import main; main()", "run")
 READ_WITH_ROSBAGS = """
 import pathlib, sys, rosbags.highlevel
 with rosbags.highlevel.AnyReader([pathlib.Path(sys.argv[1])]) as bag:
@@ -74,17 +74,7 @@ def _bag(bench: Bench) -> Figures:
     )
     with tempfile.TemporaryDirectory() as folder:
         write_bag(Path(folder) / "bag", cues, EPOCH_S)
-        programs = ([READ_WITH_ROSBAGS], ["from har_ros.cli.main import main; main()", "run"])
-        times_s = [
-            _seconds(
-                lambda: sum(os.times()[2:4]),  # the children's CPU time
-                subprocess.run,
-                [sys.executable, "-c", *one, f"{folder}/bag"],
-                capture_output=True,
-                check=True,
-            )
-            for one in programs
-        ]
+        times_s = [_child_seconds(*one, f"{folder}/bag") for one in ([READ_WITH_ROSBAGS], HAR_RUN)]
     return {"har_run_against_reading": times_s[1] / times_s[0], "har_run_against_real_time": times_s[1] / BAG_S}
 
 
@@ -98,32 +88,25 @@ def _crowd(bench: Bench) -> Figures:
     return {"20_people_against_2": times_s[1] / times_s[0]}
 
 
-def footage(bench: Bench) -> list[tuple[Array, Array]]:
-    """640x480 colour of a real handshake, each with a synthetic depth image in which everything is 3 m away."""
-    path = next(path for path in ut_interaction.videos(bench.data) if path.stem.endswith("_0"))
-    return [(cv2.resize(frame.colour, (640, 480)), np.full((480, 640), 3000, np.uint16)) for frame in Video(path)]
-
-
-def bare_pose_s(images: list[tuple[Array, Array]]) -> float:
-    """CPU time of one call of the pose network, on one thread, on an image that is already its size."""
+def bare_network(frames: list[Frame]) -> float:
+    """The CPU time, in seconds a second, of the pose network alone at 30 Hz: one thread, and images of its size."""
     network = MoveNet(Settings().body)
-    small = [cv2.cvtColor(cv2.resize(colour, (256, 192)), cv2.COLOR_BGR2RGB)[None] for colour, _ in images]
+    small = [cv2.cvtColor(cv2.resize(frame.colour, (256, 192)), cv2.COLOR_BGR2RGB)[None] for frame in frames[:60]]
     network.run(small[0])
-    return _seconds(process_time, lambda: [network.run(one) for one in small]) / len(small)
+    return _seconds(process_time, lambda: [network.run(one) for one in small]) / len(small) * RATE_HZ
 
 
 def _camera(bench: Bench) -> Figures:
-    """The two take turns, a second of video at a time, because a machine's speed drifts."""
-    images, settings = footage(bench), Settings()
-    played = [(colour, depth_mm * np.float32(0.001)) for colour, depth_mm in images + images[::-1]]
-    frames = (Frame(n / RATE_HZ, n / RATE_HZ, *shot) for n, shot in enumerate(cycle(played)))
-    outputs = recognise(frames, Perception(settings), Recognizer(settings.recognizer))
-    turns_s = [
-        (_seconds(process_time, list, islice(outputs, RATE_HZ)) / RATE_HZ, bare_pose_s(images[:RATE_HZ]))
-        for _ in range(1 + CAMERA_S)
-    ]
-    whole_s, bare_s = np.sum(turns_s[1:], axis=0)  # the first second loads the models
-    return {"camera_path_against_pose_network": float(whole_s / bare_s)}
+    """`har run` on a bag of two people in real colour and depth, less the time that it takes on a moment of it."""
+    frames, camera, times_s = scenes.two_people(bench.data), driver("realsense"), []
+    with tempfile.TemporaryDirectory() as folder:
+        for count in (3, CAMERA_S * RATE_HZ):
+            write_bag(
+                Path(folder, str(count)), MESSAGES.of_frames(islice(cycle(frames), count), camera, EPOCH_S), EPOCH_S
+            )
+            times_s.append(_child_seconds(*HAR_RUN, f"{folder}/{count}"))
+    bare = bare_network(frames)
+    return {"har_run_against_pose_network": (times_s[1] - times_s[0]) / CAMERA_S / bare, "start_up_s": times_s[0]}
 
 
 def _live(bench: Bench) -> Figures:
@@ -131,8 +114,19 @@ def _live(bench: Bench) -> Figures:
         return {"left_out": "it needs ROS 2 and the built messages, as under ./dev"}
     from har_ros.benchmarks.live import live_images, live_markers
 
-    images = footage(bench)
-    return live_markers() | {"frame_rate_against_pose_network": live_images(images) * bare_pose_s(images)}
+    def timed(frames: list[Frame], newcomer: Sequence[Frame] = (), for_a_planner: bool = False) -> Figures:
+        figures = live_images(frames, newcomer, for_a_planner)
+        return {"cpu_against_pose_network": figures.pop("cpu") / bare_network(frames), **figures}
+
+    return {
+        "two_people": timed(scenes.two_people(bench.data)),
+        "empty_room": timed(*scenes.empty_room(bench.data)),
+        "six_people": timed(scenes.six_people(bench.data)),
+        "six_people_with_attention_groups_and_space": timed(scenes.six_people(bench.data), for_a_planner=True),
+        "1920x1080": timed(scenes.full_hd(bench.data)),
+        "panning_camera": timed(scenes.panning(bench.data)),
+        "markers": live_markers(),
+    }
 
 
 def _memory(bench: Bench) -> Figures:
@@ -156,6 +150,11 @@ def _memory(bench: Bench) -> Figures:
 def _run(inputs: Iterable[Input], recognizer: Recognizer) -> None:
     for _ in recognise(inputs, Perception(Settings()), recognizer):
         pass
+
+
+def _child_seconds(*arguments: str) -> float:
+    command = [sys.executable, "-c", *arguments]
+    return _seconds(lambda: sum(os.times()[2:4]), subprocess.run, command, capture_output=True, check=True)
 
 
 def _seconds(clock: Callable[[], float], work: Callable[..., object], *arguments: object, **options: object) -> float:

@@ -19,20 +19,34 @@ class NodeSpec:
     name: str  # also that of its executable
     parameters: dict[str, Any] = field(default_factory=dict)
     remappings: dict[str, str] = field(default_factory=dict)
+    arguments: tuple[str, ...] = ()
 
 
 def stages(camera: Driver, odometry: str, parameters: dict[str, dict[str, Any]]) -> list[NodeSpec]:
     """The five nodes. `parameters` are by node; those that are empty are left to the parameter file."""
     remappings = {
         "camera": {"colour": camera.colour, "depth": camera.depth, "camera_info": camera.info},
-        "body": {"body_markers": camera.markers},
+        "body": {"body_markers": camera.markers, "camera_info": camera.info},
         "tracker": {"odometry": odometry},
     }
     return [NodeSpec(name, _given(parameters.get(name, {})), _given(remappings.get(name, {}))) for name in STAGES]
 
 
+def in_one_process(specs: list[NodeSpec]) -> list[NodeSpec]:
+    """The stages among `specs` become one. No two share the name of a setting, so it can be given them all."""
+    own = [spec for spec in specs if spec.name in STAGES]
+    parameters = {name: value for spec in own for name, value in spec.parameters.items()}
+    remappings = {name: topic for spec in own for name, topic in spec.remappings.items()}
+    together = NodeSpec("stages", parameters, remappings, tuple(spec.name for spec in own))
+    return [together] * bool(own) + [spec for spec in specs if spec not in own]
+
+
 def recorder(folder: str, camera: Driver, odometry: str) -> NodeSpec:
-    return NodeSpec("recorder", {"folder": folder}, _given({"body_markers": camera.markers, "odometry": odometry}))
+    return NodeSpec(
+        "recorder",
+        {"folder": folder},
+        _given({"body_markers": camera.markers, "camera_info": camera.info, "odometry": odometry}),
+    )
 
 
 def playback(source: str, model: str = "", **playing: Any) -> list[NodeSpec]:

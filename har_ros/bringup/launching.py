@@ -10,7 +10,7 @@ from launch_ros.actions import Node
 
 from har_ros.bringup import environment
 from har_ros.bringup.environment import CONFIG
-from har_ros.bringup.graph import STAGES, NodeSpec, parameter_arguments
+from har_ros.bringup.graph import NodeSpec, in_one_process, parameter_arguments
 from har_ros.errors import HarError
 from har_ros.parameter_file import NAMESPACE, ParameterFile
 from har_ros.sensors.drivers import Driver
@@ -58,9 +58,8 @@ def start(specs: list[NodeSpec], arguments: Arguments, local_only: bool = False)
     namespace = arguments.within(f"/{NAMESPACE}")
     ParameterFile(Path(arguments["params_file"]), SETTING_NAMES).check(namespace)  # one error, not one for each node
     variables = environment.local_only() if local_only else {}
-    together = [spec for spec in specs if spec.name in STAGES and arguments.flag("single_process")]
-    actions = [_process("stages", together, arguments, variables)] if together else []
-    actions += [_process(spec.name, [spec], arguments, variables) for spec in specs if spec not in together]
+    specs = in_one_process(specs) if arguments.flag("single_process") else specs
+    actions = [_process(spec, arguments, variables) for spec in specs]
     if arguments.flag("rviz"):
         frame = arguments.get("fixed_frame", "")
         actions.append(
@@ -85,6 +84,8 @@ def in_namespace(camera: Driver, arguments: Arguments) -> Driver:
 
 
 def start_driver(camera: Driver, arguments: Arguments) -> list[Node]:
+    if not camera.package:
+        raise HarError(f"camera:={arguments['camera']} has no driver to start; launch that package as it describes")
     namespace = arguments.within(f"/{camera.namespace}").rstrip("/") or None
     actions = [
         Node(
@@ -103,19 +104,18 @@ def start_driver(camera: Driver, arguments: Arguments) -> list[Node]:
     return actions
 
 
-def _process(executable: str, specs: list[NodeSpec], arguments: Arguments, variables: dict[str, str]) -> Node:
+def _process(spec: NodeSpec, arguments: Arguments, variables: dict[str, str]) -> Node:
     flags = {name: arguments.flag(name) for name in ("use_sim_time", "autostart") if arguments[name]}
-    # No two stages share the name of a setting, so one process can be given them all.
-    parameters = {name: value for spec in specs for name, value in spec.parameters.items()}
+    executable = spec.name
     return Node(
         package="har_ros",
         executable=executable,
         namespace=arguments.within(f"/{NAMESPACE}"),
-        remappings=[pair for spec in specs for pair in spec.remappings.items()],
-        arguments=[spec.name for spec in specs if executable == "stages"],
+        remappings=list(spec.remappings.items()),
+        arguments=list(spec.arguments),
         ros_arguments=[
             *("--log-level", arguments["log_level"], "--params-file", arguments["params_file"]),
-            *parameter_arguments(flags | parameters),
+            *parameter_arguments(flags | spec.parameters),
         ],
         additional_env=environment.for_executable(executable) | variables,
         output="screen",

@@ -1,4 +1,4 @@
-"""Start the table of nodes as separate processes, without `ros2 launch`. This is `./dev demo`."""
+"""Start the table of nodes without `ros2 launch`. This is `./dev demo`."""
 
 import os
 import signal
@@ -28,7 +28,7 @@ def private_environment(ros_home: Path) -> dict[str, str]:
 
 
 def start(spec: graph.NodeSpec, environment: dict[str, str]) -> subprocess.Popen[bytes]:
-    command = [sys.executable, str(PREFIX / "lib" / "har_ros" / spec.name), "--ros-args"]
+    command = [sys.executable, str(PREFIX / "lib" / "har_ros" / spec.name), *spec.arguments, "--ros-args"]
     command += graph.parameter_arguments(spec.parameters)
     command += [word for name, topic in spec.remappings.items() for word in ("-r", f"{name}:={topic}")]
     return subprocess.Popen(command, env=os.environ | for_executable(spec.name) | environment)
@@ -62,7 +62,7 @@ def demo(source: str) -> None:
         print("The scene is synthetic: a simulated rig, animated from class-average motions.", flush=True)
     with (
         tempfile.TemporaryDirectory() as home,
-        running(graph.playback(source), private_environment(Path(home))) as nodes,
+        running(graph.in_one_process(graph.playback(source)), private_environment(Path(home))) as nodes,
     ):
         while all(process.poll() is None for process in nodes.values()):
             time.sleep(0.2)

@@ -46,11 +46,25 @@ PROTOCOLS = {
     "orientation": "camera.orientation.orientation",
     "falls": "falls.falls",
     "placements": "placements.placements",
+    "cues": "cues.cues",
+    "groups": "groups.groups",
     "speed": "speed.speed",
 }
-UNTRAINED = ("tracking", "hug-ids", "lifting", "footage", "returns", "speed")
-TUNABLE = ("strangers", "teaching", "open-set", "quiet", "footage", "returns", "orientation", "falls", "placements")
-WITHOUT_FOLDS = ("tracking", "returns", "pooled", "hapt-few-labels")
+UNTRAINED = ("tracking", "hug-ids", "lifting", "footage", "returns", "groups", "speed")
+TUNABLE = (
+    "strangers",
+    "teaching",
+    "open-set",
+    "quiet",
+    "footage",
+    "returns",
+    "orientation",
+    "falls",
+    "placements",
+    "cues",
+    "groups",
+)
+WITHOUT_FOLDS = ("tracking", "returns", "groups", "pooled", "hapt-few-labels")
 
 
 def benchmark(

@@ -58,7 +58,7 @@ def run(
         annotated = AnnotatedVideo(drafts[video], recording.start_s) if video else None
         found = []
         with progress(source.name) as advance:
-            for step in replay(recording, advance):
+            for step in replay(recording, advance, with_frames=bool(people or video)):
                 found += step.closed
                 for event in step.closed:
                     print(event_line(event), flush=True)

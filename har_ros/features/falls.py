@@ -23,7 +23,11 @@ def has_dropped(windows: Array) -> Array:
 def descent_features(windows: Array) -> Array:
     """(N, features), for (N, WINDOW_TICKS, 1, 15, 3) poses. NaN where it needs joints that were not seen."""
     poses, each = windows[:, :, 0], np.arange(len(windows))
-    joints, necks = poses[JOINTS], neck(poses)
+    # A tracker carries someone hidden on along their way, which is no evidence that they went there.
+    joints = poses[each[:, None], np.maximum.accumulate((poses[HIDDEN] < 0.5) * np.arange(WINDOW_TICKS), axis=1)][
+        JOINTS
+    ]
+    necks = neck(joints)
     hips, knees, ankles = (centre(joints, which) for which in (HIPS, KNEES, ANKLES))
     neck_m, trunks = _median3(necks[..., 2]), necks - hips
     top = (neck_m + 0.002 * np.arange(WINDOW_TICKS)).argmax(axis=1)

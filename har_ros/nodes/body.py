@@ -1,25 +1,29 @@
 """The `body` node."""
 
 import math
+from contextlib import suppress
+from functools import partial
 from time import monotonic
+from typing import Any
 
 import numpy as np
 from builtin_interfaces.msg import Time
-from sensor_msgs.msg import Image
+from sensor_msgs.msg import CameraInfo, Image
 from std_msgs.msg import Bool, Header
-from visualization_msgs.msg import MarkerArray
 
 import har_ros.msg as msg
 from har_ros.errors import HarError
 from har_ros.nodes import convert
 from har_ros.nodes.inputs import LATCHED
 from har_ros.nodes.main import run
+from har_ros.nodes.skeleton_inputs import SkeletonRouter, skeleton_classes
 from har_ros.nodes.stage import StageNode
+from har_ros.nodes.tf_outputs import OpticalFrames
 from har_ros.observations import LEVEL_UP, Bodies, Body
-from har_ros.sensors.markers import MarkerDecoder, MarkerTable
 from har_ros.sensors.stamps import seconds
 from har_ros.settings import BodySettings
 from har_ros.vision.body import BodyFinder
+from har_ros.vision.foreign import ForeignSkeletons
 
 RETRY_MODEL_S = 30.0
 
@@ -31,7 +35,7 @@ class BodyNode(StageNode[BodySettings]):
         self._views = self.create_publisher(msg.View, "view", 30)
         self._appearance = self.create_publisher(msg.Appearance, "appearance", 10)
         self._silhouettes = self.create_publisher(Image, "silhouettes", 1)
-        self._markers = MarkerDecoder(self.faults)
+        self._router, self._optical_frames = SkeletonRouter(self, self._on_skeletons), OpticalFrames(self)
         self._marked: list[Body] = []
         self._sequence = self._skipped = self._looks = 0
         self._up, self._searched, self._news = LEVEL_UP, Time(), ""
@@ -40,13 +44,19 @@ class BodyNode(StageNode[BodySettings]):
         self.create_subscription(Bool, "wants_appearance", self._on_wanted, LATCHED)
 
     def build(self, settings: BodySettings) -> None:
+        self._foreign = ForeignSkeletons(settings, self.faults)
         self._finder = BodyFinder(settings, self.faults)
         self._finder.set_up(self._up)
         self._model_error, self._retry_s = "", -math.inf
 
     def connect(self) -> None:
         self.listen(msg.Frame, "frame", self._on_frame, depth=1)  # the newest frame wins
-        self.listen(MarkerArray, "body_markers", self._on_markers, depth=30)
+        self.listen(skeleton_classes(), "body_markers", self._router.receive, depth=30)
+        if self.settings.pose == "markers":  # for skeletons in 2D
+            self.listen(CameraInfo, "camera_info", self._on_info, depth=1, one_source=False)
+
+    def finish(self) -> None:
+        self._router.follow(set())
 
     def errors(self) -> list[str]:
         frames, markers = self.inputs["frame"], self.inputs["body_markers"]
@@ -70,12 +80,23 @@ class BodyNode(StageNode[BodySettings]):
         if self.inputs:
             self._finder.set_up(self._up)
 
-    def _on_markers(self, message: MarkerArray) -> None:
-        if self._uses_markers():
-            found = self._markers.decode(MarkerTable.of(message), self.now_s())
+    def _on_info(self, message: CameraInfo) -> None:
+        with suppress(HarError):  # the camera node reports a camera that is not calibrated
+            self._foreign.add_info(message)
+
+    def _on_skeletons(self, kind: str, topic: str, message: Any) -> None:
+        self.guarded("body_markers", partial(self._pass_on, kind, topic, message))
+
+    def _pass_on(self, kind: str, topic: str, message: Any) -> None:
+        for found in self._foreign.decode(kind, topic, message, self.now_s()) if self._uses_markers() else ():
             self._marked = [body for body in found.bodies if np.fmin.reduce(body.joints[:, 2]) > 0]
-            stamped = found.bodies and seconds(message.markers[0].header.stamp) == found.stamp_s
-            head = message.markers[0].header if stamped else convert.header(found.stamp_s, found.frame_id)
+            head, own = (
+                convert.header(found.stamp_s, found.frame_id),
+                (getattr(message, "markers", None) or [message])[0],
+            )
+            if hasattr(own, "header") and seconds(own.header.stamp) == found.stamp_s:
+                head.stamp = own.header.stamp  # to the nanosecond
+            self._optical_frames.announce(found.frame_id)
             self.send(self._bodies, convert.bodies_message(found, head))
 
     def _on_frame(self, message: msg.Frame) -> None:

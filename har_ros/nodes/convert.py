@@ -1,7 +1,7 @@
 """Between the core's dataclasses and their messages."""
 
 import array
-from dataclasses import asdict
+from dataclasses import asdict, fields
 from typing import Any
 
 import numpy as np
@@ -32,7 +32,7 @@ from har_ros.sensors.images import unpack
 from har_ros.sensors.messages import Messages
 from har_ros.sensors.stamps import seconds
 from har_ros.skeleton import Array
-from har_ros.social.cues import cues_of
+from har_ros.social.cues import Cues
 
 MESSAGE_CLASSES = {
     kind.__name__: kind for kind in (Time, Header, Point, Vector3, Pose, Image, CameraInfo, Imu, Marker, MarkerArray)
@@ -151,11 +151,11 @@ def window_from(message: msg.ImuWindow) -> ImuWindow:
     return ImuWindow(*_times(message), message.wearer, message.placement, np.reshape(message.samples, (-1, 6)))
 
 
-def people_message(people: People, head: Header) -> msg.People:
+def people_message(people: People, cues: list[Cues], head: Header) -> msg.People:
     return msg.People(
         header=head,
         received=time(people.received_s),
-        people=[_person_message(person, people) for person in people.people],
+        people=list(map(_person_message, people.people, cues)),
         in_fixed_frame=people.camera is not None,
         camera=Pose() if people.camera is None else pose(people.camera),
         lens=_lens_message(people.lens),
@@ -185,6 +185,17 @@ def activity_message(activity: Activity) -> msg.Activity:
         probabilities=list(activity.belief.values()),
         event_id=activity.event_id or 0,
     )
+
+
+def activity_from(message: msg.Activity, labels: msg.Labels) -> Activity:
+    names = labels.actions if message.kind == message.ACTION else labels.interactions
+    belief = dict(zip(names, message.probabilities, strict=False)) or {message.label: message.confidence}
+    return Activity(message.kind, tuple(message.people), message.wearer, belief, message.event_id or None)
+
+
+def cues_from(message: msg.Person) -> Cues:
+    ray = (_xyz(message.pointing_origin), _xyz(message.pointing_direction)) if message.pointing else None
+    return Cues(**{one.name: getattr(message, one.name) for one in fields(Cues)} | {"pointing": ray})
 
 
 def event_message(event: Event, frame_id: str) -> msg.ActivityEvent:
@@ -253,8 +264,8 @@ def _body_from(message: msg.Body) -> Body:
     return Body(joints, np.array(message.confidence, float), message.has_depth, source_id, clothing)
 
 
-def _person_message(person: Person, people: People) -> msg.Person:
-    cues = vars(cues_of(person, people)).copy()
+def _person_message(person: Person, found: Cues) -> msg.Person:
+    cues = vars(found).copy()
     ray = cues.pop("pointing")
     return msg.Person(
         id=person.id,

@@ -35,10 +35,14 @@ class Input:
     def __init__(
         self, node: Node, kind: Any, topic: str, callback: Callable[[Any], None], depth: int, one_source: bool = False
     ) -> None:
-        """With `one_source`, nothing is passed on while two publishers send: their mixture would look like motion."""
+        """With `one_source`, nothing is passed on while two publishers send: their mixture would look like motion.
+
+        `kind` is a message class, or a list of those that are understood.
+        """
         self._node, self._callback, self._depth, self._one_source = node, callback, depth, one_source
         self.topic = node.resolve_topic_name(topic)
-        self._offers = [(self.topic, kind)]
+        self._kinds = {installed.type_of(one): one for one in kind} if isinstance(kind, list) else {}
+        self._offers = [(self.topic, kind[0] if self._kinds else kind)]
         if kind is Image and self.topic.endswith(TRANSPORTS):
             self._offers = [(self.topic, CompressedImage)]
         elif kind is Image:
@@ -64,6 +68,7 @@ class Input:
     def follow(self) -> None:
         offers = [(*offer, self._node.get_publishers_info_by_topic(offer[0])) for offer in self._offers]
         topic, kind, self._publishers = next((offer for offer in offers if offer[2]), offers[0])
+        kind = self._kinds.get(self._publishers[0].topic_type, kind) if self._publishers else kind
         reliability = reliability_for(self._publishers)
         if (topic, kind, reliability) != self._choice:
             self.close()
@@ -82,7 +87,8 @@ class Input:
             return None
         expected = self._choice[1].__name__
         if wrong := [info.topic_type for info in self._publishers if info.topic_type.rpartition("/")[2] != expected]:
-            return f"{self.topic} carries {wrong[0]}, not {expected}"
+            hint = "; if that is a known type of skeleton, install its package" if self._kinds else ""
+            return f"{self.topic} carries {wrong[0]}, not {expected}{hint}"
         if self.count:
             return f"{self.topic} has stopped"
         if self._publishers and needed:

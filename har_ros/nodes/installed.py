@@ -28,6 +28,17 @@ def optional(name: str) -> ModuleType | None:
     return None
 
 
+def message_class(name: str) -> Any:
+    """For a type such as `zed_msgs/msg/ObjectsStamped`; None if its package is not installed."""
+    return getattr(optional(f"{name.partition('/')[0]}.msg"), name.rpartition("/")[2], None)
+
+
+def type_of(message: Any) -> str:
+    """The inverse, for a message or its class."""
+    kind = message if isinstance(message, type) else type(message)
+    return f"{kind.__module__.partition('.')[0]}/msg/{kind.__name__}"
+
+
 def numbered(callback: Callable[[Any, int | None], None]) -> Callable[..., None]:
     """A subscription's callback that also gets the publisher's sequence number, which Humble does not tell."""
     if hasattr(Subscription, "CallbackType"):

@@ -86,7 +86,7 @@ class RecognizerNode(StageNode[RecognizerSettings]):
     def _on_people(self, message: msg.People) -> None:
         self._frame_id, people = message.header.frame_id, convert.people_from(message, self._ground)
         self._update(people)
-        self._display.show(people, message.header, list(self._open.values()))
+        self._display.show(people, message, list(self._open.values()))
 
     def _let_time_pass(self) -> None:
         if self.inputs:

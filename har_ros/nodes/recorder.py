@@ -10,21 +10,23 @@ from typing import Any
 
 import cv2
 import numpy as np
+from ament_index_python.packages import get_package_share_directory
 from nav_msgs.msg import Odometry
 from rclpy.node import Node
 from rclpy.serialization import serialize_message
-from sensor_msgs.msg import CompressedImage, Imu
-from visualization_msgs.msg import MarkerArray
+from sensor_msgs.msg import CameraInfo, CompressedImage, Imu
 
 import har_ros.msg as msg
 from har_ros.bringup.graph import in_robot
-from har_ros.nodes import convert
+from har_ros.nodes import convert, installed
 from har_ros.nodes.inputs import FOLLOW_PERIOD_S, LATCHED, Input, steady_timer
 from har_ros.nodes.main import run
+from har_ros.nodes.skeleton_inputs import SkeletonRouter, skeleton_classes
 from har_ros.nodes.tf_inputs import TfInputs
 from har_ros.parameter_file import NAMESPACE
 from har_ros.recordings.live_bag import LiveBag
 from har_ros.sensors.images import DEPTH_HEADER
+from har_ros.sensors.markers import MARKERS_TYPE
 
 JPEG_QUALITY = 90
 FLUSH_PERIOD_S = 0.5
@@ -39,7 +41,8 @@ class RecorderNode(Node):  # type: ignore[misc]
         path = folder / datetime.now().astimezone().strftime("har_%Y-%m-%d_%H-%M-%S")
         self._bag = LiveBag(path)
         self._inputs = {"frame": Input(self, msg.Frame, "frame", self._on_frame, 30)}
-        self._keep(MarkerArray, "body_markers", partial(self._write, "/body_tracking_data"))
+        self._router = SkeletonRouter(self, self._on_skeletons)
+        self._keep(skeleton_classes(), "body_markers", self._router.receive)
         self._keep(Odometry, "odometry", partial(self._write, "/odom"))
         self._tf = TfInputs(self, self._on_tf)
         self._static: dict[str, Any] = {}
@@ -64,6 +67,15 @@ class RecorderNode(Node):  # type: ignore[misc]
     def _on_wearables(self, message: msg.Wearables) -> None:
         for topic, placement in zip_longest(message.topics, message.placements, fillvalue=""):
             self._keep(Imu, in_robot(self.get_namespace(), topic), partial(self._on_sample, topic, placement))
+
+    def _on_skeletons(self, kind: str, topic: str, message: Any) -> None:
+        package = kind.partition("/")[0]
+        if not self._bag.knows(kind):
+            for path in Path(get_package_share_directory(package), "msg").glob("*.msg"):
+                self._bag.define(f"{package}/msg/{path.stem}", path.read_text(encoding="utf-8"))
+        if kind != MARKERS_TYPE:  # they may be in 2D
+            self._keep(CameraInfo, "camera_info", partial(self._write, "/camera_info"))
+        self._write("/body_tracking_data" if kind == MARKERS_TYPE else topic, message)
 
     def _on_sample(self, topic: str, placement: str, message: Imu) -> None:
         message.header.frame_id = placement or message.header.frame_id  # so that the bag knows it too
@@ -92,8 +104,9 @@ class RecorderNode(Node):  # type: ignore[misc]
         self._write("/tf_static" if static else "/tf", message, latched=static)
 
     def _write(self, topic: str, message: Any, latched: bool = False) -> None:
-        kind = f"{type(message).__module__.partition('.')[0]}/msg/{type(message).__name__}"
-        self._bag.write(topic, kind, self.get_clock().now().nanoseconds, serialize_message(message), latched)
+        self._bag.write(
+            topic, installed.type_of(message), self.get_clock().now().nanoseconds, serialize_message(message), latched
+        )
 
 
 def main() -> None:

@@ -9,23 +9,28 @@ from nav_msgs.msg import Odometry
 from std_msgs.msg import Header
 
 import har_ros.msg as msg
-from har_ros.nodes import convert
+from har_ros.bringup.graph import in_robot
+from har_ros.nodes import convert, installed
 from har_ros.nodes.ids import lasting_ids
 from har_ros.nodes.inputs import FOLLOW_PERIOD_S, LATCHED
 from har_ros.nodes.main import run
-from har_ros.nodes.person_topics import PersonTopics
+from har_ros.nodes.ros4hri_topics import Ros4hriTopics
+from har_ros.nodes.social_topics import SocialTopics
 from har_ros.nodes.stage import StageNode
 from har_ros.nodes.tf_inputs import TfInputs
-from har_ros.observations import Bodies, Ground, View
+from har_ros.nodes.tf_outputs import PersonFrames
+from har_ros.observations import Bodies, Ground, People, View
+from har_ros.recordings.recorded_events import event_from
 from har_ros.sensors.transforms import Transforms
 from har_ros.settings import TrackerSettings
+from har_ros.social.observer import Observer
 from har_ros.tracking.camera_pose import NO_FRAME, CameraLocator
 from har_ros.tracking.ground import MOVES_WITHOUT_TF, is_same_ground
 from har_ros.tracking.tracker import Tracker
 
 
 class TrackerNode(StageNode[TrackerSettings]):
-    fixed_settings = ("fixed_frame",)
+    fixed_settings = ("fixed_frame", "ros4hri_root")
 
     def __init__(self) -> None:
         super().__init__("tracker", TrackerSettings())
@@ -33,7 +38,12 @@ class TrackerNode(StageNode[TrackerSettings]):
         self._grounds = self.create_publisher(msg.Ground, "ground", LATCHED)
         self._ground: Ground | None = None  # as last published
         self._view, self._searched = View(), Time()
-        self._person_topics = PersonTopics(self)
+        self._observer = Observer()
+        self._labels = msg.Labels()
+        self.create_subscription(msg.Labels, "labels", self._on_labels, LATCHED)
+        self._social_topics, self._person_frames = SocialTopics(self, self._observer), PersonFrames(self)
+        hri, root = installed.optional("hri_msgs.msg"), in_robot(self.get_namespace(), self.settings.ros4hri_root)
+        self._ros4hri = Ros4hriTopics(self, hri, root, self._observer) if hri else None
         self._tracker = Tracker(self.settings, self.faults, lasting_ids(self))
         self._transforms = Transforms()
         self._locator = CameraLocator(self.settings.fixed_frame, self._transforms, self.faults)
@@ -49,6 +59,8 @@ class TrackerNode(StageNode[TrackerSettings]):
     def connect(self) -> None:
         self.listen(msg.Bodies, "bodies", self._on_bodies, depth=30, needed=True)
         self.listen(msg.View, "view", self._on_view, depth=30)
+        self.listen(msg.Activities, "activities", self._on_activities, depth=1)
+        self.listen(msg.ActivityEvent, "events", lambda one: self._observer.hear(None, [event_from(one)]), depth=100)
         if self.settings.fixed_frame != NO_FRAME:
             self.listen(Odometry, "odometry", self._on_odometry, depth=30, one_source=False)
 
@@ -63,13 +75,15 @@ class TrackerNode(StageNode[TrackerSettings]):
         return [] if self.inputs["view"].alive else super().errors()
 
     def warnings(self) -> list[str]:
-        """Views stop when body markers take over, which is no fault."""
-        causes = [
-            cause
-            for cause in super().warnings()
-            if not cause.startswith((self.inputs["view"].topic, self.inputs["bodies"].topic))
-        ]
-        return causes + [MOVES_WITHOUT_TF] * bool(self._ground and self._ground.camera_moves)
+        """Of its inputs, only odometry can stop without another node reporting it."""
+        silent = [self.inputs[name].why_silent(needed=False) for name in self.inputs.keys() & {"odometry"}]
+        return list(filter(None, [*silent, MOVES_WITHOUT_TF if self._ground and self._ground.camera_moves else ""]))
+
+    def _on_labels(self, message: msg.Labels) -> None:
+        self._labels = message
+
+    def _on_activities(self, message: msg.Activities) -> None:
+        self._observer.hear([convert.activity_from(one, self._labels) for one in message.activities])
 
     def _on_tf(self, message: Any, static: bool) -> None:
         self.guarded("tf", lambda: self._transforms.add_tf(message, static))
@@ -100,9 +114,20 @@ class TrackerNode(StageNode[TrackerSettings]):
                 if self._ground is None or not is_same_ground(people.ground, self._ground):
                     self._ground = people.ground
                     self._grounds.publish(convert.ground_message(people.ground, head))
-                self._frame_id = head.frame_id = head.frame_id if camera is None else self._locator.fixed_frame
-                self.send(self._people, convert.people_message(people, head))
-                self._person_topics.publish(people, head, self._tf.topic if self._tf else "/tf")
+                self._publish(people, head)
+
+    def _publish(self, people: People, head: Header) -> None:
+        camera_frame = head.frame_id
+        self._frame_id = head.frame_id = camera_frame if people.camera is None else self._locator.fixed_frame
+        self._observer.update(people)
+        self.send(self._people, convert.people_message(people, list(map(self._observer.cues, people.people)), head))
+        self._social_topics.publish(people, head, camera_frame, self._locator.is_body_frame)
+        # ROS4HRI ids cannot start with a digit, and two robots must not share a TF frame.
+        robot = self.get_namespace().rpartition("/")[0].replace("/", "_")
+        named = {f"{robot}_p{person.id}".lstrip("_"): person for person in people.people}
+        self._person_frames.publish(named, people, head, self._tf.topic if self._tf else "/tf")
+        if self._ros4hri:
+            self._ros4hri.publish(named, people, head)
 
 
 def main() -> None:

@@ -8,11 +8,11 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from nav_msgs.msg import Odometry
-from sensor_msgs.msg import CameraInfo, CompressedImage, Image, Imu
+from sensor_msgs.msg import CameraInfo, Image, Imu
 from visualization_msgs.msg import MarkerArray
 
 from har_ros.bringup.graph import PLAYED, PLAYED_ODOMETRY
+from har_ros.errors import HarError
 from har_ros.faults import Faults
 from har_ros.models.model import Model
 from har_ros.nodes import convert, installed
@@ -20,6 +20,7 @@ from har_ros.recordings import storage
 from har_ros.recordings.recording import checked, open_bag
 from har_ros.recordings.topics import TF_TYPE, Topics
 from har_ros.recordings.video import Video
+from har_ros.sensors.formats.ros4hri import skeleton_topic
 from har_ros.settings import Settings
 from har_ros.simulation.messages import RigMessages, TimedMessage
 from har_ros.simulation.scene import scene_of
@@ -58,22 +59,26 @@ def _bag(path: Path, settings: Settings, chosen: Topics, stack: ExitStack) -> Pl
     bag = stack.enter_context(open_bag(path, faults := Faults()))
     stack.callback(lambda: sys.stderr.writelines(f"{warning}\n" for warning in faults.warnings(path)))
     routes = {topic: topic for topic in bag.wearables(settings)}
-    for role, topic in vars(bag.topics(settings, chosen)).items():
+    topics = bag.topics(settings, chosen)
+    for topic in bag.skeleton_topics(topics.markers)[1:]:
+        routes[topic] = skeleton_topic(PLAYED.markers, topic.split("/")[-2])
+    for role, topic in vars(topics).items():
         if topic:
             transport = "/compressed" if bag.types[topic].endswith("CompressedImage") else ""
             routes[topic] = getattr(PLAYED, role) + transport
-    classes = convert.MESSAGE_CLASSES | {"CompressedImage": CompressedImage, "Odometry": Odometry}
     for topic in bag.frame_topics():
         if bag.types[topic] != TF_TYPE:
             routes[topic] = PLAYED_ODOMETRY
-        elif tf := installed.optional("tf2_msgs.msg"):
-            routes[topic], classes["TFMessage"] = f"/{topic.rpartition('/')[2]}", tf.TFMessage
+        elif installed.message_class(TF_TYPE):
+            routes[topic] = f"/{topic.rpartition('/')[2]}"
 
     def messages(_: float) -> Iterator[TimedMessage]:
         for topic, logged_s, data in bag.serialised(list(routes)):
             yield logged_s - bag.start_s, routes[topic], data
 
-    types = {played: classes[bag.types[topic].rpartition("/")[2]] for topic, played in routes.items()}
+    types = {played: installed.message_class(bag.types[topic]) for topic, played in routes.items()}
+    if missing := [bag.types[topic] for topic, played in routes.items() if not types[played]]:
+        raise HarError(f"{path} has {missing[0]}, whose package is not installed; `har run` needs none")
     return Playlist(types, messages, bag.start_s)
 
 

@@ -5,12 +5,13 @@ from pathlib import Path
 import cv2
 
 from har_ros.errors import HarError
-from har_ros.observations import Event, Frame, People, track_open
+from har_ros.observations import Event, Frame, track_open
 from har_ros.pipeline import Output
 from har_ros.recordings.containers import sign
 from har_ros.recordings.video import name_for_opencv, open_capture
 from har_ros.skeleton import Array
-from har_ros.vision import overlay
+from har_ros.social import overlay
+from har_ros.social.observer import Scene
 
 RATE_HZ = 30
 CODECS = {".mp4": "mp4v", ".mov": "mp4v", ".mkv": "mp4v", ".avi": "MJPG"}
@@ -28,17 +29,15 @@ class AnnotatedVideo:
         self._size = (0, 0)
         self._next_frame = self._written = 0
         self._colour: Array | None = None
-        self._people: People | None = None
+        self._scene: Scene | None = None
         self._open: dict[int, Event] = {}
 
     def add(self, output: Output) -> None:
-        if output.sensed is not None and (
-            self._colour is not None or self._people is not None or self._overdue(output)
-        ):
+        if output.sensed is not None and (self._colour is not None or self._scene is not None or self._overdue(output)):
             self._write_until(round((output.sensed.received_s - self._start_s) * RATE_HZ))
         if isinstance(output.sensed, Frame):
             self._colour = output.sensed.colour
-        self._people = next((one for one in output.evidence[::-1] if isinstance(one, People)), self._people)
+        self._scene = output.scenes[-1] if output.scenes else self._scene
         track_open(self._open, output.events)
 
     def close(self) -> None:
@@ -58,9 +57,10 @@ class AnnotatedVideo:
     def _write_until(self, end: int) -> None:
         if end - self._next_frame > MAX_PAUSE_S * RATE_HZ:
             self._next_frame = end - 1
+        seen = (self._scene.people, self._scene.cues) if self._scene else (None, [])
         for frame in range(self._next_frame, end):
             canvas = overlay.draw(
-                overlay.canvas_for(self._colour), self._people, self._open.values(), f"{frame / RATE_HZ:.1f} s"
+                overlay.canvas_for(self._colour), *seen, self._open.values(), f"{frame / RATE_HZ:.1f} s"
             )
             if self._writer is None:
                 self._size = (canvas.shape[1], canvas.shape[0])

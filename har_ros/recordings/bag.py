@@ -14,12 +14,14 @@ from har_ros.recordings.bag_files import Channel
 from har_ros.recordings.definitions import as_current_cdr, deserialise
 from har_ros.recordings.marker_layout import MarkerReader
 from har_ros.recordings.storage import Storage
-from har_ros.recordings.topics import IMU_TYPE, MARKERS_TYPE, NONE, ODOMETRY_TYPE, TF_TYPE, Topics, find_topics
-from har_ros.sensors.markers import MarkerDecoder
+from har_ros.recordings.topics import IMU_TYPE, NONE, ODOMETRY_TYPE, TF_TYPE, Topics, find_topics
+from har_ros.sensors.formats import ros4hri
+from har_ros.sensors.markers import MARKERS_TYPE, MarkerDecoder
 from har_ros.sensors.rgbd import RgbdDecoder, Shot
 from har_ros.sensors.transforms import Transforms
 from har_ros.sensors.wearable import WearableDecoder
 from har_ros.settings import ImuSettings, Settings
+from har_ros.vision.foreign import READERS, ForeignSkeletons
 
 SEARCHED_MESSAGES, SAMPLES = 300, 30  # of a topic, to tell what it holds
 EMPTY_BYTES = 16  # an empty marker array is the same in every release of ROS
@@ -53,13 +55,18 @@ class Bag:
         for topic, kind in self.types.items():
             if kind == IMU_TYPE and topic.endswith(settings.imu.topics) and not self.wearables(settings):
                 self._faults.note(f"{topic} is not taken for a wearable; if it is one, name it with --imu-topic")
-        if found.markers:
-            self._check_markers(found.markers)
+        if self.types.get(found.markers) == MARKERS_TYPE:
+            self._check_markers(found.markers, settings.body.layout)
         self._camera = found.markers or found.colour
         return found
 
     def wearables(self, settings: Settings) -> list[str]:
         return [topic for topic in settings.imu.topics if self.types.get(topic) == IMU_TYPE]
+
+    def skeleton_topics(self, markers: str) -> list[str]:
+        """`markers` itself, then for ROS4HRI each body's own."""
+        own = (topic for topic, kind in self.types.items() if kind == ros4hri.SKELETON_TYPE)
+        return [markers, *(one for one in own if one == ros4hri.skeleton_topic(markers, one.split("/")[-2]))]
 
     def frame_topics(self) -> list[str]:
         """Those that tell where the camera of `topics()` is. Odometry is a stand-in for a missing /tf.
@@ -77,22 +84,27 @@ class Bag:
 
     def inputs(self, settings: Settings, topics: Topics, transforms: Transforms) -> Iterator[Input]:
         """What the sensors sent, in order of arrival. `transforms` is filled along the way."""
-        rgbd, markers = RgbdDecoder(settings.camera, self._faults), MarkerDecoder(self._faults)
+        rgbd, markers = RgbdDecoder(settings.camera, self._faults), ForeignSkeletons(settings.body, self._faults)
         decoders = (WearableDecoder(settings.imu, index, self._faults) for index in range(len(settings.imu.topics)))
         wearables = {decoder.topic: decoder for decoder in decoders if decoder.topic in self.wearables(settings)}
-        wanted = [*vars(topics).values(), *wearables, *self.frame_topics()]
+        skeletons = self.skeleton_topics(topics.markers)
+        wanted = [*vars(topics).values(), *skeletons[1:], *wearables, *self.frame_topics()]
 
         def frames(shots: list[Shot]) -> Iterator[Input]:
             for shot in shots:
                 with self._faults.noting(topics.colour):
                     yield rgbd.decode(shot)
 
-        for topic, received_s, message in self.messages(wanted, tabled=topics.markers):
+        for topic, received_s, message in self.messages(
+            wanted, tabled=topics.markers * (self.types.get(topics.markers) == MARKERS_TYPE)
+        ):
             with self._faults.noting(topic):
                 if topic in wearables:
                     yield wearables[topic].decode(message, received_s)
-                elif topic == topics.markers:
-                    yield markers.decode(message, received_s)
+                elif topic in skeletons:
+                    yield from markers.decode(self.types[topic], topic, message, received_s)
+                elif topic == topics.info and topics.markers:
+                    markers.add_info(message)
                 elif topic == topics.info:
                     rgbd.add_info(message)
                 elif topic in (topics.colour, topics.depth):
@@ -133,11 +145,16 @@ class Bag:
         """Nothing is noted, since the topic may be of no use. `record -a` keeps transports that stay empty."""
         is_markers, quiet = self.types[topic] == MARKERS_TYPE, Bag(self.path, self._storage, Faults())
         first = islice(quiet.messages([topic], tabled=topic if is_markers else ""), SEARCHED_MESSAGES)
+        if self.types[topic] in READERS:
+            return islice(
+                (one for _, _, one in first if getattr(one, "objects", None) or getattr(one, "detections", None)),
+                SAMPLES,
+            )
         return islice((one for _, _, one in first if len(one.ids if is_markers else one.data)), SAMPLES)
 
-    def _check_markers(self, topic: str) -> None:
+    def _check_markers(self, topic: str, layout: str) -> None:
         """Refuse markers that would give nobody from start to end."""
-        decoder, refusals = MarkerDecoder(Faults()), Faults()
+        decoder, refusals = MarkerDecoder(Faults(), layout), Faults()
         for markers in self._samples(topic):
             with refusals.noting(topic):
                 if decoder.decode(markers, 0).bodies:

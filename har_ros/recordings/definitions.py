@@ -10,7 +10,7 @@ from rosbags.typesys import Stores, get_types_from_idl, get_types_from_msg, get_
 from rosbags.typesys.store import Typestore
 
 from har_ros.recordings.bag_files import Channel
-from har_ros.recordings.topics import MARKERS_TYPE
+from har_ros.sensors.markers import MARKERS_TYPE
 
 IDL_HEADING = re.compile(r"^=+\nIDL: .*\n", re.MULTILINE)
 built_in = cache(get_typestore)

@@ -8,7 +8,7 @@ from typing import Any
 
 from rosbags.interfaces import Qos, QosDurability, QosHistory, QosLiveliness, QosReliability, QosTime
 from rosbags.rosbag2 import CompressionFormat, CompressionMode, StoragePlugin, Writer, WriterError
-from rosbags.typesys import Stores, get_typestore
+from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 
 from har_ros.errors import HarError
 
@@ -46,6 +46,13 @@ class LiveBag:
                     topic, kind, typestore=self._store, offered_qos_profiles=[LATCHED if latched else VOLATILE]
                 )
             self._writer.write(self._connections[topic], logged_ns, data)
+
+    def knows(self, kind: str) -> bool:
+        return kind in self._store.types
+
+    def define(self, kind: str, definition: str) -> None:
+        """For a type that is not a standard one, from the text of its .msg file."""
+        self._store.register(get_types_from_msg(definition, kind))
 
     def flush(self) -> None:
         """By itself rosbags writes whole megabytes, and a wearable takes a minute to fill one."""

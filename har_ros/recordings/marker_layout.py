@@ -9,8 +9,7 @@ from rosbags.typesys.store import Typestore
 
 from har_ros.recordings.bag_files import Channel
 from har_ros.recordings.definitions import deserialise, typestore_for
-from har_ros.recordings.topics import MARKERS_TYPE
-from har_ros.sensors.markers import MarkerTable
+from har_ros.sensors.markers import MARKERS_TYPE, MarkerTable
 from har_ros.skeleton import Array
 
 PREAMBLE_BYTES = 4  # CDR aligns fields counting from after these

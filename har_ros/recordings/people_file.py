@@ -1,4 +1,4 @@
-"""Tracked people as plain records, with the fields of `Person.msg`, and as JSON lines."""
+"""Tracked people as plain records, with the fields of their messages, and as JSON lines."""
 
 import json
 from dataclasses import dataclass, is_dataclass
@@ -6,11 +6,13 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from scipy.spatial.transform import Rotation
 
-from har_ros.observations import Body, People, Person
+from har_ros.observations import Body, Person
 from har_ros.recordings.json_lines import has_keys
 from har_ros.skeleton import Array
-from har_ros.social.cues import cues_of
+from har_ros.social.cues import Cues
+from har_ros.social.observer import Attention, Scene
 
 KEYS = ("time", "frame_id", "people", "groups")
 DECIMALS = 6
@@ -18,8 +20,14 @@ NO_SOURCE_ID = -1
 
 
 @dataclass(frozen=True, eq=False)
+class Pose:
+    position: Array
+    orientation: Array  # a quaternion: x, y, z, w
+
+
+@dataclass(frozen=True, eq=False)
 class PersonRecord:
-    """Points and directions are (3,) arrays in metres. `Person.msg` comments each field."""
+    """Points and directions are (3,) arrays in metres. `Person.msg` and `Attention.msg` comment each field."""
 
     id: int
     visible: bool
@@ -37,17 +45,39 @@ class PersonRecord:
     pointing: bool
     pointing_origin: Array
     pointing_direction: Array
+    heading: Array
+    heading_deviation_rad: float
+    engagement: int
+    engaged_s: float
+    on_floor_s: float
+    gesture_at_robot: str
+    group_id: int
+    has_offered_hand: bool
+    offered_hand: Array
+    has_pointed_at: bool
+    pointed_at: Array
+    has_approach: bool
+    approach: Pose
 
-    @classmethod
-    def of(cls, person: Person, people: People) -> "PersonRecord":
-        """The arrays are copies, so that a caller cannot disturb the tracker."""
-        cues = vars(cues_of(person, people)).copy()
-        ray = cues.pop("pointing")
-        origin, direction = np.array(ray or np.zeros((2, 3)))
-        body = Body(person.joints.copy(), person.confidence.copy(), bool(person.has_depth), NO_SOURCE_ID, np.empty(0))
-        state = (person.position.copy(), person.velocity.copy(), person.covariance.flatten())
-        pointing = {"pointing": ray is not None, "pointing_origin": origin, "pointing_direction": direction}
-        return cls(person.id, bool(person.visible), *state, body, **cues | pointing)
+
+def records_of(scene: Scene) -> list[PersonRecord]:
+    return list(map(_record, scene.people.people, scene.cues, scene.attention))
+
+
+def _record(person: Person, cues: Cues, attention: Attention) -> PersonRecord:
+    """The arrays are copies, so that a caller cannot disturb the tracker."""
+    origin, direction = np.array(cues.pointing or np.zeros((2, 3)))
+    body = Body(person.joints.copy(), person.confidence.copy(), bool(person.has_depth), NO_SOURCE_ID, np.empty(0))
+    state = (person.position.copy(), person.velocity.copy(), person.covariance.flatten())
+    values = vars(cues) | vars(attention)
+    values |= {"pointing": cues.pointing is not None, "pointing_origin": origin, "pointing_direction": direction}
+    values |= {f"has_{name}": values[name] is not None for name in ("offered_hand", "pointed_at", "approach")}
+    values |= {
+        name: np.zeros(3) if values[name] is None else values[name].copy() for name in ("offered_hand", "pointed_at")
+    }
+    pose = np.eye(4) if attention.approach is None else attention.approach
+    values["approach"] = Pose(pose[:3, 3], Rotation.from_matrix(pose[:3, :3]).as_quat())
+    return PersonRecord(person.id, bool(person.visible), *state, body, **values)
 
 
 @dataclass(frozen=True)

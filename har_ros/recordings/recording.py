@@ -19,6 +19,7 @@ from har_ros.recordings.topics import Topics
 from har_ros.recordings.video import Video
 from har_ros.sensors.transforms import Transforms
 from har_ros.settings import Settings
+from har_ros.social.observer import Observer
 
 
 @dataclass(frozen=True)
@@ -52,10 +53,13 @@ class Recording:
             raise HarError(f"nothing in {self.path} can be used: {cause}")
 
     def recognise(
-        self, recognizer: Recognizer, advance: Callable[[float], None] = lambda _: None
+        self,
+        recognizer: Recognizer,
+        advance: Callable[[float], None] = lambda _: None,
+        observer: Observer | None = None,
     ) -> Iterator[tuple[Output, list[Event]]]:
         """Each output, and the events that it ended or withdrew, in seconds from the first message."""
-        for output in recognise(self.inputs(advance), self.perception, recognizer):
+        for output in recognise(self.inputs(advance), self.perception, recognizer, observer):
             closed = [self.clock.relative(event) for event in output.events if event.phase != "started"]
             for evidence in output.evidence:
                 self.clock.follow(evidence)

@@ -9,10 +9,12 @@ from typing import Any
 from har_ros.errors import HarError
 from har_ros.sensors import images
 from har_ros.sensors.drivers import DRIVERS
+from har_ros.sensors.formats import ros4hri
+from har_ros.sensors.markers import MARKERS_TYPE
+from har_ros.vision.foreign import READERS, SKELETON_TYPES
 
 IMAGE_TYPES = ("sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage")
 INFO_TYPE = "sensor_msgs/msg/CameraInfo"
-MARKERS_TYPE = "visualization_msgs/msg/MarkerArray"
 IMU_TYPE = "sensor_msgs/msg/Imu"
 TF_TYPE = "tf2_msgs/msg/TFMessage"
 ODOMETRY_TYPE = "nav_msgs/msg/Odometry"
@@ -38,7 +40,7 @@ def find_topics(types: Mapping[str, str], samples: Callable[[str], Iterator[Any]
         ("colour", IMAGE_TYPES),
         ("depth", IMAGE_TYPES),
         ("info", (INFO_TYPE,)),
-        ("markers", (MARKERS_TYPE,)),
+        ("markers", SKELETON_TYPES),
     ):
         named = getattr(chosen, option)
         if named not in ("", NONE) and types.get(named) not in allowed:
@@ -56,8 +58,15 @@ def find_topics(types: Mapping[str, str], samples: Callable[[str], Iterator[Any]
             for topic in of_type(MARKERS_TYPE)
             if topic.endswith("body_tracking_data") or any(one.looks_like_bodies() for one in samples(topic))
         ]
+        found = {topic: [READERS[types[topic]](one) for one in samples(topic)] for topic in of_type(*READERS)}
+        in_3d = [topic for topic, frames in found.items() if any(one.ids and one.unit == "m" for one in frames)]
+        bodies += in_3d or [topic for topic, frames in found.items() if any(one.ids for one in frames)]
+        if not of_type(*IMAGE_TYPES):  # beside images, ROS4HRI's bodies may well be our own
+            bodies = bodies or [topic for topic in of_type(ros4hri.IDS_TYPE) if topic.endswith(ros4hri.TRACKED)]
         if markers := _pick("markers", chosen.markers, bodies):
-            return Topics(markers=markers)
+            is_2d = types[markers] != MARKERS_TYPE and markers not in in_3d
+            infos = [topic for topic in of_type(INFO_TYPE) if "depth" not in topic]
+            return Topics(info=_pick("info", chosen.info, infos) if is_2d else "", markers=markers)
     firsts = {topic: one for topic in of_type(*IMAGE_TYPES) if (one := next(samples(topic), None)) is not None}
     depths = [topic for topic, message in firsts.items() if images.is_depth(message) and "/ir/" not in topic]
     colour = _pick("colour", chosen.colour, [topic for topic, one in firsts.items() if not images.is_depth(one)])

@@ -98,6 +98,12 @@ DRIVERS = {
     "webcam": Driver(
         "usb_cam", "usb_cam_node_exe", "/image_raw", "/camera_info", parameters={"pixel_format": "yuyv2rgb"}
     ),
+    # These take another package's skeletons, so only recognition is left to do. That package is started as it says.
+    "zed": Driver("", "", "", "", markers="/zed/zed_node/body_trk/skeletons"),
+    "yolo": Driver("", "", "", "/camera/rgb/camera_info", markers="/yolo/tracking"),
+    "yolo_3d": Driver("", "", "", "", markers="/yolo/detections_3d"),
+    "ros4hri": Driver("", "", "", "/camera_info", markers="/humans/bodies/tracked"),
+    "markers": Driver("", "", "", ""),
 }
 
 

@@ -13,8 +13,9 @@ from har_ros.sensors.skeletons import MAX_MISFIT, SkeletonDecoder, known_joints,
 from har_ros.sensors.stamps import StampFiller
 from har_ros.skeleton import Array
 
+MARKERS_TYPE = "visualization_msgs/msg/MarkerArray"
 IDS_PER_BODY = 100
-MAX_MARKERS = MAX_PEOPLE * AZURE32.joint_count
+MAX_MARKERS = MAX_PEOPLE * max(layout.joint_count for layout in LAYOUTS.values())
 ADD = 0
 BY_COUNT = {layout.joint_count: layout for layout in LAYOUTS.values()}
 MISFIT_MEMORY = 10  # messages
@@ -59,8 +60,10 @@ class MarkerTable:
 class MarkerDecoder:
     """Markers do not name their layout. Their number suggests it, and the length of the bones has to agree."""
 
-    def __init__(self, faults: Faults) -> None:
-        self._faults = faults
+    def __init__(self, faults: Faults, layout: str = "") -> None:
+        if layout not in ("", *LAYOUTS):
+            raise HarError(f"there is no layout {layout!r}; choose from {', '.join(LAYOUTS)}")
+        self._faults, self._named = faults, LAYOUTS.get(layout)
         self._stamps = StampFiller(faults)
         self._skeletons = SkeletonDecoder("body markers", faults)
         self._frame_id = ""
@@ -76,11 +79,15 @@ class MarkerDecoder:
         if not all(body.confidence.all() for body in bodies):
             self._faults.note("body markers: joints that are missing, NaN, infinite or zero were dropped")
         stamp_s = self._stamps.stamp_s(markers.header if bodies else None, received_s, "body markers")
-        return Bodies(stamp_s, received_s, bodies, frame_id=self._frame_id)
+        return Bodies(stamp_s, received_s, bodies, frame_id=self._skeletons.optical_frame(self._frame_id))
 
     def _our_joints(self, points: Array) -> Array:
         count = points.shape[1]
-        if count == AZURE32.joint_count:
+        if self._named:
+            if count > self._named.joint_count:
+                raise HarError(f"bodies of {count} markers do not fit the layout {self._named.name}")
+            self._layout = self._named
+        elif count == AZURE32.joint_count and not (self._layout and self._layout.joint_count > count):
             self._layout = AZURE32
         elif self._layout is None or count > self._layout.joint_count:
             self._layout = self._find_layout(points)

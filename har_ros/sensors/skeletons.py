@@ -7,6 +7,7 @@ import numpy as np
 from har_ros.errors import HarError
 from har_ros.faults import Faults
 from har_ros.observations import Body
+from har_ros.sensors.transforms import as_optical
 from har_ros.skeleton import BONE_LENGTHS_M, HIPS, SHOULDERS, Array, bone_lengths, centre, length, unlevel
 
 MAX_RANGE_M = 100
@@ -35,6 +36,10 @@ class SkeletonDecoder:
         self._source, self._faults = source, faults
         self._frame_id = ""
         self._has_z_up: bool | None = None
+
+    def optical_frame(self, frame_id: str) -> str:
+        """The frame that the bodies are in, after they came in `frame_id`."""
+        return as_optical(frame_id) if self._has_z_up else frame_id
 
     def decode(self, joints: Array, source_ids: Sequence[int | None], frame_id: str = "") -> list[Body]:
         """`joints` is (P, 13, 3), from `known_joints`."""

@@ -16,6 +16,13 @@ MEMORY_S = 10.0
 MAX_EXTRAPOLATION_S = 0.5
 MAX_FRAMES = 1000
 PERSON_FRAME = re.compile(r"body_(\w+_)?p\d+")  # our own, which would only pile up here
+AS_OPTICAL = "_as_optical"
+OPTICAL_QUATERNION = np.array([-0.5, 0.5, -0.5, 0.5])  # of an optical frame in its body frame
+
+
+def as_optical(frame_id: str) -> str:
+    """Our name for a frame with z up and x forward, once it is turned as a camera's."""
+    return frame_id and frame_id + AS_OPTICAL
 
 
 class Link:
@@ -89,6 +96,14 @@ class Transforms:
 
     def lookup(self, fixed_frame: str, frame: str, stamp_s: float) -> tuple[Array, float]:
         """The (4, 4) pose of `frame`, and by how long `stamp_s` is later than the transforms that are known."""
+        if frame.endswith(AS_OPTICAL) and frame.lstrip("/") not in self._links:
+            self.add(
+                frame.lstrip("/").removesuffix(AS_OPTICAL),
+                frame.lstrip("/"),
+                0,
+                np.r_[0, 0, 0, OPTICAL_QUATERNION],
+                True,
+            )
         ours, theirs = self._chain(frame.lstrip("/")), self._chain(fixed_frame.lstrip("/"))
         common = next((name for name in ours if name in theirs), None)
         if common is None:

@@ -1,9 +1,11 @@
 """The messages that the simulated rig's drivers send."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
-from har_ros.observations import IMU_RATE_HZ
+import numpy as np
+
+from har_ros.observations import IMU_RATE_HZ, Frame
 from har_ros.sensors.drivers import Driver
 from har_ros.sensors.markers import IDS_PER_BODY
 from har_ros.sensors.messages import Messages
@@ -28,6 +30,18 @@ class RigMessages(Messages):
             self.make("visualization_msgs/Marker", id=number, pose=pose, **shared) for number, pose in poses.items()
         ]
         return self.make("visualization_msgs/MarkerArray", markers=markers)
+
+    def of_frames(self, frames: Iterable[Frame], camera: Driver, start_s: float) -> Iterator[TimedMessage]:
+        """Real colour and depth, as a driver would send them at 30 Hz."""
+        for number, frame in enumerate(frames):
+            assert frame.lens is not None and frame.depth_m is not None
+            header, depth_mm = self.header(start_s + number / 30), np.fmax(1000 * frame.depth_m, 0).astype(np.uint16)
+            own = {
+                camera.info: self.info(frame.lens, header),
+                camera.depth: self.image(depth_mm, "16UC1", header),
+                camera.colour: self.image(frame.colour, "bgr8", header),
+            }
+            yield from (((number + 1) / 30, topic, message) for topic, message in own.items())
 
     def of_scene(
         self, scene: Scene, camera: Driver, wearable: str, start_s: float, rate_hz: float = 15

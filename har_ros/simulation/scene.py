@@ -7,14 +7,20 @@ import numpy as np
 from har_ros.errors import HarError
 from har_ros.features.geometry import placed
 from har_ros.features.sequences import JOINTS, PAIR, PERSON, SAMPLES_PER_TICK, TICK_HZ, at_ticks, blend
+from har_ros.labels import FALL
 from har_ros.models.model import MOTIONS, Model
 from har_ros.recordings.labels import Span
 from har_ros.skeleton import ANKLES, Array, unlevel
+from har_ros.training.synthesis.gestures import Gesture, gesture
+from har_ros.training.synthesis.motions import AT_EASE
+from har_ros.training.synthesis.ragdoll import falls
 
-SCRIPT = ("handshake", "kick", "exchange", "push", "wave")
+SCRIPT = ("handshake", "kick", "exchange", "push", "wave", "offer", FALL)
 PLACEMENT = "right_wrist"
 CAMERA_HEIGHT_M, DISTANCE_M = 1.0, 2.7
 PAUSE_TICKS, EMPTY_TICKS = 22, 12
+SEED = 0
+OFFER = Gesture((-0.2, -0.2), (-0.5, -0.5), (0.9, 0.9), (2.2, 2.2))
 AT_REST = (-9.8, 0, 0, 0, 0, 0)  # a wearable on a hanging arm
 
 
@@ -42,6 +48,7 @@ def scene_of(model: Model, script: tuple[str, ...] = SCRIPT) -> Scene:
     truth, body_id, last, motions = [], -1, None, model.arrays(MOTIONS)
     for label in script:
         poses = motions.get(f"{PAIR}/{label}", motions.get(f"{PERSON}/{label}"))
+        poses = _made_up(label) if poses is None and label in ("offer", FALL) else poses
         if poses is None:
             raise HarError(f"the model keeps no average motion of {label}")
         alone = poses.shape[1] == 1
@@ -68,6 +75,17 @@ def scene_of(model: Model, script: tuple[str, ...] = SCRIPT) -> Scene:
     ]
     ids = [[number] * len(poses) for poses, _, number in parts]
     return Scene(np.concatenate([poses for poses, _, _ in parts]), np.concatenate(ids), np.concatenate(imu), truth)
+
+
+def _made_up(label: str) -> Array:
+    """No data set has enough of these, done alike, to average."""
+    rng, pose = np.random.default_rng(SEED), AT_EASE.astype(np.float32)
+    if label != FALL:
+        return gesture(pose, OFFER, rng)
+    fall = next(
+        one for one in falls(np.array([pose] * 12), rng) if (one[:2, 0] == pose).all() and abs(one[-1, 0, 0, 1]) > 0.9
+    )
+    return np.concatenate([fall, fall[[-1] * PAUSE_TICKS]])
 
 
 def _glide(first: Array, second: Array, ticks: int) -> Array:

@@ -1,21 +1,24 @@
-"""What a planner wants to know of a person, from geometry alone. The robot is taken to be at the camera."""
+"""What a planner wants to know of a person, from beliefs and steady geometry. The robot is where the camera is."""
 
+import math
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
-from har_ros.features.geometry import facing
-from har_ros.features.posture import posture_of
-from har_ros.observations import People, Person
-from har_ros.skeleton import ELBOWS, SHOULDERS, WRISTS, Array, Joint, length
+from har_ros.features.geometry import unit
+from har_ros.observations import IDLE, UNKNOWN
+from har_ros.skeleton import Array, length
+from har_ros.social.motion import Motion
 
-ZONES_M = {"intimate": 0.45, "personal": 1.2, "social": 3.6, "public": np.inf}  # Hall's proxemics
+ZONES_M = {"intimate": 0.45, "personal": 1.2, "social": 3.6, "public": math.inf}  # Hall's proxemics
 APPROACH_M_S = 0.25
-FACING_COS, REACHING_COS = np.cos(np.radians(40)), np.cos(np.radians(35))
-LYING_SLOPE, SITTING_SLOPE = 0.5, 0.85  # the trunk's and the thighs' height, over their length
-STRAIGHT_ARM = 0.9
-HANGING_SLOPE = -0.7
-FLAT_TRUNK_M = 0.25  # without depth, shoulders that look this wide are square to the camera
+FACING_COS, REACHING_COS, STEADY_COS = np.cos(np.radians([40, 38, 14]))
+POINT, OFFER = "point", "offer"
+BELIEVED = 0.4
+COMPATIBLE = (IDLE, UNKNOWN, "walk")  # these labels say nothing against a cue
+STRAIGHT_ARM, POINTING_SLOPES, OFFERING_SLOPES = 0.86, (-0.45, 0.85), (-0.85, 0.05)
+HELD_OUT_M = 0.26
 
 
 @dataclass(frozen=True)
@@ -30,34 +33,43 @@ class Cues:
     pointing: tuple[Array, Array] | None  # the wrist and a unit direction, in the frame of the people
 
 
-def cues_of(person: Person, people: People) -> Cues:
-    joints = people.upright(person.joints)
-    to_robot = (people.camera_position - people.upright(person.position)) * (1, 1, 0)
-    distance_m = float(length(to_robot))
-    to_robot /= max(distance_m, 1e-6)
+@dataclass(frozen=True)
+class Hands:
+    """For each thing that a hand may be doing, the side that does it: 0 for left."""
 
-    forward = facing(joints, with_hips=False)
-    arms = joints[WRISTS] - joints[SHOULDERS]
-    reach_m = np.maximum(length(arms), 1e-6)
-    bones_m = length(joints[WRISTS] - joints[ELBOWS]) + length(joints[ELBOWS] - joints[SHOULDERS])
-    outstretched = (reach_m > STRAIGHT_ARM * bones_m) & (arms[:, 2] / reach_m > HANGING_SLOPE)
-    posture = posture_of(joints)
+    pointing: int | None = None
+    offering: int | None = None
+    raised: tuple[int, ...] = ()
 
-    pointing = None
-    if outstretched.any() and posture != "lying":
-        side = int(np.where(outstretched, length(arms[:, :2]), -1).argmax())
-        wrist, shoulder = person.joints[WRISTS[side]], person.joints[SHOULDERS[side]]
-        pointing = (wrist, (wrist - shoulder) / reach_m[side])
-    return Cues(
-        distance_m,
-        next(zone for zone, limit_m in ZONES_M.items() if distance_m < limit_m),
-        bool(forward @ to_robot > (FACING_COS * length(forward) if person.has_depth else FLAT_TRUNK_M)),
-        bool(people.upright(person.velocity) @ to_robot > APPROACH_M_S),
-        bool(((arms @ to_robot > 0.35) & (arms @ to_robot > REACHING_COS * length(arms[:, :2]))).any()),
-        posture,
-        bool(
-            posture != "lying"
-            and (joints[WRISTS, 2] > np.fmax(joints[Joint.HEAD, 2], joints[SHOULDERS, 2] + 0.15)).any()
-        ),
-        pointing,
-    )
+
+def hands_of(motion: Motion, to_robot: Array, beliefs: Mapping[str, float], is_interacting: bool) -> Hands:
+    """A pose counts once it is steady and no other activity explains it, or sooner if its own label is believed."""
+    if motion.posture == "lying" or not motion.has_lasted:
+        return Hands()
+    raised = tuple(np.flatnonzero((motion.above_head_m > 0).all(axis=0)).tolist())
+    directions = unit(motion.arms)
+    slopes, is_steady = directions[..., 2], ((directions * directions[-1]).sum(axis=-1) > STEADY_COS).all(axis=0)
+    if is_interacting or not (slopes[-1] > OFFERING_SLOPES[0]).any():
+        return Hands(raised=raised)
+
+    def side(label: str, fits: Array, may_be_inferred: bool) -> int | None:
+        """`fits` is (moments, 2)."""
+        is_explained = sum(belief for name, belief in beliefs.items() if name not in (label, *COMPATIBLE)) > BELIEVED
+        holds = fits[-1] if beliefs.get(label, 0) > BELIEVED else fits.all(axis=0) & is_steady
+        holds = holds & (beliefs.get(label, 0) > BELIEVED or (may_be_inferred and not is_explained))
+        return int(np.where(holds, length(motion.arms[-1, :, :2]), -1).argmax()) if holds.any() else None
+
+    ahead_m, across_m = motion.arms @ to_robot, length(motion.arms[..., :2])
+    is_held_out = (ahead_m > HELD_OUT_M) & (ahead_m > REACHING_COS * across_m) & _within(slopes, OFFERING_SLOPES)
+    is_stretched = (motion.straightness > STRAIGHT_ARM) & _within(slopes, POINTING_SLOPES)
+    is_one_handed = not is_stretched[-1].all() and not motion.is_walking
+    offering = side(OFFER, is_held_out, not is_held_out[-1].all() and not is_stretched[-1].any())
+    return Hands(None if offering is not None else side(POINT, is_stretched, is_one_handed), offering, raised)
+
+
+def zone_of(distance_m: float) -> str:
+    return next(zone for zone, limit_m in ZONES_M.items() if distance_m < limit_m)
+
+
+def _within(values: Array, limits: tuple[float, float]) -> Array:
+    return (values > limits[0]) & (values < limits[1])

@@ -23,6 +23,7 @@ class CameraLocator:
         self.fixed_frame = fixed_frame or AUTO_FRAME
         self._required = bool(fixed_frame)
         self._transforms, self._faults = transforms, faults
+        self.is_body_frame = False  # whether the camera's frame has z up, against the convention
         self._waiting: deque[Bodies] = deque()
 
     def update(self, found: Bodies | None, now_s: float) -> list[tuple[Bodies, Array | None]]:
@@ -50,7 +51,8 @@ class CameraLocator:
             if self._required and found.bodies:
                 self._faults.note(f"tf: {error}, so people are tracked in the camera's frame")
             return None, 0
-        if camera[2, 2] > UPWARD:  # no camera that watches people looks straight up
+        self.is_body_frame = bool(camera[2, 2] > UPWARD)  # no camera that watches people looks straight up
+        if self.is_body_frame:
             self._faults.note(f"tf: {found.frame_id} has z up, so it is taken as a body frame, not an optical one")
             camera[:3, :3] = camera[:3, :3] @ level(np.eye(3)).T
         return camera, late_s

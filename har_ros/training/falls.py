@@ -26,12 +26,12 @@ from har_ros.training.augment_imu import augment_device, replayed
 from har_ros.training.augment_view import augment_view
 from har_ros.training.config import TrainingConfig
 from har_ros.training.synthesis.lowering import lowering
-from har_ros.training.synthesis.motions import Rng, wander
+from har_ros.training.synthesis.motions import Rng, stroll, wander
 from har_ros.training.synthesis.people import PeopleComposer
 from har_ros.training.synthesis.ragdoll import falls
 
 TICKS, CHUNK = 90, 200  # of a sample; samples that are augmented at once
-SYNTHETIC_FALLS, LOWERINGS, REAL_VIEWS, WEARABLE_VIEWS = 2500, 2500, 12, 4
+SYNTHETIC_FALLS, LOWERINGS, WALKS, REAL_VIEWS, WEARABLE_VIEWS = 2500, 2500, 2000, 12, 4
 # Ticks from the impact at which a fall must be known. Just before and after them, either answer will do.
 SEEN_TICKS, FELT_TICKS, DOUBT_TICKS = (1, 11), (8, 14), (-5, 35)
 ROUNDS = 150
@@ -88,6 +88,8 @@ def _seen(examples: list[Example], effort: float, rng: Rng) -> Iterator[Sample]:
     # People resist a fall, and some sink slowly.
     drawn = [(_caught(one, rng), True, float(np.exp(-abs(rng.normal(0.15, 0.45))))) for one in synthetic]
     drawn += [(lowering(people.pose(), rng), False, 1.0) for _ in range(round(LOWERINGS * effort) + 5)]
+    # To a high camera that is taken as level, whoever walks towards it seems to sink.
+    drawn += [(_walk_off(people.pose(), rng), False, 1.0) for _ in range(round(WALKS * effort))]
     for example in examples:
         is_low = np.ptp(neck(example.sequence)[..., 2]) > 0.2
         views = REAL_VIEWS if example.source != PERSON else 2 if is_low else int(rng.random() < 0.3)
@@ -99,6 +101,13 @@ def _seen(examples: list[Example], effort: float, rng: Rng) -> Iterator[Sample]:
             np.array([one for one, _ in samples], np.float32), flags, flags, rng, without_depth=0.55
         )
         yield from ((_spoiled(one, rng), impact) for one, (_, impact) in zip(batch, samples, strict=True))
+
+
+def _walk_off(pose: Array, rng: Rng) -> Array:
+    poses = stroll(pose, rng.uniform(2, 4), rng.uniform(0.6, 2), rng, rng.uniform(0, 1))[:-4]
+    gone = poses[-1:].copy()
+    gone[HIDDEN] = 1
+    return np.concatenate([poses, gone])
 
 
 def _caught(fall: Array, rng: Rng) -> Array:
@@ -123,7 +132,7 @@ def _spoiled(poses: Array, rng: Rng) -> Array:
     if (chance := rng.random()) < 0.25:
         lost = is_down & (wander(rng, len(poses), (), 0.6) > rng.uniform(-2, 0))
         poses = poses[np.maximum.accumulate(np.where(lost, 0, np.arange(len(poses))))]
-        poses[HIDDEN] = lost[:, None]
+        poses[HIDDEN] = np.maximum(poses[HIDDEN], lost[:, None])
     elif chance < 0.5:
         poses[JOINTS] += is_down[:, None, None, None] * 0.09 * wander(rng, len(poses), (1, 13, 3), 0.3)
     elif chance < 0.6:

@@ -10,11 +10,12 @@ from har_ros.datasets import check_videos, rgbd
 from har_ros.datasets.check_videos import FIGHT, VISITS_S, WALK_S
 from har_ros.labels import FIGHTS
 from har_ros.models.model import Model
-from har_ros.observations import UNKNOWN, Event, People
+from har_ros.observations import UNKNOWN, Event
 from har_ros.pipeline import Input, Perception, recognise
 from har_ros.recognition.recognizer import Recognizer
 from har_ros.recordings.video import Video
 from har_ros.settings import Settings
+from har_ros.social.observer import Observer, Scene
 
 GREETINGS = ("handshake", "hug")
 
@@ -24,12 +25,12 @@ def footage(bench: Bench) -> Figures:
     return {name: parts[name](bench) for name in bench.chosen(list(parts))}
 
 
-def watch(inputs: Iterable[Input], model: Model | None = None) -> tuple[list[People], list[Event]]:
+def watch(inputs: Iterable[Input], model: Model | None = None) -> tuple[list[Scene], list[Event]]:
     """Each frame's people, and the events that ended or were withdrawn."""
     settings = Settings()
     people, events = [], []
-    for output in recognise(inputs, Perception(settings), Recognizer(settings.recognizer, model)):
-        people += [one for one in output.evidence if isinstance(one, People)]
+    for output in recognise(inputs, Perception(settings), Recognizer(settings.recognizer, model), Observer()):
+        people += output.scenes
         events += [event for event in output.events if event.phase != "started"]
     return people, events
 
@@ -63,19 +64,19 @@ def _visitors(bench: Bench) -> Figures:
     others = [one.label for one in events if one.label != UNKNOWN and not any(one in own for own in walks)]
     return {
         "walks_found": share([any(one.phase == "ended" for one in own) for own in walks]),
-        "ids": len({person.id for frame in people for person in frame.people}),
+        "ids": len({person.id for frame in people for person in frame.people.people}),
         "other_events": dict(Counter(others)),
     }
 
 
 def _bottles(bench: Bench) -> Figures:
     people, _ = watch(Video(check_videos.bottles(bench.data)))
-    return {"frames_with_somebody": share([bool(frame.people) for frame in people])}
+    return {"frames_with_somebody": share([bool(frame.cues) for frame in people])}
 
 
 def _colour_and_depth(bench: Bench) -> Figures:
     people, _ = watch(rgbd.realsense(bench.data))
-    seated = [min(frame.people, key=lambda one: one.position[0]).cues for frame in people if len(frame.people) == 2]
+    seated = [frame.cues[np.argmin([one.position[0] for one in frame.people.people])] for frame in people if frame.cues]
     figures = {
         "seated_person_is_sitting": share([cues.posture == "sitting" for cues in seated]),
         "seated_person_is_pointing": share([cues.pointing is not None for cues in seated]),
@@ -83,10 +84,10 @@ def _colour_and_depth(bench: Bench) -> Figures:
     for sequence in ("imgseq1", "filinha"):
         frames = rgbd.lisbon(bench.data, sequence)
         people, events = watch(frames)
-        seen = [person for frame in people for person in frame.people if person.visible]
+        seen = [person for frame in people for person in frame.people.people if person.visible]
         figures[sequence] = {
             "poses_with_depth": float(np.mean([person.has_depth for person in seen])),
-            "gravity_from": people[-1].ground.source,
+            "gravity_from": people[-1].people.ground.source,
             "ids": len({person.id for person in seen}),
             "events": dict(Counter(event.label for event in events)),
         }

@@ -1,0 +1,79 @@
+"""Who stands or sits together. In an F-formation, people turn towards a space that they share."""
+
+import itertools
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.cluster.hierarchy import DisjointSet
+
+from har_ros.features.geometry import unit
+from har_ros.skeleton import Array, length
+
+STRIDE_M = 0.65  # from a person to the middle of that space
+GROUP_COST_M2 = 0.55  # what one more group must save in squared distances to be worth it
+TURNED_AWAY = math.cos(math.radians(105))  # from the others, as is the first in a queue
+FORMING_S, JOINED, PARTED = 1.5, 0.7, 0.3
+MIN_RADIUS_M = 0.3
+
+
+@dataclass(frozen=True)
+class Group:
+    id: int
+    members: tuple[int, ...]
+    centre: Array
+    radius_m: float  # out to the members
+
+
+def formations(places: Array, headings: Array) -> list[list[int]]:
+    """Indices into (N, 3) level places and headings, for one moment. Those alone are in lists of one."""
+    foci, found = places + STRIDE_M * headings, [[index] for index in range(len(places))]
+    while len(found) > 1:
+        middles, sizes = np.array([foci[one].mean(axis=0) for one in found]), np.array([len(one) for one in found])
+        costs = length(middles[:, None] - middles) ** 2 * sizes[:, None] * sizes / (sizes[:, None] + sizes)
+        pairs = sorted((costs[a, b], a, b) for a, b in np.argwhere(np.triu(costs < GROUP_COST_M2, 1)).tolist())
+        best = next(((a, b) for _, a, b in pairs if _face_each_other(places, headings, found[a] + found[b])), None)
+        if best is None:
+            break
+        found[best[0]] += found.pop(best[1])
+    return found
+
+
+def _face_each_other(places: Array, headings: Array, members: list[int]) -> bool:
+    inward = unit(places[members].mean(axis=0) - places[members])
+    return bool(((inward * headings[members]).sum(axis=1) > TURNED_AWAY).all())
+
+
+class GroupTracker:
+    def __init__(self) -> None:
+        self._ids = itertools.count(1)
+        self._together: dict[tuple[int, int], float] = {}  # the share of the last moments
+        self._linked: set[tuple[int, int]] = set()
+        self._groups: list[Group] = []
+
+    def update(self, places: dict[int, Array], headings: dict[int, Array], step_s: float) -> list[Group]:
+        """`headings` has only those who stay where they are. Centres are level, like the places."""
+        ids = sorted(headings)
+        found = formations(np.array([places[one] for one in ids]), np.array([headings[one] for one in ids]))
+        now = {pair for one in found for pair in itertools.combinations(sorted(ids[index] for index in one), 2)}
+        kept = math.exp(-step_s / FORMING_S)
+        shares = {
+            pair: kept * self._together.get(pair, 0) + (1 - kept) * (pair in now) for pair in now | {*self._together}
+        }
+        self._together = {pair: share for pair, share in shares.items() if share > 0.01 and {*pair} <= places.keys()}
+        self._linked = {
+            pair for pair, share in self._together.items() if share > (PARTED if pair in self._linked else JOINED)
+        }
+        sets = DisjointSet(itertools.chain(*self._linked))
+        for pair in self._linked:
+            sets.merge(*pair)
+        earlier, self._groups = self._groups, []
+        for members in sorted(sets.subsets(), key=lambda one: (-len(one), min(one))):
+            # A group keeps its id for as long as two of its members stay.
+            before = max(earlier, key=lambda one: len(members & {*one.members}), default=None)
+            number = before.id if before and len(members & {*before.members}) > 1 else next(self._ids)
+            earlier = [one for one in earlier if one.id != number]
+            own = np.array([places[one] for one in members])
+            radius_m = max(float(length(own - own.mean(axis=0)).max()), MIN_RADIUS_M)
+            self._groups.append(Group(number, tuple(sorted(members)), own.mean(axis=0), radius_m))
+        return self._groups
