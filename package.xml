@@ -1,7 +1,7 @@
 <?xml version="1.0"?>
 <package format="3">
   <name>har_ros</name>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <description>Who is there, what each person is doing and what two people are doing to each other, from an RGB-D camera and optional wearable IMUs.</description>
   <maintainer email="maintainers@example.org">The har_ros maintainers</maintainer>
   <license>Apache-2.0</license>

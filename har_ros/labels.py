@@ -65,7 +65,7 @@ LABELS = {
     "sit_down": _ACTION,
     "stand_up": _ACTION,
     "bend": _ACTION,
-    FALL: replace(_ACTION, typical_s=2.0),
+    FALL: _ACTION,
     ON_FLOOR: replace(_ACTION, duration="held"),
     "arm_curl": replace(_EXTRA, duration="repeated"),
     "baseball_swing": _EXTRA,

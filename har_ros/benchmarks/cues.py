@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 
 from har_ros.benchmarks.bench import Bench, Figures, share
 from har_ros.benchmarks.camera.footage import watch
@@ -48,7 +49,7 @@ def cues(bench: Bench) -> Figures:
 
 def _left_out(bench: Bench, run: str) -> list[Outcome]:
     model, falls = model_of(bench, run), camera_model(bench, run)
-    model = Model(model.labels | falls.labels, model.experts | falls.experts, calibration=model.calibration)
+    model = replace(model, labels=model.labels | falls.labels, experts=model.experts | falls.experts)
     clips = [*tested_clips(bench, run), *(clip for name in FALL_SETS[run][:1] for clip in bench.clips(name))]
     clips = [clip for clip in clips if len(clip.spans) == 1 and clip.duration_s < MAX_CLIP_S]
     return [

@@ -48,6 +48,9 @@ class Model:
     heads: list[Expert] = field(default_factory=list)  # taught by users, oldest first
     weights: dict[str, float] = field(default_factory=dict)  # in the pool, by source
     calibration: tuple[float, float] = (1.0, 0.0)  # the slope and offset that correct the logit of a confidence
+    odds: dict[str, float] = field(
+        default_factory=dict
+    )  # by label: corrects what the skeleton experts say of strangers
     attachments: dict[str, bytes] = field(default_factory=dict)  # by file name
     training_data: list[str] = field(default_factory=list)
     scores: dict[str, Any] = field(default_factory=dict)
@@ -94,6 +97,7 @@ class Model:
             "heads": [entry(head, f"head{number}") for number, head in enumerate(self.heads, 1)],
             "weights": self.weights,
             "calibration": self.calibration,
+            "odds": self.odds,
             "belief_memory_s": self.belief_memory_s,
             "training_data": self.training_data,
             "scores": self.scores,
@@ -126,6 +130,7 @@ class Model:
                 heads,
                 weights=manifest["weights"],
                 calibration=(slope, offset),
+                odds={name: float(value) for name, value in manifest.get("odds", {}).items()},
                 attachments={name: files[name] for name in (MOTIONS, BANK, EXAMPLES) if name in files},
                 training_data=manifest["training_data"],
                 scores=manifest["scores"],

@@ -41,6 +41,9 @@ def fuse(model: Model, kind: Kind, classify: Callable[[Expert], Array | None]) -
             belief = with_head(np.eye(len(labels))[0] if belief is None else belief, labels, expert, probabilities)
         elif belief is None:
             belief = spread(labels, expert, probabilities)
+            if source in SKELETON_SOURCES:
+                belief *= [model.odds.get(name, 1) for name in labels]
+                belief /= belief.sum()
         elif source in IMAGE_SOURCES:
             belief = with_appearance(belief, labels, expert, probabilities, model.weights.get(source, 0))
         else:

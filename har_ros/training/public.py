@@ -22,6 +22,12 @@ from har_ros.training.trainer import train
 
 # Fitted on the tuning people of left-out labs; `har benchmark strangers --tuning` prints the current fit.
 CALIBRATION = (0.7, 0.0)
+ODDS = {
+    "offer": 4.0,
+    "phone": 3.0,
+    "point": 2.0,
+    "stop": 2.0,
+}  # few labs teach these, so strangers' get too little belief
 
 
 def examples_of(clips: Iterable[TrackedClip]) -> list[Example]:
@@ -64,7 +70,8 @@ def build(
             for one in simulated(placement, examples, np.random.default_rng(config.seed))
         ]
     model = train(examples, config, sources, jobs, talk)
-    model.calibration = CALIBRATION if is_shipped_recipe else model.calibration
+    if is_shipped_recipe:
+        model.calibration, model.odds = CALIBRATION, ODDS
     model.attachments[MOTIONS] = pack_arrays(class_averages([one for one in clips if one.clip.label in model.labels]))
     for name, dataset in DATASETS.items():
         if folds := sorted({int(tracked.clip.fold) for tracked in clips if tracked.clip.dataset == name}):

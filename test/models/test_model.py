@@ -10,10 +10,12 @@ import numpy as np
 import pytest
 
 from har_ros.errors import HarError
-from har_ros.features.sequences import last_ticks
+from har_ros.features.sequences import falls_of, last_ticks
 from har_ros.labels import LABELS
 from har_ros.models.model import MANIFEST, MOTIONS, SHIPPED, Model
-from har_ros.training.public import CALIBRATION
+from har_ros.settings import PLACEMENTS
+from har_ros.training.public import CALIBRATION, ODDS
+from har_ros.vision import depth_guess
 
 
 @pytest.fixture
@@ -22,8 +24,9 @@ def folder(tmp_path):
 
 
 def test_the_shipped_model_is_small_and_has_every_label(model):
-    assert sum(path.stat().st_size for path in SHIPPED.iterdir()) < 10e6
+    assert sum(path.stat().st_size for path in (*SHIPPED.iterdir(), depth_guess.SHIPPED)) < 10e6
     assert set(model.labels) == set(LABELS)
+    assert {*PLACEMENTS, *map(falls_of, PLACEMENTS)} <= model.experts.keys()
     assert {path.suffix for path in SHIPPED.iterdir()} == {".json", ".npz", ".onnx", ".ubj"}
     assert not any("HAPT" in source for source in model.training_data)
 
@@ -37,7 +40,7 @@ def test_a_saved_model_predicts_the_same(model, folder):
 
 def test_the_shipped_manifest_carries_the_table_of_labels(model):
     assert {name: replace(label, typical_s=0) for name, label in model.labels.items()} == LABELS
-    assert model.calibration == CALIBRATION
+    assert (model.calibration, model.odds) == (CALIBRATION, ODDS)
 
 
 def test_a_full_disk_leaves_the_earlier_model_whole(folder):

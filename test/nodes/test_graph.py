@@ -16,11 +16,12 @@ from nav_msgs.msg import Odometry
 from pictures import COLOUR, DEPTH_MM, colour_variants, depth_variants
 from rclpy.qos import qos_profile_sensor_data
 from rclpy.serialization import serialize_message
-from sensor_msgs.msg import CameraInfo, CompressedImage, Image, Imu
+from sensor_msgs.msg import CameraInfo, CompressedImage, Image, Imu, PointCloud2
 from staging import EPOCH_S, WEARABLE, bag_of, changed, frame, person
 from visualization_msgs.msg import MarkerArray
 
 from har_ros import msg
+from har_ros.benchmarks.groups import standing_at
 from har_ros.benchmarks.wearers import beside
 from har_ros.bringup import graph, starter
 from har_ros.datasets import sbu
@@ -362,3 +363,19 @@ def test_the_doctor_names_the_preset_that_fits(probe):
     live.diagnostics(probe)("camera", "/colour")
     diagnostics = " ".join(diagnostic.text for diagnostic in check_graph("", 3) if diagnostic.is_problem)
     assert "camera:=realsense" in diagnostics and "/colour" in diagnostics
+
+
+def test_a_planner_gets_attention_groups_and_space(probe):
+    talking = standing_at([np.array([(0, 3.6, -np.pi / 2), (0, 2.4, np.pi / 2), (-1, 3, np.pi)])] * 20)
+    attention, groups = probe.hear(msg.Attentions, "/har/attention"), probe.hear(msg.Groups, "/har/groups")
+    clouds, people = probe.hear(PointCloud2, "/har/space"), probe.hear(msg.People, "/har/people")
+    probe.offer(SENSORS)
+    live.play(probe, talking)
+    first, second, alone = messages(attention)[-1].people
+    [group] = messages(groups)[-1].groups
+    assert list(group.members) == [first.id, second.id] and (first.group_id, alone.group_id) == (group.id, 0)
+    assert (first.engagement, alone.engagement) == (alone.DISENGAGED, alone.ENGAGED) and alone.has_approach
+    assert (alone.heading.z, alone.approach.position.z) == pytest.approx((-1, 0.8), abs=0.05)
+    assert messages(groups)[-1].header in [one.header for one in messages(people)]
+    points = np.frombuffer(messages(clouds)[-1].data, np.float32).reshape(-1, 3)
+    assert np.hypot(points[:, 0], points[:, 2] - 2).min() == pytest.approx(0.45, abs=0.02)

@@ -159,7 +159,7 @@ def launched(environment, tmp_path, *arguments):
 
 
 @needs_launch
-@pytest.mark.parametrize("preset", DRIVERS)
+@pytest.mark.parametrize("preset", [name for name, driver in DRIVERS.items() if driver.package])
 def test_each_presets_driver_becomes_launch_actions(preset):
     from har_ros.bringup import launching
 
@@ -183,7 +183,7 @@ def test_demo_launch_shows_events_on_ros2_topic_echo(environment, tmp_path):
 @needs_launch
 def test_replay_launch_plays_a_bag_and_stops(environment, utd, tmp_path):
     bag = bag_of(stream_of([utd("wave")], Staging()), tmp_path / "bag")
-    with launched(environment, tmp_path, "replay.launch.py", f"bag:={bag}", "single_process:=true") as process:
+    with launched(environment, tmp_path, "replay.launch.py", f"bag:={bag}", "single_process:=false") as process:
         assert process.wait(90) == 0
     assert "ended action wave" in (text := (tmp_path / "launch.log").read_text()) and "right_wrist" in text
     assert "has stopped" not in text

@@ -39,7 +39,7 @@ def interaction(clips):
 def test_the_demo_scene_gives_its_script(model):
     scene = scene_of(model)
     frames = [frame(time_s, *scene.people_at(time_s).values()) for time_s in np.arange(0, scene.duration_s, 1 / 15)]
-    assert labels(ended(frames, model)) == list(SCRIPT)
+    assert labels(ended(frames, model)) == [*SCRIPT, "on_floor"]
 
 
 @pytest.mark.parametrize("label", ["kick", "push", "punch", "hug", "handshake", "exchange"])

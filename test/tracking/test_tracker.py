@@ -2,7 +2,6 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from scipy.spatial.transform import Rotation
 from staging import frame, person
 
 from har_ros.benchmarks.camera.moving_camera import driving
@@ -10,13 +9,11 @@ from har_ros.benchmarks.camera.tracking import keeps_ids
 from har_ros.datasets import ut_interaction
 from har_ros.datasets.clip import Clip
 from har_ros.datasets.video_poses import video_bodies
-from har_ros.observations import People
 from har_ros.pipeline import Perception
 from har_ros.sensors.transforms import Transforms
 from har_ros.settings import Settings, TrackerSettings
 from har_ros.simulation.bags import MESSAGES
-from har_ros.skeleton import ANKLES, KNEES, MIRRORED, Joint, length
-from har_ros.social.cues import cues_of
+from har_ros.skeleton import MIRRORED, Joint, length
 from har_ros.tracking.tracker import Tracker
 
 
@@ -110,39 +107,6 @@ def test_depth_that_flickers_does_not_stop_people():
 def test_real_hugs_end_with_the_ids_they_began_with(data, pose_model):
     paths = [path for path in ut_interaction.videos(data) if path.stem in ("2_1_1", "9_12_1")]
     assert [keeps_ids(Clip("", "", "", 0, [], video_bodies(path, 30))) for path in paths] == [True, True]
-
-
-def cues(joints, velocity=(0, 0, 0)):
-    [one] = tracked(frame(number / 10, joints) for number in range(4))[-1].people
-    return cues_of(replace(one, velocity=np.array(velocity)), People(0, 0, []))
-
-
-def test_cues_of_someone_who_stands_and_approaches():
-    near = cues(person(z=1.0), velocity=(0, 0, -0.6))
-    assert (near.zone, near.posture, near.facing_robot, near.approaching_robot) == ("personal", "standing", True, True)
-    assert not (near.hand_raised or near.reaching_to_robot or near.pointing)
-    away = cues(person(z=-4) * (-1, 1, -1))
-    assert (away.zone, away.facing_robot, away.distance_m) == ("public", False, pytest.approx(4))
-
-
-def test_cues_of_arms():
-    def with_arm(direction):
-        joints = person()
-        joints[[4, 6]] = joints[2] + np.outer([0.28, 0.53], direction)
-        return cues(joints)
-
-    assert with_arm((0, -1, 0)).hand_raised and with_arm((0, 0, -1)).reaching_to_robot
-    sideways = with_arm((-1, 0, 0))
-    np.testing.assert_allclose(sideways.pointing[1], (-1, 0, 0), atol=1e-6)
-    assert not sideways.reaching_to_robot
-
-
-def test_postures(utd):
-    sitting_down, legless = utd("sit_down").frames, person()
-    legless[KNEES + ANKLES] = np.nan
-    lying = (person(z=0) @ Rotation.from_euler("z", 90, degrees=True).as_matrix()) + (0, 0, 3)
-    poses = [sitting_down[0].bodies[0].joints, sitting_down[-1].bodies[0].joints, lying, legless]
-    assert [cues(joints).posture for joints in poses] == ["standing", "sitting", "lying", "unknown"]
 
 
 def test_a_good_match_is_not_given_up_so_that_everyone_gets_one():

@@ -3,6 +3,7 @@
 import pytest
 
 from har_ros.benchmarks.bench import Bench
+from har_ros.benchmarks.falls import FALL_SETS
 from har_ros.benchmarks.strangers.figures import figures_of
 from har_ros.benchmarks.strangers.protocol import LABS, PEOPLE, is_left_out, is_scored, play
 from har_ros.datasets import cad60, kard, kinder_gator, utd_mhad, utkinect
@@ -28,7 +29,9 @@ def test_most_untaught_motions_get_no_label(figures):
 
 
 def test_every_lab_is_left_out_once_and_no_reported_person_is_a_tuning_one(clips, data):
-    assert sorted(name for group in LABS.values() for name in group) == sorted(DATASETS)
+    assert sorted(name for group in (*LABS.values(), *FALL_SETS.values(), ["umafall"]) for name in group) == sorted(
+        DATASETS
+    )
     reporting, tuning = Bench(data, data), Bench(data, data, tuning=True)
     for clip in clips(kinder_gator):
         assert is_scored(reporting, clip) != is_scored(tuning, clip)

@@ -80,12 +80,12 @@ def test_unregistered_depth_is_noticed(shift_px, trusted):
     ("factor", "note"), [(1, ""), (0.1, "multiplied by 10"), (100, "multiplied by 0.01"), (4, "several times too far")]
 )
 def test_the_unit_of_depth_is_found_from_the_size_of_people(monkeypatch, factor, note):
-    backend = SimpleNamespace(detect=lambda _: detection(person())[None])
+    backend = SimpleNamespace(detect=lambda _: (detection(person())[None], np.ones(1)))
     monkeypatch.setitem(BACKENDS, "movenet", lambda _: backend)
     finder, colour = BodyFinder(BodySettings(appearance_rate_hz=0), faults := Faults()), rig.film([person()])[0]
     frame = prepare(Frame(0, 0, colour, depth_of(person()) * factor, rig.LENS), CameraSettings(max_side_px=640))
     for number in range(35):
-        [body] = finder.update(replace(frame, stamp_s=number / 10), with_silhouettes=False).bodies.bodies
+        [body] = finder.update(replace(frame, stamp_s=number), with_silhouettes=False).bodies.bodies
         assert body.has_depth == (factor != 4) and body.joints[0, 2] == pytest.approx(3, abs=0.3)
     assert len(faults.counts) == bool(note) and note in "".join(faults.counts)
 
@@ -128,7 +128,7 @@ def test_light_and_panning_create_no_people(pose_model):
     finder = BodyFinder(BodySettings(), Faults())
     for number in range(12):
         found = finder.update(filmed(number / 10, [], light=1 - 0.4 * (number > 5), pan_px=9 * number)[0])
-        assert not found.bodies.bodies and not found.silhouettes.any()
+        assert not found.bodies.bodies and not np.any(found.silhouettes)
 
 
 def test_a_cut_is_noticed_but_motion_and_dimming_are_not(data):
@@ -182,7 +182,7 @@ def test_distant_people_are_found_by_zooming_in(data, pose_model):
         counts.append(len(bodies))
     assert np.mean(np.array(counts[5:]) == 2) > 0.85
     assert all(200 < wide.lens.project(body.joints[0])[0] < 260 for body in bodies)
-    assert len(load_backend(BodySettings()).detect(wide.colour)) < 2
+    assert (load_backend(BodySettings()).detect(wide.colour)[1] > 0.2).sum() < 2
 
 
 def test_legs_that_the_network_folds_into_a_close_up_are_unseen():

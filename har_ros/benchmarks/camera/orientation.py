@@ -47,7 +47,7 @@ def _one_set(bench: Bench, dataset: str) -> Figures:
             scores = []
             for clip in clips:
                 stream = None if clip.video else stream_of([clip], Staging(wearable=False))
-                inputs = _turned(stream.inputs, MOUNTINGS[name]) if stream else _turned_images(clip, name)
+                inputs = seen_by(stream.inputs, MOUNTINGS[name]) if stream else _turned_images(clip, name)
                 events = events_in(inputs, model, transforms=mounted(MOUNTINGS[name]) if has_tf else None)
                 scores.append(score_events(events, stream.truth if stream else clip.spans, clip.duration_s))
             figures[f"{name}_{'with' if has_tf else 'without'}_tf"] = Score.total(scores).among(labels).f1
@@ -60,7 +60,7 @@ def mounted(turn: Rotation) -> Transforms:
     return transforms
 
 
-def _turned(frames: list[Input], turn: Rotation) -> Iterator[Input]:
+def seen_by(frames: list[Input], turn: Rotation) -> Iterator[Input]:
     matrix: Array = turn.as_matrix().T
     for frame in frames:
         assert isinstance(frame, Bodies)

@@ -1,0 +1,193 @@
+import math
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+import yaml
+from scipy.ndimage import distance_transform_edt, label
+from scipy.spatial.transform import Rotation
+from staging import frame, person
+
+from har_ros.benchmarks.bench import Bench
+from har_ros.benchmarks.camera.footage import watch
+from har_ros.benchmarks.groups import RATE_HZ, groups, groups_in, standing_at
+from har_ros.datasets import sbu, utkinect
+from har_ros.evaluation.streams import Staging, stream_of
+from har_ros.observations import Activity, Event
+from har_ros.pipeline import Perception
+from har_ros.settings import Settings
+from har_ros.skeleton import ANKLES, KNEES, length
+from har_ros.social import space
+from har_ros.social.engagement import Level
+from har_ros.social.observer import Observer
+
+
+def turned(joints, degrees):
+    neck = joints[1:3].mean(axis=0)
+    return (joints - neck) @ Rotation.from_euler("y", degrees, degrees=True).as_matrix() + neck
+
+
+def with_arm(upper, lower=None, **place):
+    joints = person(**place)
+    joints[4] = joints[2] + 0.28 * np.array(upper)
+    joints[6] = joints[4] + 0.25 * np.array(lower or upper)
+    return joints
+
+
+def observed(frames, activities=None, events=()):
+    """Each frame's scene, and the observer."""
+    perception, observer, scenes = Perception(Settings()), Observer(), []
+    for people in (one for sensed in frames for one in perception.update(sensed)):
+        scenes.append(observer.scene(people))
+        observer.hear(activities, events)
+    return scenes, observer
+
+
+def still(*people, seconds=1.0, **heard):
+    return observed((frame(n / 10, *people) for n in range(round(seconds * 10))), **heard)[0][-1]
+
+
+def test_cues_of_someone_who_stands_and_approaches():
+    [near] = observed(frame(n / 10, person(z=1.7 - 0.06 * n)) for n in range(12))[0][-1].cues
+    assert (near.zone, near.posture, near.facing_robot, near.approaching_robot) == ("personal", "standing", True, True)
+    assert not (near.hand_raised or near.reaching_to_robot or near.pointing)
+    [away] = still(turned(person(z=4), 180)).cues
+    assert (away.zone, away.facing_robot, away.distance_m) == ("public", False, pytest.approx(4))
+
+
+def test_cues_of_arms():
+    assert still(with_arm((0, -1, 0))).cues[0].hand_raised
+    cup = still(with_arm((0, 0.95, -0.3), (0, 0, -1)))
+    assert cup.cues[0].reaching_to_robot and not cup.cues[0].pointing
+    np.testing.assert_allclose(cup.attention[0].offered_hand, cup.people.people[0].joints[6])
+    [sideways] = still(with_arm((-1, 0, 0))).cues
+    np.testing.assert_allclose(sideways.pointing[1], (-1, 0, 0), atol=1e-6)
+    assert not sideways.reaching_to_robot
+
+
+def test_a_pointing_ray_meets_the_floor_that_their_feet_showed():
+    scene = still(with_arm((-0.92, 0.39, 0)))
+    floor_y = scene.people.people[0].joints[ANKLES, 1].mean() + 0.08
+    assert (
+        scene.attention[0].pointed_at[1] == pytest.approx(floor_y, abs=0.05) and scene.attention[0].pointed_at[0] < -3
+    )
+
+
+def test_real_walks_squats_waves_and_handshakes_give_no_cue_of_the_hands(model, clips, utd):
+    handshakes = [clip for clip in clips(sbu) if clip.label == "handshake"][:4]
+    streams = [stream_of([clip], Staging(wearable=False)).inputs for clip in (utd("squat"), utd("wave"), *handshakes)]
+    for inputs in [*streams, [one for one in clips(utkinect)[0].frames if one.stamp_s < 3.5]]:
+        cues = [one for scene in watch(inputs, model)[0] for one in scene.cues]
+        assert cues and not any(one.pointing or one.reaching_to_robot for one in cues)
+
+
+def test_postures(utd):
+    sitting_down, legless = utd("sit_down").frames, person()
+    legless[KNEES + ANKLES] = np.nan
+    lying = (person(z=0) @ Rotation.from_euler("z", 90, degrees=True).as_matrix()) + (0, 0.8, 3)
+    poses = [sitting_down[0].bodies[0].joints, sitting_down[-1].bodies[0].joints, lying, legless]
+    assert [still(joints).cues[0].posture for joints in poses] == ["standing", "sitting", "lying", "unknown"]
+    assert "lying" not in {one.posture for scene in observed(utd("pickup_throw").frames)[0] for one in scene.cues}
+
+
+def test_engagement_rises_as_someone_comes_and_waits_and_fades_when_they_turn_away():
+    poses = [person(z=z) for z in np.linspace(5, 1.6, 35)] + [person(z=1.6)] * 30 + [turned(person(z=1.6), 150)] * 50
+    scenes, _ = observed(frame(n / 10, pose) for n, pose in enumerate(poses))
+    own = [scene.attention[0] for scene in scenes if scene.attention]
+    levels = [one.engagement for n, one in enumerate(own) if not n or one.engagement != own[n - 1].engagement]
+    assert levels == [Level.DISENGAGED, Level.ENGAGING, Level.ENGAGED, Level.DISENGAGING, Level.DISENGAGED]
+    assert max(one.engaged_s for one in own) > 3 and own[-1].engaged_s == 0
+
+
+@pytest.mark.parametrize(("friend", "at_robot"), [(person(x=-2, z=6), True), (turned(person(x=1.0, z=3), 150), False)])
+def test_a_wave_at_the_robot_is_told_from_one_at_someone_else(friend, at_robot):
+    waver = person(z=5)
+    towards_friend = waver if at_robot else max((turned(waver, a) for a in (27, -27)), key=lambda one: one[1, 2])
+    wave = Event(7, "started", "action", "wave", 0.9, 0, 0, 0, 0, (1,))
+    heard = [Activity("action", (1,), "", {"wave": 1.0}, 7)]
+    scenes, observer = observed((frame(n / 10, towards_friend, friend) for n in range(10)), heard, [wave])
+    attention, [placed] = scenes[-1].attention[0], observer.events()
+    assert (
+        (attention.gesture_at_robot == "wave") == (attention.engagement == Level.ENGAGED) == placed.at_robot == at_robot
+    )
+    np.testing.assert_allclose(placed.position, scenes[-1].people.people[0].position)
+
+
+def circle(count, x=3.0, y=3.0, radius_m=0.7):
+    angles = np.arange(count) * math.tau / count
+    return np.column_stack([x + radius_m * np.cos(angles), y + radius_m * np.sin(angles), angles + math.pi])
+
+
+def test_groups_form_within_three_seconds_and_keep_their_id_when_one_leaves():
+    crowd = np.concatenate([circle(3, x, y) for x in (2, 5, 8) for y in (1, 4)])
+    timed = list(groups_in(standing_at([crowd] * 3 * RATE_HZ)))
+    assert not timed[RATE_HZ][1] and sorted(map(sorted, timed[-1][1])) == np.arange(1, 19).reshape(6, 3).tolist()
+    leaving = [circle(4) + np.outer([n / RATE_HZ, 0, 0, 0], (1, 0, 0)) for n in range(4 * RATE_HZ)]
+    scenes, _ = observed(standing_at([circle(4)] * 3 * RATE_HZ + leaving))
+    assert [(one.id, one.members) for n in (3 * RATE_HZ, -1) for one in scenes[n].groups] == [
+        (1, (1, 2, 3, 4)),
+        (1, (2, 3, 4)),
+    ]
+
+
+def test_group_floors(data, tmp_path):
+    figures = groups(Bench(data, tmp_path))
+    assert figures["cocktail_party_f1"] > 0.8 and figures["uol_conversations_that_are_one_group"]["share"] > 0.8
+    assert figures["synthetic_queue_with_a_group"]["count"] == figures["synthetic_passing_with_a_group"]["count"] == 0
+
+
+def test_the_approach_pose_is_in_front_on_the_floor_and_faces_them():
+    scene = still(person(x=1))
+    pose = scene.attention[0].approach
+    np.testing.assert_allclose(pose[:3, 3], (1, 0.99, 1.8), atol=0.05)
+    np.testing.assert_allclose(pose[:3, [0, 2]].T, [(0, 0, 1), (0, -1, 0)], atol=0.02)
+
+
+class Costmap:
+    """What Nav2's obstacle layer does with a cloud under our parameters: trace rays to clear, then mark."""
+
+    CELL_M, CELLS = 0.05, 500
+
+    def __init__(self):
+        text = (Path(__file__).parents[2] / "config" / "nav2_people_layer.yaml").read_text()
+        self.source = yaml.safe_load(text)["people_layer"]["space"]
+        self.lethal = np.zeros((self.CELLS, self.CELLS), bool)
+
+    def cells(self, points):
+        return tuple((np.floor(points[..., :2] / self.CELL_M).astype(int) + self.CELLS // 2).reshape(-1, 2).T)
+
+    def update(self, cloud):
+        cloud = cloud[
+            (cloud[:, 2] > self.source["min_obstacle_height"]) & (cloud[:, 2] < self.source["max_obstacle_height"])
+        ]
+        ends = (np.column_stack(self.cells(cloud)) - self.CELLS // 2)[length(cloud) < self.source["raytrace_max_range"]]
+        steps = np.abs(ends).max(axis=1)[:, None, None]
+        rays = np.rint(ends[:, None] * np.minimum(np.arange(steps.max() + 1)[:, None] / steps, 1)).astype(int)
+        self.lethal[tuple(rays.reshape(-1, 2).T + self.CELLS // 2)] = False
+        self.lethal[self.cells(cloud[length(cloud) < self.source["obstacle_max_range"]])] = True
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_costmap_marks_everyone_leaves_each_approach_pose_free_and_is_cleared_again(seed):
+    rng, costmap = np.random.default_rng(seed), Costmap()
+    places = np.concatenate(
+        [circle(rng.integers(2, 6), 1.5, 4.2), [(*rng.uniform((-0.5, 0.5), (2, 1.5)), rng.uniform(0, 6))]]
+    )
+    lying = (person(z=0) @ Rotation.from_euler("z", 90, degrees=True).as_matrix()) + (2.5, 0.9, 2)
+    frames = [
+        replace(one, bodies=[*one.bodies, *frame(0, lying).bodies]) for one in standing_at([places] * 3 * RATE_HZ)
+    ]
+    scenes, observer = observed(frames)
+    people = scenes[-1].people
+    costmap.update(space.costmap_points(observer.discs(), people.camera_position))
+
+    passable, _ = label(distance_transform_edt(~costmap.lethal) * costmap.CELL_M > 0.65)
+    robots = passable[costmap.cells(np.array([-1.0, 0]))]
+    assert scenes[-1].groups and scenes[-1].cues[-1].posture == "lying"
+    for one, attention in zip(people.people, scenes[-1].attention, strict=True):
+        assert passable[costmap.cells(people.upright(one.position))] != robots
+        assert passable[costmap.cells(people.upright(attention.approach[:3, 3]))] == robots
+    assert (passable[costmap.cells(people.upright(lying))] != robots).all()
+    costmap.update(space.costmap_points(np.empty((0, 3)), people.camera_position))
+    assert not costmap.lethal.any()
