@@ -13,8 +13,9 @@ from har_ros.settings import Settings
 from har_ros.simulation import rig
 from har_ros.simulation.scene import scene_of
 from har_ros.social import overlay
+from har_ros.social.observer import Observer
 
-SHOWN = ("handshake", "kick", "wave")
+SHOWN = ("handshake", "wave", "on_floor")
 
 
 def main() -> None:
@@ -26,13 +27,13 @@ def main() -> None:
         )
         for time_s in np.arange(0, scene.duration_s, 0.1)
     ]
-    for output in recognise(frames, Perception(Settings()), recognizer):
+    for output in recognise(frames, Perception(Settings()), recognizer, Observer()):
         track_open(open_events, output.events)
         for event in output.events:
             if event.phase == "started":
-                image, people = rig.film([body.joints for body in output.sensed.bodies])[0], output.evidence[0]
+                image, [seen] = rig.film([body.joints for body in output.sensed.bodies])[0], output.scenes
                 panels[event.label] = overlay.draw(
-                    image, replace(people, lens=rig.LENS), open_events.values(), "synthetic"
+                    image, replace(seen.people, lens=rig.LENS), seen.cues, open_events.values(), "synthetic"
                 )
     strip = np.hstack(
         [np.pad(panels[label][:, :540], ((0, 0), (0, 6), (0, 0)), constant_values=255) for label in SHOWN]

@@ -10,7 +10,8 @@ import cv2
 import numpy as np
 
 from har_ros.benchmarks.bench import Bench, Figures
-from har_ros.benchmarks.speed import bare_pose_s, footage
+from har_ros.benchmarks.scenes import two_people
+from har_ros.benchmarks.speed import RATE_HZ, bare_network
 from har_ros.benchmarks.untrimmed import headlines, sample
 from har_ros.datasets import sbu
 from har_ros.datasets import ut_interaction as ut
@@ -74,15 +75,15 @@ def _appearance(bench: Bench, variant: str) -> Figures:
 
 
 def _costs(bench: Bench) -> Figures:
-    """The CPU time of each step on one frame of a handshake, against the pose network's."""
+    """The CPU time of each step on one frame of two people, against the pose network's."""
     cv2.setNumThreads(1)
-    images = footage(bench)
-    frames = [prepare(Frame(0, 0, colour), CameraSettings()) for colour, _ in images]
+    images = two_people(bench.data)[::4]
+    frames = [prepare(image, CameraSettings()) for image in images]
     steps: dict[str, Callable[[Frame], object]] = {
         **{name: partial(_channel, name) for name in ("intensity", "saturation", "hue")},
         **{name: partial(_keypoints, detector) for name, detector in detectors().items()},
     }
-    pose_s, costs = bare_pose_s(images), {}
+    pose_s, costs = bare_network(images) / RATE_HZ, {}
     for name, step in steps.items():
         began_s = process_time()
         for frame in frames:

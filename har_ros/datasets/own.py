@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 from scipy.ndimage import find_objects, label
 
-from har_ros.datasets.annotation import ANY, idle, shows
+from har_ros.datasets.annotation import ANY, Annotation, idle, shows
 from har_ros.datasets.clip import Clip
 from har_ros.datasets.example import Example, TickSpan, around_spans, frame_labels_of
 from har_ros.datasets.tracked import TrackedClip, Tracklet
@@ -21,7 +21,7 @@ from har_ros.progress import say
 from har_ros.recordings.clock import Clock
 from har_ros.recordings.labels import Span, read_labels
 from har_ros.recordings.recording import Reading, open_recording
-from har_ros.skeleton import Array, length
+from har_ros.skeleton import length
 
 NOT_CLASSES = (IDLE, IGNORE, UNKNOWN)
 CONTEXT_TICKS, MIN_IDLE_TICKS = 10, 10
@@ -65,21 +65,16 @@ class LabelledRecording:
         tracked, by_people = self.tracked(), defaultdict(list)
         felt = {placement: self._felt(one, tracked) for placement, one in tracked.wearables.items()}
         for span in self.classes:
-            if not any(span in own for own in felt.values()) or _present(tracked, span):
+            if not any(span in spans for spans in felt.values()) or _present(tracked, span):
                 by_people[_who(tracked, span)].append(span)
-        for placement, own in felt.items():
-            wearable, others = tracked.wearables[placement], [one for one in self.spans if one not in own]
-            spans = [(wearable.tick_of(one.start_s), wearable.tick_of(one.end_s), shows(one.label)) for one in own]
-            doubtful = [(wearable.tick_of(one.start_s), wearable.tick_of(one.end_s), one.label) for one in others]
-            yield from _examples(placement, wearable.sequence, spans, doubtful)
+        for placement, spans in felt.items():
+            yield from _examples(
+                placement, tracked.wearables[placement], spans, [one for one in self.spans if one not in spans]
+            )
         for ids in [*combinations(tracked.people, 1), *combinations(tracked.people, 2)]:
             if tracklet := tracked.together(ids):
-                own, others = (
-                    [(tracklet.tick_of(one.start_s), tracklet.tick_of(one.end_s), one.label) for one in spans]
-                    for spans in (by_people[ids], [one for one in self.spans if _leaves_doubt(one, ids)])
-                )
-                spans = [(start, end, shows(name)) for start, end, name in own]
-                yield from _examples(PAIR if len(ids) == 2 else PERSON, tracklet.sequence, spans, others)
+                doubtful = [one for one in self.spans if _leaves_doubt(one, ids)]
+                yield from _examples(PAIR if len(ids) == 2 else PERSON, tracklet, by_people[ids], doubtful)
 
     def _felt(self, wearable: Tracklet, tracked: TrackedClip) -> list[Span]:
         """The actions during which it moved, if they were its wearer's: the only one, with nobody else in view."""
@@ -104,11 +99,13 @@ def _leaves_doubt(span: Span, ids: tuple[int, ...]) -> bool:
     return set(span.people) <= set(ids) if span.label == IGNORE else not (span.people or span.label in NOT_CLASSES)
 
 
-def _examples(
-    source: str, sequence: Array, spans: list[TickSpan], doubtful: list[tuple[int, int, str]]
-) -> Iterator[Example]:
-    nothing, anything = idle(), idle(ANY)
-    loose = [(start, end, anything if name == IGNORE else idle(name)) for start, end, name in doubtful]
+def _examples(source: str, tracklet: Tracklet, own: list[Span], doubtful: list[Span]) -> Iterator[Example]:
+    def in_ticks(span: Span, annotation: Annotation) -> TickSpan:
+        return tracklet.tick_of(span.start_s), tracklet.tick_of(span.end_s), annotation
+
+    sequence, nothing, anything = tracklet.sequence, idle(), idle(ANY)
+    spans = [in_ticks(one, shows(one.label)) for one in own]
+    loose = [in_ticks(one, anything if one.label == IGNORE else idle(one.label)) for one in doubtful]
     frame_labels = frame_labels_of(len(sequence), loose + spans, nothing)
     # What is ignored must not be learned from even as context, so it becomes a held pose.
     if len(shown := np.flatnonzero(frame_labels != anything)):

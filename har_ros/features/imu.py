@@ -36,7 +36,7 @@ def invariant_features(windows: Array) -> Array:
     volumes = (triples[..., 0, :] * np.cross(triples[..., 1, :], triples[..., 2, :])).sum(axis=-1)
     sizes = [length(spreads[..., :3]), length(spreads[..., 3:]), length(spin), length(now - lately)]
     signed = np.concatenate([products, volumes], axis=-1)
-    has_gyroscope = samples[..., 3:].any(axis=(2, 3))
+    has_gyroscope = np.asarray(samples[..., 3:].any(axis=(2, 3)))
     return joined([np.arcsinh(4 * signed), length(now), *(np.arcsinh(10 * one) for one in sizes), has_gyroscope])
 
 

@@ -1,7 +1,7 @@
 """Between the core's dataclasses and their messages."""
 
 import array
-from dataclasses import asdict, fields
+from dataclasses import asdict, fields, replace
 from typing import Any
 
 import numpy as np
@@ -195,7 +195,7 @@ def activity_from(message: msg.Activity, labels: msg.Labels) -> Activity:
 
 def cues_from(message: msg.Person) -> Cues:
     ray = (_xyz(message.pointing_origin), _xyz(message.pointing_direction)) if message.pointing else None
-    return Cues(**{one.name: getattr(message, one.name) for one in fields(Cues)} | {"pointing": ray})
+    return replace(Cues(*(getattr(message, one.name) for one in fields(Cues))), pointing=ray)
 
 
 def event_message(event: Event, frame_id: str) -> msg.ActivityEvent:

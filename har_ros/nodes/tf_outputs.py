@@ -19,8 +19,9 @@ from har_ros.skeleton import HIPS, centre
 class PersonFrames:
     def __init__(self, node: Node) -> None:
         self._tf: Any = installed.optional("tf2_msgs.msg")
-        topics = {"/tf", in_robot(node.get_namespace(), "/tf")} if self._tf else set()
-        self._publishers = {topic: node.create_publisher(self._tf.TFMessage, topic, 30) for topic in topics}
+        if self._tf:
+            topics = {"/tf", in_robot(node.get_namespace(), "/tf")}
+            self._publishers = {topic: node.create_publisher(self._tf.TFMessage, topic, 30) for topic in topics}
 
     def publish(self, named: dict[str, Person], people: People, head: Header, topic: str) -> None:
         if self._tf and named and head.frame_id:

@@ -162,7 +162,9 @@ class FallDetector:
                 for at, up in one.upright.items()
                 if at in worn and part_of(at) in TRUNK_PARTS
             ]
-            return has_fallen and min(turns) < TRUNK_TURNED if turns else (has_fallen and bool(one.person)) or None
+            return (
+                has_fallen and bool(min(turns) < TRUNK_TURNED) if turns else (has_fallen and bool(one.person)) or None
+            )
         pose = histories.people[one.person][-1]
         if pose[HIDDEN] > 0.5:
             return has_fallen or None

@@ -57,10 +57,10 @@ class AnnotatedVideo:
     def _write_until(self, end: int) -> None:
         if end - self._next_frame > MAX_PAUSE_S * RATE_HZ:
             self._next_frame = end - 1
-        seen = (self._scene.people, self._scene.cues) if self._scene else (None, [])
+        people, cues = (self._scene.people, self._scene.cues) if self._scene else (None, [])
         for frame in range(self._next_frame, end):
             canvas = overlay.draw(
-                overlay.canvas_for(self._colour), *seen, self._open.values(), f"{frame / RATE_HZ:.1f} s"
+                overlay.canvas_for(self._colour), people, cues, self._open.values(), f"{frame / RATE_HZ:.1f} s"
             )
             if self._writer is None:
                 self._size = (canvas.shape[1], canvas.shape[0])

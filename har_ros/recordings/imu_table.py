@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import date
 from pathlib import Path
 
 import numpy as np
@@ -152,7 +152,7 @@ def _number(text: str) -> float:
         return float(text)
     except ValueError:
         if clock := re.search(r"(?:(\d{4})-(\d\d)-(\d\d)[T ])?(\d\d?):(\d\d):(\d\d)(?:[.:](\d+))?", text):
-            days = datetime(*map(int, clock.group(1, 2, 3))).toordinal() if clock[1] else 0
+            days = date(int(clock[1]), int(clock[2]), int(clock[3])).toordinal() if clock[1] else 0
             return 86400 * days + 3600 * int(clock[4]) + 60 * int(clock[5]) + float(f"{clock[6]}.{clock[7] or 0}")
         return np.nan
 

@@ -34,8 +34,8 @@ TICKS, CHUNK = 90, 200  # of a sample; samples that are augmented at once
 SYNTHETIC_FALLS, LOWERINGS, WALKS, REAL_VIEWS, WEARABLE_VIEWS = 2500, 2500, 2000, 12, 4
 # Ticks from the impact at which a fall must be known. Just before and after them, either answer will do.
 SEEN_TICKS, FELT_TICKS, DOUBT_TICKS = (1, 11), (8, 14), (-5, 35)
-ROUNDS = 150
-PARAMETERS = {"objective": "binary:logistic", "max_depth": 5, "eta": 0.12, "subsample": 0.7, "colsample_bytree": 0.5}
+ROUNDS = 110
+PARAMETERS = {"objective": "binary:logistic", "max_depth": 5, "eta": 0.15, "subsample": 0.7, "colsample_bytree": 0.5}
 Sample = tuple[Array, int | None]  # a sequence, and its tick of impact if it shows a fall
 
 

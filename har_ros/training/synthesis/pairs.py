@@ -96,7 +96,7 @@ class PairComposer:
         apart_m, times_s = rng.uniform(0.6, 1.05), np.arange(len(share))[:, None] * TICK_S
         first, second = (self._people.bystander(len(share)) for _ in range(2))
         if rng.random() < 0.15:
-            second = motions.seated(second, rng) - np.float32([0, 0, 0.4]) * (np.arange(15) < 13)[:, None]
+            second = motions.seated(second, rng) - np.array([0, 0, 0.4], np.float32) * (np.arange(15) < 13)[:, None]
         people = (
             placed(first, heading=rng.normal(0, 0.35)),
             placed(second, neck(second[0, 0]) + (apart_m, 0, 0), rng.normal(np.pi, 0.35)),
