@@ -53,7 +53,7 @@ class Input:
         self._opened_s = monotonic()
         self._publishers: list[Any] = []
         self._choice: tuple[str, Any, ReliabilityPolicy] | None = None
-        self._subscription: Any = None
+        self.subscription: Any = None
         self.follow()
 
     @property
@@ -73,13 +73,13 @@ class Input:
         if (topic, kind, reliability) != self._choice:
             self.close()
             qos = QoSProfile(depth=self._depth, reliability=reliability)
-            self._subscription = self._node.create_subscription(kind, topic, installed.numbered(self._receive), qos)
+            self.subscription = self._node.create_subscription(kind, topic, installed.numbered(self._receive), qos)
             self._choice, self.topic = (topic, kind, reliability), topic
 
     def close(self) -> None:
-        if self._subscription is not None:
-            self._node.destroy_subscription(self._subscription)
-        self._subscription = self._choice = None
+        if self.subscription is not None:
+            self._node.destroy_subscription(self.subscription)
+        self.subscription = self._choice = None
 
     def why_silent(self, needed: bool) -> str | None:
         """Why nothing arrives, in words. An input that is not `needed` may be absent, but not stop."""

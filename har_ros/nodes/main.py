@@ -11,23 +11,23 @@ from typing import Any
 import cv2
 import rclpy
 from rclpy.exceptions import ParameterException
-from rclpy.executors import SingleThreadedExecutor
 from rclpy.signals import SignalHandlerOptions
 
 from har_ros.bringup.signals import on_stop_signals
 from har_ros.errors import HarError
 from har_ros.nodes.arguments import with_files_read
+from har_ros.nodes.executor import SERVING_PERIOD_S, DataFirstExecutor
 from har_ros.nodes.stage import StageNode
 
 Stopped = Callable[[], bool]
 
 
 def spin(nodes: list[Any], stopped: Stopped) -> None:
-    executor = SingleThreadedExecutor()
+    executor = DataFirstExecutor()
     for node in nodes:
         executor.add_node(node)
     while not stopped():
-        executor.spin_once(timeout_sec=0.2)
+        executor.spin_once(timeout_sec=SERVING_PERIOD_S)
     executor.shutdown()
 
 

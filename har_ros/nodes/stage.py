@@ -26,6 +26,7 @@ class StageNode(LifecycleNode, Generic[S]):  # type: ignore[misc]
     """A subclass makes its stage in `build` and its subscriptions in `connect`."""
 
     fixed_settings: tuple[str, ...] = ()  # those that cannot change while the node runs
+    unhurried_inputs = ("camera_info",)  # they come with every image, and say the same
 
     def __init__(self, name: str, defaults: S) -> None:
         super().__init__(name, namespace=NAMESPACE)
@@ -66,6 +67,11 @@ class StageNode(LifecycleNode, Generic[S]):  # type: ignore[misc]
     def diagnostic_values(self) -> dict[str, str]:
         """More for /diagnostics."""
         return {}
+
+    def urgent_subscriptions(self) -> list[Any]:
+        """All but those of `unhurried_inputs` that have been heard once. See `DataFirstExecutor`."""
+        later = [one.subscription for name in self.unhurried_inputs if (one := self.inputs.get(name)) and one.count]
+        return [one for one in self.subscriptions if one not in later]
 
     def now_s(self) -> float:
         return float(self.get_clock().now().nanoseconds * 1e-9)

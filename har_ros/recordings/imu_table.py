@@ -37,7 +37,7 @@ ROTATIONS = (
 UNIT = re.compile(r"[(\[](.*?)[)\]]|[_ ](m/?s\^?[2²]|mg|g|rad/?s|deg/?s|dps|[mnuµ]?s|sec)$")
 TIME_UNITS_S = {"s": 1, "sec": 1, "ms": 1e-3, "us": 1e-6, "μs": 1e-6, "ns": 1e-9}
 ACCELERATION_UNITS = {"m/s^2": 1, "g": g, "milli-g": g / 1000}
-RATES_HZ = (5, 2000)
+RATES_HZ, MIN_DURATION_S = (5, 2000), 0.5
 
 
 @dataclass(frozen=True)
@@ -164,11 +164,11 @@ def _held(values: Array) -> Array:
 
 def _seconds(times: Array, unit: str) -> Array:
     """Units are a thousand times apart, so only one gives a wearable's rate."""
+    if times[-1] <= 0:
+        raise HarError("its time does not advance")
     span = max(len(times) // 20, 1)
     step = float(np.median(times[span:] - times[:-span])) / span
     for factor in [TIME_UNITS_S[unit]] if unit in TIME_UNITS_S else TIME_UNITS_S.values():
-        if 1 / RATES_HZ[1] <= step * factor <= 1 / RATES_HZ[0]:
+        if 1 / RATES_HZ[1] <= step * factor <= 1 / RATES_HZ[0] and times[-1] * factor >= MIN_DURATION_S:
             return times * factor
-    raise HarError(
-        f"its time advances by {step:g} {unit} a row, which is no rate from {RATES_HZ[0]} to {RATES_HZ[1]} Hz"
-    )
+    raise HarError(f"it is too short, or its {step:g} {unit} a row is no rate from {RATES_HZ[0]} to {RATES_HZ[1]} Hz")

@@ -84,14 +84,17 @@ def decode_colour(message: Any, unpacker: Unpacker = unpack) -> Array:
     return pixels if pixels.dtype == np.uint8 else (pixels >> 8).astype(np.uint8)
 
 
-def decode_depth(message: Any, unpacker: Unpacker = unpack) -> Array:
-    """(H, W) float32 metres, NaN where invalid."""
+def decode_depth(message: Any, unpacker: Unpacker = unpack, side_px: int = MAX_SIDE_PX) -> Array:
+    """(H, W) float32 metres, NaN where invalid. Rows and columns are skipped, as far as `side_px` of them remain."""
     if not is_depth(message):
         raise HarError(f"expected depth (16UC1 or 32FC1), not {encoding(message)}")
     pixels = _decompress_depth(message) if hasattr(message, "format") else unpacker(_checked(message))
     if pixels.ndim != 2 or pixels.dtype == np.uint8:
         raise HarError("depth was compressed to 8 bits; use compressedDepth")
-    return valid_depth(pixels * np.float32(0.001 if pixels.dtype == np.uint16 else 1))
+    step = max(max(pixels.shape) // side_px, 1)
+    return valid_depth(
+        pixels[step // 2 :: step, step // 2 :: step] * np.float32(0.001 if pixels.dtype == np.uint16 else 1)
+    )
 
 
 def valid_depth(depth_m: Array) -> Array:

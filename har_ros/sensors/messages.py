@@ -31,7 +31,8 @@ class Messages:
 
     def image(self, pixels: Array, encoding: str, header: Any) -> Any:
         height, width = pixels.shape[:2]
-        data = array.array("B", pixels.tobytes())  # rclpy checks any other type byte by byte
+        data = array.array("B")  # rclpy checks any other type byte by byte
+        data.frombytes(np.ascontiguousarray(pixels).data.cast("B"))
         return self.make(
             "sensor_msgs/Image",
             header=header,

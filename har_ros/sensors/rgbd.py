@@ -116,7 +116,7 @@ class RgbdDecoder:
         colour, depth_m = images.decode_colour(shot.message, self._unpacker), None
         with self._faults.noting("depth"):
             if shot.depth is not None:
-                found = images.decode_depth(shot.depth.message, self._unpacker)
+                found = images.decode_depth(shot.depth.message, self._unpacker, self._settings.max_side_px)
                 if not has_same_aspect(found, colour):
                     raise HarError("its shape differs from colour's, so it is not registered and is not used")
                 depth_m = found

@@ -13,7 +13,7 @@ from har_ros.social.motion import Motion
 
 ZONES_M = {"intimate": 0.45, "personal": 1.2, "social": 3.6, "public": math.inf}  # Hall's proxemics
 APPROACH_M_S = 0.25
-FACING_COS, REACHING_COS, STEADY_COS = np.cos(np.radians([40, 38, 14]))
+FACING_COS, REACHING_COS, STEADY_COS = (math.cos(math.radians(angle)) for angle in (40, 38, 14))
 POINT, OFFER = "point", "offer"
 BELIEVED = 0.4
 COMPATIBLE = (IDLE, UNKNOWN, "walk")  # these labels say nothing against a cue
