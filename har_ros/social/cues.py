@@ -15,10 +15,11 @@ ZONES_M = {"intimate": 0.45, "personal": 1.2, "social": 3.6, "public": math.inf}
 APPROACH_M_S = 0.25
 FACING_COS, REACHING_COS, STEADY_COS = (math.cos(math.radians(angle)) for angle in (40, 38, 14))
 POINT, OFFER = "point", "offer"
-BELIEVED = 0.4
+BELIEVED, SUSPECTED = 0.4, 0.1
+SUSPECTED_TICKS, UNAIDED_TICKS = 2, 8
 COMPATIBLE = (IDLE, UNKNOWN, "walk")  # these labels say nothing against a cue
 STRAIGHT_ARM, POINTING_SLOPES, OFFERING_SLOPES = 0.86, (-0.45, 0.85), (-0.85, 0.05)
-HELD_OUT_M = 0.26
+HELD_OUT_M, RAISED_M = 0.26, 0.1
 
 
 @dataclass(frozen=True)
@@ -33,38 +34,48 @@ class Cues:
     pointing: tuple[Array, Array] | None  # the wrist and a unit direction, in the frame of the people
 
 
-@dataclass(frozen=True)
+class HeldArm:
+    """Whether an arm is held as one gesture holds it. The more its label is believed, the sooner that counts."""
+
+    def __init__(self, label: str) -> None:
+        self._label, self._steady_ticks = label, 0
+        self.side: int | None = None  # 0 for left
+
+    def update(self, fits: Array, is_steady: Array, beliefs: Mapping[str, float]) -> None:
+        """`fits` is (moments, 2 sides). `is_steady` is (2,)."""
+        belief = beliefs.get(self._label, 0)
+        is_explained = sum(one for name, one in beliefs.items() if name not in (self._label, *COMPATIBLE)) > BELIEVED
+        is_one_handed = fits[-1].sum() == 1
+        is_held = is_one_handed and not is_explained
+        self._steady_ticks = self._steady_ticks + bool((fits[-1] & is_steady).any()) if is_held else 0
+        needed_ticks = 0 if belief > BELIEVED else SUSPECTED_TICKS if belief > SUSPECTED else UNAIDED_TICKS
+        if is_one_handed and self._steady_ticks >= needed_ticks:
+            self.side = int(fits[-1].argmax())
+        elif self.side is not None and not fits[:, self.side].any():
+            self.side = None
+
+
 class Hands:
-    """For each thing that a hand may be doing, the side that does it: 0 for left."""
+    """What one person's hands are doing. Update it ten times a second."""
 
-    pointing: int | None = None
-    offering: int | None = None
-    raised: tuple[int, ...] = ()
+    def __init__(self) -> None:
+        self.pointing, self.offering = HeldArm(POINT), HeldArm(OFFER)
+        self.raised: tuple[int, ...] = ()
 
-
-def hands_of(motion: Motion, to_robot: Array, beliefs: Mapping[str, float], is_interacting: bool) -> Hands:
-    """A pose counts once it is steady and no other activity explains it, or sooner if its own label is believed."""
-    if motion.posture == "lying" or not motion.has_lasted:
-        return Hands()
-    raised = tuple(np.flatnonzero((motion.above_head_m > 0).all(axis=0)).tolist())
-    directions = unit(motion.arms)
-    slopes, is_steady = directions[..., 2], ((directions * directions[-1]).sum(axis=-1) > STEADY_COS).all(axis=0)
-    if is_interacting or not (slopes[-1] > OFFERING_SLOPES[0]).any():
-        return Hands(raised=raised)
-
-    def side(label: str, fits: Array, may_be_inferred: bool) -> int | None:
-        """`fits` is (moments, 2)."""
-        is_explained = sum(belief for name, belief in beliefs.items() if name not in (label, *COMPATIBLE)) > BELIEVED
-        holds = fits[-1] if beliefs.get(label, 0) > BELIEVED else fits.all(axis=0) & is_steady
-        holds = holds & (beliefs.get(label, 0) > BELIEVED or (may_be_inferred and not is_explained))
-        return int(np.where(holds, length(motion.arms[-1, :, :2]), -1).argmax()) if holds.any() else None
-
-    ahead_m, across_m = motion.arms @ to_robot, length(motion.arms[..., :2])
-    is_held_out = (ahead_m > HELD_OUT_M) & (ahead_m > REACHING_COS * across_m) & _within(slopes, OFFERING_SLOPES)
-    is_stretched = (motion.straightness > STRAIGHT_ARM) & _within(slopes, POINTING_SLOPES)
-    is_one_handed = not is_stretched[-1].all() and not motion.is_walking
-    offering = side(OFFER, is_held_out, not is_held_out[-1].all() and not is_stretched[-1].any())
-    return Hands(None if offering is not None else side(POINT, is_stretched, is_one_handed), offering, raised)
+    def update(self, motion: Motion, to_robot: Array, beliefs: Mapping[str, float], is_busy: Array) -> None:
+        """`is_busy` says of each hand whether another person has its attention."""
+        is_able = motion.has_lasted and motion.posture != "lying"
+        self.raised = tuple(np.flatnonzero((motion.above_head_m > RAISED_M).all(axis=0) & is_able).tolist())
+        directions, is_free = unit(motion.arms), ~is_busy & is_able
+        slopes, is_steady = directions[..., 2], ((directions * directions[-1]).sum(axis=-1) > STEADY_COS).all(axis=0)
+        ahead_m, across_m = motion.arms @ to_robot, length(motion.arms[..., :2])
+        is_held_out = (ahead_m > HELD_OUT_M) & (ahead_m > REACHING_COS * across_m) & _within(slopes, OFFERING_SLOPES)
+        is_stretched = (motion.straightness > STRAIGHT_ARM) & _within(slopes, POINTING_SLOPES)
+        is_steady &= ~(slopes[-1, ::-1] > POINTING_SLOPES[0])  # the other arm hangs, as it does not in a squat
+        may_offer = motion.posture != "sitting" and not is_stretched[-1].any()  # or the hand may rest on a knee
+        self.offering.update(is_held_out & is_free, is_steady & may_offer, beliefs)
+        is_free &= self.offering.side is None
+        self.pointing.update(is_stretched & is_free, is_steady & (not motion.is_walking), beliefs)
 
 
 def zone_of(distance_m: float) -> str:

@@ -12,12 +12,13 @@ from har_ros.observations import IDLE, UNKNOWN, Activity, Event, People, Person
 from har_ros.sensors.pacing import Pacer
 from har_ros.skeleton import SHOULDERS, WRISTS, Array, length
 from har_ros.social import space
-from har_ros.social.cues import APPROACH_M_S, FACING_COS, Cues, Hands, hands_of, zone_of
+from har_ros.social.cues import APPROACH_M_S, FACING_COS, Cues, Hands, zone_of
 from har_ros.social.engagement import Engagement
 from har_ros.social.groups import Group, GroupTracker
 from har_ros.social.motion import Motion
 
 RATE_HZ, GROUPS_HZ = 10, 4
+AT_SOMEONE_M = 0.75  # a hand that is this near to another person is meant for them
 EVENT_MEMORY_S, STALE_S = 5.0, 1.0
 ADDRESSED_M, BETTER_AIMED = 5.0, 0.03
 FARTHEST_POINT_M = 10.0
@@ -123,11 +124,11 @@ class Observer:
     def cues(self, person: Person) -> Cues:
         one, (to_robot, distance_m) = self.watched[person.id], self._to_robot(person)
         pointing = None
-        if (side := one.hands.pointing) is not None and not np.isnan(wrist := person.joints[WRISTS[side]]).any():
+        if (side := one.hands.pointing.side) is not None and not np.isnan(wrist := person.joints[WRISTS[side]]).any():
             pointing = (wrist, unit(np.nan_to_num(wrist - person.joints[SHOULDERS[side]])))
         is_approaching, is_reaching = (
             bool(one.motion.velocity @ to_robot > APPROACH_M_S),
-            one.hands.offering is not None,
+            one.hands.offering.side is not None,
         )
         posture = "lying" if self._on_floor_s(person.id) else one.motion.posture
         return Cues(
@@ -168,11 +169,16 @@ class Observer:
         is_interacting = any(
             a.kind == "interaction" and a.label not in (IDLE, UNKNOWN) and not _travels(a.label) for a in own
         )
-        one.hands = hands_of(one.motion, to_robot, beliefs, is_interacting) if person.visible else Hands()
+        others = np.array([place for id_, place in self._places.items() if id_ != person.id]).reshape(-1, 1, 3)
+        is_at_someone = (length(others - one.motion.joints[WRISTS] * GROUND) < AT_SOMEONE_M).any(axis=0)
+        if person.visible:
+            one.hands.update(one.motion, to_robot, beliefs, is_at_someone | is_interacting)
+        else:
+            one.hands = Hands()
         aim = float(one.motion.heading @ to_robot)
         one.is_facing = aim > FACING_COS and one.motion.posture != "lying"
         # Of all who are in front of them, the robot must be the one whom they face best.
-        towards = (place - self._places[person.id] for id_, place in self._places.items() if id_ != person.id)
+        towards = others[:, 0] - self._places[person.id]
         calls = (
             e.event.label for e in self._events.values() if e.event.people == (person.id,) and self._is_call(e.event)
         )
@@ -184,7 +190,7 @@ class Observer:
         one.gesture_at_robot = gesture
         is_waiting = not one.motion.is_walking and not any(person.id in group.members for group in self._groups)
         is_approaching = bool(one.motion.velocity @ to_robot > APPROACH_M_S)
-        calls_robot = bool(gesture) or one.hands.offering is not None
+        calls_robot = bool(gesture) or one.hands.offering.side is not None
         one.engagement.update(self._people.stamp_s, distance_m, one.is_facing, is_approaching, is_waiting, calls_robot)
 
     def _is_call(self, event: Event) -> bool:
@@ -207,7 +213,7 @@ class Observer:
 
     def _attention(self, person: Person, discs: Array) -> Attention:
         people, one = self._people, self.watched[person.id]
-        side, ray = one.hands.offering, self.cues(person).pointing
+        side, ray = one.hands.offering.side, self.cues(person).pointing
         hand = None if side is None or np.isnan(person.joints[WRISTS[side], 0]) else person.joints[WRISTS[side]]
         return Attention(
             one.motion.heading @ people.axes,

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 import xgboost
+from scipy.ndimage import gaussian_filter1d
 
 from har_ros.datasets.example import Example
 from har_ros.features.falls import WINDOW_TICKS
@@ -31,11 +32,12 @@ from har_ros.training.synthesis.people import PeopleComposer
 from har_ros.training.synthesis.ragdoll import falls
 
 TICKS, CHUNK = 90, 200  # of a sample; samples that are augmented at once
-SYNTHETIC_FALLS, LOWERINGS, WALKS, REAL_VIEWS, WEARABLE_VIEWS = 2500, 2500, 2000, 12, 4
+SYNTHETIC_FALLS, LOWERINGS, WALKS, REAL_VIEWS, WEARABLE_VIEWS = 2500, 2500, 2000, 12, 6
 # Ticks from the impact at which a fall must be known. Just before and after them, either answer will do.
 SEEN_TICKS, FELT_TICKS, DOUBT_TICKS = (1, 11), (8, 14), (-5, 35)
 ROUNDS = 110
 PARAMETERS = {"objective": "binary:logistic", "max_depth": 5, "eta": 0.15, "subsample": 0.7, "colsample_bytree": 0.5}
+PARAMETERS |= {"max_bin": 48, "min_child_weight": 4, "nthread": 1}
 Sample = tuple[Array, int | None]  # a sequence, and its tick of impact if it shows a fall
 
 
@@ -56,9 +58,7 @@ def fit_falls(source: str, examples: list[Example], config: TrainingConfig) -> F
             rows.append(expert.features(windows[used]))
             truth.append(is_fall[used])
     table = xgboost.QuantileDMatrix(np.concatenate(rows), np.concatenate(truth), max_bin=48, nthread=1)
-    trees = xgboost.train(
-        PARAMETERS | {"max_bin": 48, "min_child_weight": 4, "seed": config.seed, "nthread": 1}, table, ROUNDS
-    )
+    trees = xgboost.train(PARAMETERS | {"seed": config.seed}, table, ROUNDS)
     return replace(expert, files={TREES: bytes(trees.save_raw("ubj"))})
 
 
@@ -76,9 +76,19 @@ def _felt(examples: list[Example], rng: Rng) -> Iterator[Sample]:
         for _ in range(WEARABLE_VIEWS):
             speed = float(np.exp(rng.normal(0, 0.12)))
             sequence = replayed(example.sequence, np.arange(0, len(example.sequence) - 1, speed), speed, rng)
+            if example.label == FALL and rng.random() < 0.5:
+                sequence = _softened(sequence, rng)
             rest = np.tile(sequence[-1].mean(axis=0) * (1, 1, 1, 0, 0, 0), (15, 5, 1))
             [sequence] = augment_device(np.concatenate([sequence, rest])[None], rng)
             yield sequence, impact_tick(sequence) if example.label == FALL else None
+
+
+def _softened(sequence: Array, rng: Rng) -> Array:
+    """Volunteers throw themselves down and lie still. Others land gently, and stir."""
+    samples = sequence.reshape(-1, 6)
+    slow = gaussian_filter1d(samples, 12, axis=0)
+    stirring = gaussian_filter1d(rng.normal(0, rng.uniform(0, 3), samples.shape), 2, axis=0) * (1, 1, 1, 0.4, 0.4, 0.4)
+    return (slow + rng.uniform(0.4, 1) * (samples - slow) + stirring).reshape(sequence.shape).astype(np.float32)
 
 
 def _seen(examples: list[Example], effort: float, rng: Rng) -> Iterator[Sample]:

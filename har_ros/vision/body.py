@@ -23,7 +23,7 @@ from har_ros.vision.pose import PoseBackend, load_backend
 from har_ros.vision.search import Search
 from har_ros.vision.silhouettes import Silhouettes
 
-AWAKE_S = 0.35  # after a change, which is long enough for the tracker to confirm someone
+AWAKE_S = 0.35  # after someone moved, which is long enough for the tracker to confirm someone
 FLOOR_PERIOD_S = 1.0
 
 
@@ -107,13 +107,14 @@ class BodyFinder:
         assert frame.lens is not None and frame.channel is not None
         now_s, lens, thumbnail = frame.stamp_s, frame.lens, thumbnail_of(frame.channel)
         moved, size = moved_at(self._thumbnail, thumbnail), np.array([lens.width, lens.height])
-        if moved is not None or not self._search.is_settled:
-            self._changed_s = now_s
-        if now_s - self._changed_s > AWAKE_S and 0 <= now_s - self._looked_s < self._settings.rest_s - 0.01:
+        is_awake = moved is not None or not self._search.is_settled or now_s - self._changed_s <= AWAKE_S
+        if not is_awake and 0 <= now_s - self._looked_s < self._settings.rest_s - 0.01:
             return None
         self._thumbnail, self._looked_s = thumbnail, now_s
 
         detections = self._search.update(frame.colour, thumbnail, None if moved is None else moved * size, now_s)
+        if not self._search.is_settled or (moved is not None and len(detections)):
+            self._changed_s = now_s
         if frame.depth_m is not None and not self._depth_scale.is_confirmed:
             clear = detections[self._search.evidence(detections) > 0]
             self._depth_scale.check(frame.depth_m, self._lifter.lift(clear, lens, None), lens)

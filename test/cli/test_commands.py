@@ -62,7 +62,8 @@ def test_a_rerun_replaces_its_own_outputs_and_the_people_file_has_every_frame(ba
     during = next(frame for frame in frames if frame["time"] > kick["start"])
     assert [one["id"] for one in during["people"]] == kick["people"] and during["frame_id"] == "camera_optical_frame"
     fields = re.findall(r"^[\w/\[\]]+ ([a-z_]+)\b", (Path(__file__).parents[2] / "msg/Person.msg").read_text(), re.M)
-    assert list(during["people"][0]) == fields and 1 < during["people"][0]["position"][2] < 5
+    assert list(during["people"][0])[: len(fields)] == fields and "engagement" in during["people"][0]
+    assert 1 < during["people"][0]["position"][2] < 5
 
 
 EVENT_OF_0_1_0 = (

@@ -48,10 +48,11 @@ def test_a_new_class_is_taught_from_five_examples(taught, recording, model):
     assert json.loads(har("evaluate", exam, "--model", folder, "--json"))["f1"] >= 0.8
 
 
-def test_the_other_classes_do_not_suffer_though_no_negative_was_shown(taught, utd):
+def test_the_other_classes_do_not_suffer_though_no_negative_was_shown(taught, utd, model):
     others = ["wave", "clap", "sit_down", "stand_up", "jog", "walk"]
     stream = stream_of([utd(label, 2) for label in others], Staging(wearable=False))
-    assert labels(ended(stream.inputs, Model.load(taught[0]))) == others
+    before = labels(ended(stream.inputs, model))
+    assert len(before) >= 5 and labels(ended(stream.inputs, Model.load(taught[0]))) == before
 
 
 def test_a_second_lesson_never_drops_the_first(taught, recording, tmp_path):

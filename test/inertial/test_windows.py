@@ -45,12 +45,16 @@ def test_ten_samples_with_one_stamp_are_spread_out_again():
     [
         ([1 / g] * 3 + [1] * 3, "acceleration_unit"),
         ([1] * 3 + [57.3] * 3, "rotation_unit"),
-        ([1] * 3 + [0] * 3, "no gyroscope"),
     ],
 )
 def test_wrong_units_are_withheld_and_named(scale, cause):
     found, causes = windows(np.arange(0, 3, 0.02), reading=lambda time_s: motion(time_s) * scale)
     assert len(found) <= 1 and cause in causes
+
+
+def test_an_accelerometer_alone_is_accepted():
+    found, _ = windows(np.arange(0, 3, 0.02), reading=lambda time_s: motion(time_s) * ([1] * 3 + [0] * 3))
+    assert len(found) > 25
 
 
 @pytest.mark.parametrize("rate_hz", [20, 50, 200])

@@ -43,7 +43,7 @@ def test_azures_body_without_its_head_is_not_taken_for_the_older_layout(messages
 
 @pytest.mark.parametrize(
     ("points", "cause"),
-    [(AZURE[:18], "18 markers fit none"), (np.r_[AZURE, AZURE[:2]], "34 markers"), (AZURE * 1000, "not millimetres")],
+    [(AZURE[:18], "18 markers fit none"), (np.r_[AZURE, AZURE[:3]], "35 markers"), (AZURE * 1000, "not millimetres")],
 )
 def test_what_cannot_be_read_rightly_is_refused_by_cause(points, cause):
     with pytest.raises(HarError, match=cause):

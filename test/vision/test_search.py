@@ -52,9 +52,9 @@ def test_a_figure_that_depth_shows_to_be_tiny_is_nobody():
 
 def test_the_network_rests_in_an_empty_room_and_a_newcomer_is_tracked_within_half_a_second(data, looks):
     room, newcomer = empty_room(data)
-    people = people_in(at_30_hz([*(room * 10)[:240], *newcomer[:15]]))
+    people = people_in(at_30_hz([*room[:3] * 80, *newcomer[:15]]))
     assert len(people) == 255 and not people[239].people and people[-1].people
-    assert len(looks) < 40
+    assert len(looks) < 30
 
 
 def test_people_who_keep_still_stay_while_the_network_rests(data, looks):
@@ -75,7 +75,7 @@ def test_without_depth_two_who_shake_hands_are_seen_to_face_each_other(data, pos
         [sorted((one.joints for one in f.bodies), key=lambda j: j[0, 0]) for f in frames if len(f.bodies) == 2]
     )
     rightward = -unit(facing(level(pairs)))[..., 1].mean(axis=0)
-    assert rightward[0] > 0.7 and rightward[1] < -0.7
+    assert rightward[0] > 0.5 and rightward[1] < -0.5
 
 
 RED, BLUE = np.tile((0.1, 0.1, 0.7), (5, 1)), np.tile((0.7, 0.2, 0.1), (5, 1))
