@@ -68,9 +68,7 @@ def check_recording(path: Path, reading: Reading, seconds: float) -> list[Diagno
                 rate_diagnostic(f"{name} samples", rate_hz, LEAST_SAMPLES_HZ, "set the wearable to 50 Hz")
             )
             if name not in experts:
-                diagnostics.append(
-                    Diagnostic(f"the model has no expert for {name}; wear it on the right wrist or thigh")
-                )
+                diagnostics.append(Diagnostic(f"the model has no expert for {name}; the shipped model has one"))
     if lenses and not any(lenses):
         diagnostics.append(
             Diagnostic("there is depth but no camera info, so sizes are off; record the colour camera's camera_info")

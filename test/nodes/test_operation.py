@@ -14,7 +14,7 @@ import live
 import numpy as np
 import pytest
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
-from geometry_msgs.msg import Twist
+from geometry_msgs.msg import PoseStamped, Twist
 from lifecycle_msgs.msg import Transition
 from lifecycle_msgs.srv import ChangeState
 from live import CAMERA, SENSORS, messages
@@ -62,7 +62,9 @@ def test_the_demo_prints_its_scenes_events_and_exits_cleanly(tmp_path):
     lines = run.stdout.splitlines()
     assert "synthetic" in lines[0] and "Traceback" not in run.stderr and not list(tmp_path.iterdir())
     assert "WARN" not in run.stderr
-    assert [line.split()[2] for line in lines if line.startswith("ended")] == list(SCRIPT)
+    assert [line.split()[2] for line in lines if line.startswith("ended")] == [*SCRIPT, "on_floor"]
+    for job in ("keeping out of group", "who wants the robot", "holds out", "who lies on the floor"):
+        assert job in run.stderr
 
 
 def test_closing_the_demos_terminal_ends_its_events_and_leaves_nothing_behind(tmp_path):
@@ -119,7 +121,7 @@ def test_a_killed_node_respawns_with_new_ids_and_a_closed_terminal_ends_open_eve
         people.clear()
         probe.until(lambda: live.play(probe, live.standing(1)) or (people and messages(people)[-1].people), "recovery")
         assert messages(people)[-1].people[0].id > before
-        live.play(probe, [one for one in stream_of([utd("jog")], Staging(wearable=False)).inputs if one.stamp_s < 4.5])
+        live.play(probe, [one for one in stream_of([utd("clap")], Staging(wearable=False)).inputs if one.stamp_s < 4])
         probe.until(lambda: events, "the start")
         assert [event.phase for event in messages(events)] == ["started"]
         nodes["recognizer"].send_signal(signal.SIGHUP)
@@ -243,6 +245,22 @@ def test_the_planner_greets_a_wave_and_backs_away_until_a_fight_is_withdrawn(env
         nodes["planner"].terminate()
         probe.until(lambda: messages(driven)[-1].linear.x == 0, "a stop as the planner ends")
     assert [one.data for one in messages(said)] == ["Hello!"] and messages(driven)[0].linear.x < 0
+
+
+def test_the_manuals_planner_goes_to_whoever_is_engaged(environment, probe):
+    script = (ROOT / "docs" / "planner.md").read_text().split("```python")[1].split("```")[0]
+    person = msg.Attention(id=4, engagement=msg.Attention.ENGAGED, has_approach=True)
+    person.approach.position.x = 1.5
+    with subprocess.Popen([sys.executable, "-c", script], env=os.environ | environment) as planner:
+        try:
+            goals = probe.hear(PoseStamped, "/goal_pose")
+            probe.offer({"/har/attention": msg.Attentions})
+            probe.until(lambda: probe.node.count_publishers("/goal_pose"), "the planner")
+            probe.play((n / 2, "/har/attention", msg.Attentions(people=[person] * (n > 1))) for n in range(4))
+            probe.until(lambda: goals, "a goal")
+        finally:
+            planner.kill()
+    assert [one.pose.position.x for one in messages(goals)] == [1.5]
 
 
 def test_the_events_that_a_robot_recorded_are_scored(tmp_path):
