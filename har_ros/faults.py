@@ -8,7 +8,13 @@ from har_ros.errors import HarError
 
 MAX_CAUSES = 100
 # How the causes end that are made good with nothing lost. Some drivers always have them, so they are no problem.
-HARMLESS = ("so arrival time is used", "were spread out evenly", "as a body frame, not an optical one")
+HARMLESS = (
+    "so arrival time is used",
+    "were spread out evenly",
+    "as a body frame, not an optical one",
+    "was inferred from gravity",
+    "is used alone",
+)
 
 
 def is_harmless(cause: str) -> bool:

@@ -27,6 +27,7 @@ class Label:
     is_signal: bool = False  # a gesture that is meant for someone, who may be the robot
     travels: bool = False  # a camera that moves without TF would fake it, so it is then withheld
     is_aimed: bool = False  # one of the pair must face the other
+    patience_s: float = 1.3  # the longest that its start is held back, in case it turns into something else
     typical_s: float = 0.0  # the median length of its training examples
 
     @classmethod
@@ -60,7 +61,7 @@ LABELS = {
     "clap": replace(_GESTURE, duration="repeated"),
     "drink": _GESTURE,
     "phone": replace(_GESTURE, duration="held", extra_belief=-0.15),
-    "walk": replace(_ACTION, duration="repeated", travels=True),
+    "walk": replace(_ACTION, duration="repeated", travels=True, patience_s=0.5),
     "jog": replace(_ACTION, duration="repeated", travels=True, extra_belief=0.2),
     "sit_down": _ACTION,
     "stand_up": _ACTION,

@@ -40,7 +40,7 @@ def test_the_pages_examples_run_without_ros(bag, stream, data, pose_model, tmp_p
     joints = [[rig.azure_joints(one.bodies[0].joints)] for one in frames]
     np.savez(tmp_path / "skeletons.npz", times=[one.stamp_s for one in frames], joints=joints)
     samples = [[one.stamp_s, *one.reading] for one in stream.inputs if isinstance(one, ImuSample)]
-    np.savetxt(tmp_path / "watch.csv", samples, delimiter=",")
+    np.savetxt(tmp_path / "watch.csv", samples, delimiter=",", header="time,ax,ay,az,gx,gy,gz", comments="")
 
     examples = re.findall(r"```python\n(.*?)```", PAGE.read_text(), re.DOTALL)
     program = "\nprint('---')\n".join(["import sys", *examples]) + "assert not {'rclpy', 'torch'} & sys.modules.keys()"

@@ -12,7 +12,7 @@ from har_ros.errors import HarError
 
 def doctor(
     source: Annotated[
-        Path | None, Argument(metavar="[INPUT]", help="A bag or a video. [default: the live graph]")
+        Path | None, Argument(metavar="[INPUT]", help="A bag, a video or a wearable's CSV. [default: the live graph]")
     ] = None,
     seconds: Annotated[
         float | None, Option(min=1, max=3600, help="How much to look at. [default: 5 live, 30 recorded]")
@@ -24,13 +24,14 @@ def doctor(
     info_topic: options.InfoTopic = "",
     markers_topic: options.MarkersTopic = "",
     imu_topic: options.ImuTopics = None,
+    imu_placement: options.ImuPlacements = None,
 ) -> None:
     """Say what is wrong with a live graph or a recording, and how to mend it. Exits with 1 if anything is."""
     if source:
         from har_ros.doctor.recording import check_recording
 
         reading = options.reading_from(
-            params, (colour_topic, depth_topic, info_topic, markers_topic), (imu_topic, None)
+            params, (colour_topic, depth_topic, info_topic, markers_topic), (imu_topic, imu_placement)
         )
         diagnostics = check_recording(source, reading, seconds or 30)
     elif find_spec("rclpy"):

@@ -21,7 +21,7 @@ LAG_S = 0.3  # a belief rises about this long after the motion begins
 QUIET_S = 0.2  # idle for this long ends an activity
 LONG_QUIET_S = 0.6  # the same for one that has outlasted its typical length, such as a long walk
 STEADY_S = 0.2  # a label must lead for this long before it is published
-EARLIEST_SHARE, EARLIEST_MAX_S = 0.4, 1.3  # of its typical length: many activities begin alike
+EARLIEST_SHARE = 0.4  # of its typical length: many activities begin alike
 FINISHED_SHARE = 0.9  # a label that takes over before this much of an event's typical length corrects it
 TALLY_MEMORY_S = 0.8
 KEEP_SHARE = 0.4  # an event that ends with less of the tally than this is withdrawn
@@ -53,12 +53,13 @@ class Rules:
         usual = np.array([settings.fight_belief if one.is_fight else settings.start_belief for one in labels])
         threshold = np.minimum(usual + [one.extra_belief for one in labels], np.maximum(usual, MAX_BELIEF))
         typical_s = np.array([one.typical_s for one in labels])
+        patience_s = np.array([one.patience_s for one in labels])
         return cls(
             kind,
             names,
             np.where(np.isin(names, model.enabled(settings.enabled_labels)), threshold, np.inf),
             typical_s,
-            np.where(is_named(names), np.minimum(EARLIEST_SHARE * typical_s, EARLIEST_MAX_S), UNKNOWN_S),
+            np.where(is_named(names), np.minimum(EARLIEST_SHARE * typical_s, patience_s), UNKNOWN_S),
             {limbs: np.array([one.needs == limbs for one in labels]) for limbs in {one.needs for one in labels} - {""}},
             np.array([one.travels for one in labels]),
             np.array([one.is_aimed for one in labels]),

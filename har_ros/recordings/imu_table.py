@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import date
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +12,7 @@ from har_ros.errors import HarError
 from har_ros.faults import Faults
 from har_ros.observations import ImuSample
 from har_ros.recordings.spreadsheet import SEPARATORS, cells_of, lines_of
+from har_ros.recordings.table_times import in_order, time_of
 from har_ros.sensors.wearable import DEFAULT_PLACEMENT, to_standard
 from har_ros.settings import PLACEMENTS, ImuSettings
 from har_ros.skeleton import Array, length
@@ -27,23 +27,35 @@ TIMES = (
     r".*time.*|date|sec(ond)?s|ms|millis",
 )
 ACCELERATIONS = (
-    r"(total|raw)?(a|acc[a-z]*|gf|gforce)({axis})(axis)?|{axis}(axis)?acc[a-z]*",
+    r"(total|raw)(a|acc[a-z]*){axis}(axis)?|(gf|gforce){axis}",
+    r"(a|acc[a-z]*){axis}(axis)?|{axis}(axis)?acc[a-z]*",
     r"linearacceleration{axis}",
     r"{axis}(axis)?",
 )
 ROTATIONS = (
-    r"(g|w|gyr[a-z]*|(motion)?rotation(rate)?|angular(velocity|speed|rate)){axis}(axis)?|{axis}(axis)?gyr[a-z]*",
+    r"(g|w|gyr[a-z]*){axis}(axis)?|{axis}(axis)?gyr[a-z]*",
+    r"((motion)?rotation(rate)?|angular(velocity|speed|rate)){axis}(axis)?",
 )
-UNIT = re.compile(r"[(\[](.*?)[)\]]|[_ ](m/?s\^?[2²]|mg|g|rad/?s|deg/?s|dps|[mnuµ]?s|sec)$")
-TIME_UNITS_S = {"s": 1, "sec": 1, "ms": 1e-3, "us": 1e-6, "μs": 1e-6, "ns": 1e-9}
+GRAVITIES = (r"gravity{axis}",)  # some apps give it apart from the acceleration
+UNIT = re.compile(r"[(\[](.*?)[)\]]|[_ ](m/?s\^?[2²]|mg|g|rad(?:/?s)?|deg(?:/?s)?|dps|[mnuµ]?s|sec)$")
 ACCELERATION_UNITS = {"m/s^2": 1, "g": g, "milli-g": g / 1000}
-RATES_HZ, MIN_DURATION_S = (5, 2000), 0.5
+ROTATION_UNITS = {"rad": 1, "deg": degree, "dps": degree, "°": degree}  # by how they begin
 
 
 @dataclass(frozen=True)
 class Column:
     index: int
     unit: str
+
+
+@dataclass(frozen=True)
+class Header:
+    line: int
+    separator: str
+    time: Column
+    acceleration: list[Column]
+    rotation: list[Column]  # three or none, as is the next
+    gravity: list[Column]
 
 
 class ImuTable:
@@ -67,39 +79,36 @@ class ImuTable:
             yield ImuSample(time_s, time_s, wearer, self._placement, reading)
 
     def _read(self, lines: list[str]) -> tuple[Array, Array]:
-        header_line, separator, columns = _find_header(lines)
-        header, rows = cells_of(lines[header_line], separator), []
-        for line, text in enumerate(lines[header_line + 1 :], header_line + 2):
-            cells = cells_of(text, separator) if '"' in text or separator == " " else text.split(separator)
-            if "".join(cells[len(header) :]).strip():
-                raise HarError(f"line {line}: more cells than columns; do decimal commas lack quotes?")
-            if "".join(cells).strip():
-                rows.append([_number(cells[one.index]) if one.index < len(cells) else np.nan for one in columns])
-        table = np.reshape(rows, (-1, len(columns)))
-        if len(columns) > 4:  # some apps write each sensor in rows of its own
-            table[:, 4:] = _held(table[:, 4:])
-        usable = np.isfinite(table).all(axis=1)
+        header = _find_header(lines)
+        times, acceleration, turning, gravity = np.hsplit(_table(lines, header), [1, 4, 4 + len(header.rotation)])
+        usable = np.isfinite(np.hstack([times, acceleration])).all(axis=1)
         if usable.sum() < 10:
             raise HarError("it has fewer than ten rows with a time and three accelerations")
-        if unusable := (~usable & ~np.isnan(table[:, 1:4]).all(axis=1)).sum() + np.isnan(table).all(axis=1).sum():
+        is_for_another_sensor = np.isnan(acceleration).all(axis=1) & np.isfinite(times[:, 0])
+        if unusable := (~usable & ~is_for_another_sensor).sum():
             self._faults.note(f"{unusable} rows that are not numbers were dropped")
-        table = table[usable]
-        table = table[np.argsort(table[:, 0], kind="stable")]
-        times_s = _seconds(table[:, 0] - table[0, 0], columns[0].unit)
-        acceleration = table[:, 1:4] * self._acceleration_factor(table[:, 1:4], columns[1].unit)
-        turning = np.zeros_like(acceleration)
-        if len(columns) > 4:
-            turning = table[:, 4:] * self._rotation_factor(table[:, 4:], acceleration, times_s, columns[4].unit)
+        rows, times_s = in_order(times[usable, 0], header.time.unit, self._faults)
+        acceleration, turning, gravity = (_held(one)[usable][rows] for one in (acceleration, turning, gravity))
+        if header.gravity and np.median(length(acceleration)) < 0.5 * np.median(length(gravity)):
+            acceleration += gravity
+        acceleration *= self._acceleration_factor(acceleration, header.acceleration[0].unit)
+        if turning.any():
+            turning *= self._rotation_factor(turning, acceleration, times_s, header.rotation[0].unit)
+        else:
+            self._faults.note("it has no gyroscope readings, so the accelerometer is used alone")
+            turning = np.zeros_like(acceleration)
         return times_s, np.hstack([acceleration, turning]) @ to_standard(self._settings, 0).T
 
     def _acceleration_factor(self, values: Array, unit: str) -> float:
         """Gravity tells the unit."""
+        if unit.startswith(tuple(ROTATION_UNITS)):
+            raise HarError(f"its axes are in {unit}, so they are a gyroscope's; give the accelerometer's file")
         size = float(np.median(length(values)))
         stated = {"g": "g", "mg": "milli-g"}.get(unit, "m/s^2" if unit.startswith("m") else "")
         for name, factor in ACCELERATION_UNITS.items():
             if 0.8 < size * factor / g < 1.5 and stated in ("", name):
                 if not stated:
-                    self._faults.note(f"it does not state the acceleration's unit; by gravity's size, it is {name}")
+                    self._faults.note(f"the acceleration's unit is not stated, so {name} was inferred from gravity")
                 return factor
         raise HarError(
             f"its acceleration is typically {size:.2g} {stated or 'in no stated unit'}, which is not gravity's size; "
@@ -108,27 +117,49 @@ class ImuTable:
 
     def _rotation_factor(self, values: Array, acceleration: Array, times_s: Array, unit: str) -> float:
         """Without a stated unit, by how fast gravity is seen to turn."""
-        if unit or self._settings.rotation_unit == "deg/s":
-            return 1 if unit.startswith("rad") else degree
+        if stated := [factor for name, factor in ROTATION_UNITS.items() if unit.startswith(name)]:
+            return stated[0]
+        if self._settings.rotation_unit == "deg/s":
+            return degree
         step = max(round(0.2 * len(times_s) / times_s[-1]), 1)
         ups = acceleration[::step] / np.maximum(length(acceleration[::step]), 1)[:, None]
         seen_rad_s = np.quantile(length(np.diff(ups, axis=0)), 0.9) / 0.2
         is_degrees = np.quantile(length(values), 0.9) > 8 * seen_rad_s + 1
         name = "deg/s" if is_degrees else "rad/s"
-        self._faults.note(f"it does not state the gyroscope's unit; by how fast gravity turns, it is {name}")
+        self._faults.note(f"the gyroscope's unit is not stated, so {name} was inferred from gravity")
         return degree if is_degrees else 1
 
 
-def _find_header(lines: list[str]) -> tuple[int, str, list[Column]]:
-    """Its index, its separator, and the columns of the time, the accelerations and, if there are any, the rotations."""
+def _table(lines: list[str], header: Header) -> Array:
+    """A row for each line with any text: the time, then the header's other columns in their order."""
+    separator, rows = header.separator, []
+    width, columns = (
+        len(cells_of(lines[header.line], separator)),
+        header.acceleration + header.rotation + header.gravity,
+    )
+    for line, text in enumerate(lines[header.line + 1 :], header.line + 2):
+        cells = cells_of(text, separator) if '"' in text or separator == " " else text.split(separator)
+        if "".join(cells[width:]).strip():
+            raise HarError(f"line {line}: more cells than columns; do decimal commas lack quotes?")
+        if "".join(cells).strip():
+            cells += [""] * (width - len(cells))
+            rows.append([time_of(cells[header.time.index]), *(_number(cells[one.index]) for one in columns)])
+    return np.reshape(rows, (-1, 1 + len(columns)))
+
+
+def _find_header(lines: list[str]) -> Header:
     for separator in SEPARATORS:
         for line, text in enumerate(lines[:MAX_TITLE_LINES]):
             cells = [cell.strip().lower() for cell in cells_of(text, separator)]
-            time = _column(cells, TIMES)
-            moving, turning = ([_column(cells, one, axis) for axis in "xyz"] for one in (ACCELERATIONS, ROTATIONS))
-            if time and all(moving):
-                return line, separator, [*filter(None, [time, *moving, *(turning if all(turning) else [])])]
+            time, acceleration = _column(cells, TIMES), _axes(cells, ACCELERATIONS)
+            if time and acceleration:
+                return Header(line, separator, time, acceleration, _axes(cells, ROTATIONS), _axes(cells, GRAVITIES))
     raise HarError("no header row with a time and three accelerations, such as time,acc_x,acc_y,acc_z")
+
+
+def _axes(cells: list[str], patterns: tuple[str, ...]) -> list[Column]:
+    found = [column for axis in "xyz" if (column := _column(cells, patterns, axis))]
+    return found if len(found) == 3 else []
 
 
 def _column(cells: list[str], patterns: tuple[str, ...], axis: str = "") -> Column | None:
@@ -146,29 +177,12 @@ def _column(cells: list[str], patterns: tuple[str, ...], axis: str = "") -> Colu
 
 
 def _number(text: str) -> float:
-    """A date or a time of day becomes seconds."""
-    text = text.strip().replace(",", ".")
     try:
-        return float(text)
+        return float(text.replace(",", "."))
     except ValueError:
-        if clock := re.search(r"(?:(\d{4})-(\d\d)-(\d\d)[T ])?(\d\d?):(\d\d):(\d\d)(?:[.:](\d+))?", text):
-            days = date(int(clock[1]), int(clock[2]), int(clock[3])).toordinal() if clock[1] else 0
-            return 86400 * days + 3600 * int(clock[4]) + 60 * int(clock[5]) + float(f"{clock[6]}.{clock[7] or 0}")
         return np.nan
 
 
 def _held(values: Array) -> Array:
-    """Empty rows repeat the last that was not."""
+    """Empty rows repeat the last that was not, since some apps write each sensor in rows of its own."""
     return np.nan_to_num(values[np.maximum.accumulate(np.isfinite(values).all(axis=1) * np.arange(len(values)))])
-
-
-def _seconds(times: Array, unit: str) -> Array:
-    """Units are a thousand times apart, so only one gives a wearable's rate."""
-    if times[-1] <= 0:
-        raise HarError("its time does not advance")
-    span = max(len(times) // 20, 1)
-    step = float(np.median(times[span:] - times[:-span])) / span
-    for factor in [TIME_UNITS_S[unit]] if unit in TIME_UNITS_S else TIME_UNITS_S.values():
-        if 1 / RATES_HZ[1] <= step * factor <= 1 / RATES_HZ[0] and times[-1] * factor >= MIN_DURATION_S:
-            return times * factor
-    raise HarError(f"it is too short, or its {step:g} {unit} a row is no rate from {RATES_HZ[0]} to {RATES_HZ[1]} Hz")

@@ -56,6 +56,8 @@ class Video:
             self._stamps_s.append(stamp_s)
         stopped_early = not is_text and any(capture.grab() for _ in range(RETRIES))
         capture.release()
+        if len(self._stamps_s) == 1 >= promised:
+            raise HarError(f"{path} is a single image; activities need a video")
         if len(self._stamps_s) < 2:
             raise HarError(f"{path} is neither a bag nor a video that can be played; it may be cut off")
         self.duration_s = stamp_s + 1 / rate_hz

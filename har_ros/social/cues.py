@@ -62,19 +62,23 @@ class Hands:
         self.pointing, self.offering = HeldArm(POINT), HeldArm(OFFER)
         self.raised: tuple[int, ...] = ()
 
-    def update(self, motion: Motion, to_robot: Array, beliefs: Mapping[str, float], is_busy: Array) -> None:
-        """`is_busy` says of each hand whether another person has its attention."""
+    def update(
+        self, motion: Motion, to_robot: Array, beliefs: Mapping[str, float], is_interacting: bool, is_at_someone: Array
+    ) -> None:
+        """`is_at_someone` says of each hand whether it is near another person."""
         is_able = motion.has_lasted and motion.posture != "lying"
         self.raised = tuple(np.flatnonzero((motion.above_head_m > RAISED_M).all(axis=0) & is_able).tolist())
-        directions, is_free = unit(motion.arms), ~is_busy & is_able
+        directions, is_free = unit(motion.arms), is_able and not is_interacting
         slopes, is_steady = directions[..., 2], ((directions * directions[-1]).sum(axis=-1) > STEADY_COS).all(axis=0)
         ahead_m, across_m = motion.arms @ to_robot, length(motion.arms[..., :2])
         is_held_out = (ahead_m > HELD_OUT_M) & (ahead_m > REACHING_COS * across_m) & _within(slopes, OFFERING_SLOPES)
         is_stretched = (motion.straightness > STRAIGHT_ARM) & _within(slopes, POINTING_SLOPES)
         is_steady &= ~(slopes[-1, ::-1] > POINTING_SLOPES[0])  # the other arm hangs, as it does not in a squat
+        is_steady &= ~(is_at_someone & (slopes[-1] < OFFERING_SLOPES[1]))  # it is held out to them
         may_offer = motion.posture != "sitting" and not is_stretched[-1].any()  # or the hand may rest on a knee
+        may_offer = may_offer and motion.heading @ to_robot > FACING_COS
         self.offering.update(is_held_out & is_free, is_steady & may_offer, beliefs)
-        is_free &= self.offering.side is None
+        is_free = is_free and self.offering.side is None
         self.pointing.update(is_stretched & is_free, is_steady & (not motion.is_walking), beliefs)
 
 

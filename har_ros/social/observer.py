@@ -18,7 +18,7 @@ from har_ros.social.groups import Group, GroupTracker
 from har_ros.social.motion import Motion
 
 RATE_HZ, GROUPS_HZ = 10, 4
-AT_SOMEONE_M = 0.75  # a hand that is this near to another person is meant for them
+AT_SOMEONE_M = 0.75
 EVENT_MEMORY_S, STALE_S = 5.0, 1.0
 ADDRESSED_M, BETTER_AIMED = 5.0, 0.03
 FARTHEST_POINT_M = 10.0
@@ -172,7 +172,7 @@ class Observer:
         others = np.array([place for id_, place in self._places.items() if id_ != person.id]).reshape(-1, 1, 3)
         is_at_someone = (length(others - one.motion.joints[WRISTS] * GROUND) < AT_SOMEONE_M).any(axis=0)
         if person.visible:
-            one.hands.update(one.motion, to_robot, beliefs, is_at_someone | is_interacting)
+            one.hands.update(one.motion, to_robot, beliefs, is_interacting, is_at_someone)
         else:
             one.hands = Hands()
         aim = float(one.motion.heading @ to_robot)

@@ -20,6 +20,7 @@ from har_ros.tracking.track import Detection, State, Track
 TENTATIVE_GRACE_S = 0.25
 MAX_UNSURE_S = 1.0  # a newcomer who looks like someone who left may wait this long for an id
 CAMERA_TIMEOUT_S = 1.0
+STALLED_FRAMES = 10
 HIDING_WIDTH_M = 0.6  # someone this close to another in the image may be behind them, or in their arms
 POSE_NOISE_M = 0.08
 SAME_DEPTH = 0.25  # as a share of the distance, which may be a guess
@@ -37,7 +38,7 @@ class Tracker:
         self._guard = StampGuard()
         self._tracks: list[Track] = []
         self._departed, self._ground_finder, self._ground = Departed(), GroundFinder(), Ground()
-        self._fixed = False
+        self._fixed, self._stalled = False, 0
         self._searched: Bodies | None = None  # the last frame that was
         self._source: Bodies | None = None  # the last frame that named its camera
 
@@ -58,6 +59,9 @@ class Tracker:
         if step is Step.STRAY:
             self._faults.note("bodies: a frame with a stray stamp was dropped")
             return None
+        self._stalled = self._stalled + 1 if self._searched and self._searched.stamp_s == found.stamp_s else 0
+        if self._stalled >= STALLED_FRAMES:
+            self._faults.note("bodies: their stamps do not advance, so nobody can be tracked")
         if step is Step.JUMP or self._fixed != (camera is not None):
             self.reset()
         elif found.after_cut and camera is None:

@@ -100,21 +100,19 @@ class Search:
         clear = list(found[self.evidence(found) > 0])
         proven = [one.detection for one in self._known if one.is_proven]
         # The network knows upright people best.
-        lying = [one for one in proven if abs(_lean_rad(one)) > LEANING_RAD and _nearest(one, clear) is None]
+        lying = [one for one in proven if _lean_rad(one) and _nearest(one, clear) is None]
         windows = [_around(one, size, _lean_rad(one)) for one in lying]
         if not windows and self._spare >= 1:
             missing = [one for one in proven if _nearest(one, list(found)) is None]
             doubtful = [one for one in found if _nearest(one, proven + clear) is None]
             windows = [_around(one, size, turn) for one in missing for turn in (0, 0, math.pi / 2, -math.pi / 2)]
-            windows += [_around(one, size, 0) for one in doubtful[:2]]
+            windows += [_around(one, size, _lean_rad(one)) for one in doubtful[:2]]
             windows += [Window(size / 2)] if zoom else []
             if not proven and not clear:
                 windows += [] if moved_at is None else [_inside(moved_at, CLOSEST, size)]
-                sideways = size.max() / size.min()
-                windows += [
-                    Window(size / 2, 1, math.pi),
-                    *(Window(size / 2, sideways, n * math.pi / 2) for n in (1, -1)),
-                ]
+                # The camera may be on its side or upside down.
+                middle, share = (size / 2, size.max() / size.min()) if moved_at is None else (moved_at, 1)
+                windows += [Window(size / 2, 1, math.pi), *(Window(middle, share, n * math.pi / 2) for n in (1, -1))]
             self._spare -= bool(windows)
         self._turn += 1
         return windows[self._turn % len(windows)] if windows else None
@@ -172,11 +170,12 @@ def _nearest(detection: Array, others: list[Array]) -> int | None:
 
 
 def _lean_rad(detection: Array) -> float:
-    """From upright, clockwise."""
+    """From upright, clockwise; zero if it is too little to trouble the network."""
     if detection[HIPS, 2].mean() < 0.2:
         return 0.0
     right, down = detection[SHOULDERS, :2].mean(axis=0) - detection[HIPS, :2].mean(axis=0)
-    return math.atan2(right, -down)
+    lean_rad = math.atan2(right, -down)
+    return lean_rad if abs(lean_rad) > LEANING_RAD else 0.0
 
 
 def _around(detection: Array, size: Array, turn_rad: float) -> Window:

@@ -248,6 +248,7 @@ def test_every_encoding_gives_the_same_scene(probe):
     probe.play(sent := shots(6))
     until_last(probe, frames, sent)
     for number in range(8):
+        probe.wait(0.06)  # or the frame is dropped, as one of more than 20 a second
         header = MESSAGES.header(time.time())
         _, colour, expected = colour_variants(MESSAGES, header)[number]
         _, depth, metres = depth_variants(MESSAGES, header)[number % 4]

@@ -1,5 +1,6 @@
 import json
 from dataclasses import replace
+from datetime import datetime, timedelta
 
 import numpy as np
 import pytest
@@ -99,6 +100,8 @@ def test_a_file_as_a_spreadsheet_saves_it(table, tmp_path, save, encoding):
         (lambda table: text_of(table).replace("az", "ax"), "could be the same axis"),
         (lambda table: "start,end,label\n1,2,wave\n", "no header row"),
         (lambda table: text_of(table[::30]), "no rate from"),
+        (lambda table: text_of(np.vstack([table, table])), "time goes back"),
+        (lambda table: text_of(table, "metawear").replace("(g)", "(rad/s)"), "a gyroscope's"),
         (lambda table: text_of(table[:3]), "fewer than ten rows"),
         (lambda table: text_of(table).replace(".", ","), "decimal commas"),
     ],
@@ -106,6 +109,52 @@ def test_a_file_as_a_spreadsheet_saves_it(table, tmp_path, save, encoding):
 def test_what_cannot_be_read_is_named(table, tmp_path, spoil, cause):
     with pytest.raises(HarError, match=cause):
         read(tmp_path / "watch.csv", spoil(table))
+
+
+def with_times(table, write):
+    return "time,ax,ay,az,gx,gy,gz\n" + "\n".join(",".join([write(row[0]), *map(str, row[1:])]) for row in table)
+
+
+@pytest.mark.parametrize(
+    ("start", "form"),
+    [
+        ("23:59:58", "%H:%M:%S.%f"),
+        ("23:59:58", "%d/%m/%Y %H:%M:%S.%f"),
+        ("12:59:58", "%I:%M:%S.%f %p"),
+        ("23:59:58.4", "%Y-%m-%dT%H:%M:%S"),
+        ("00:00:00", "%M:%S.%f"),
+    ],
+)
+def test_clocks_give_the_same_times(table, tmp_path, start, form):
+    began = datetime.strptime(f"2026-03-04 {start}.0"[:21], "%Y-%m-%d %H:%M:%S.%f")
+    text = with_times(table, lambda time_s: (began + timedelta(seconds=time_s)).strftime(form))
+    np.testing.assert_allclose(read(tmp_path / "watch.csv", text)[0], table, atol=0.021)
+
+
+@pytest.mark.parametrize("stray", ["0", "0000-00-00 00:00:00"])
+def test_a_stray_time_costs_only_its_row(table, tmp_path, stray):
+    text = with_times(table, lambda time_s: stray if time_s == table[20, 0] else str(1.7e9 + time_s))
+    found, notes, _ = read(tmp_path / "watch.csv", text)
+    np.testing.assert_allclose(found, np.delete(table, 20, axis=0), atol=1e-3)
+    assert "1 rows" in notes
+
+
+@pytest.mark.parametrize(
+    ("header", "columns"),
+    [
+        ("time,gFx,gFy,gFz,ax,ay,az,wx,wy,wz", lambda a, w: [a / g, a - a.mean(axis=0), w]),
+        ("time,ax,ay,az,gyro_x_rad,gyro_y_rad,gyro_z_rad", lambda a, w: [a, w]),
+        ("time,ax,ay,az,gx (rps),gy (rps),gz (rps)", lambda a, w: [a, w]),
+        (
+            "time," + ",".join(name + axis for name in ("rotationRate", "gravity", "acceleration") for axis in "XYZ"),
+            lambda a, w: [w, 0.9 * a / g, 0.1 * a / g],
+        ),
+    ],
+)
+def test_the_right_columns_are_picked(table, tmp_path, header, columns):
+    rows = np.hstack([table[:, :1], *columns(table[:, 1:4], table[:, 4:])])
+    text = "\n".join([header, *(",".join(map(str, row)) for row in rows)])
+    np.testing.assert_allclose(read(tmp_path / "watch.csv", text)[0], table, atol=1e-3)
 
 
 def test_a_watchs_csv_is_run_taught_from_and_evaluated_with_nobody_in_view(table, utd, tmp_path):

@@ -99,3 +99,17 @@ def test_who_gets_an_id_back(leavers, away_s, returner, remember_s, expected):
         bodies = [frame(0, person(x=1.5 * k), clothing=one).bodies[0] for k, one in enumerate(worn)]
         people = tracker.update(replace(frame(n / 10), bodies=bodies))
     assert [one.id for one in people.people] == [expected]
+
+
+@pytest.mark.parametrize("turns", [1, 3])
+def test_someone_far_from_a_camera_on_its_side_is_found(data, pose_model, turns):
+    frames = Video(data / "ut_interaction" / "segmented_set1" / "8_2_0.avi")
+    people = people_in(replace(one, colour=np.rot90(one.colour, turns).copy()) for one in frames)
+    assert people[-1].people and people[-1].ground.up[0] * (turns - 2) > 0.9
+
+
+def test_stamps_that_stand_still_are_named():
+    tracker = Tracker(TrackerSettings(), faults := Faults())
+    for _ in range(12):
+        tracker.update(frame(1, person()))
+    assert "do not advance" in "".join(faults.counts)
