@@ -15,7 +15,7 @@ from har_ros.simulation.scene import scene_of
 from har_ros.social import overlay
 from har_ros.social.observer import Observer
 
-SHOWN = ("handshake", "wave", "on_floor")
+SHOWN = ("handshake", "wave", "offer")
 
 
 def main() -> None:

@@ -76,7 +76,7 @@ class Hands:
         is_steady &= ~(slopes[-1, ::-1] > POINTING_SLOPES[0])  # the other arm hangs, as it does not in a squat
         is_steady &= ~(is_at_someone & (slopes[-1] < OFFERING_SLOPES[1]))  # it is held out to them
         may_offer = motion.posture != "sitting" and not is_stretched[-1].any()  # or the hand may rest on a knee
-        may_offer = may_offer and motion.heading @ to_robot > FACING_COS
+        may_offer = may_offer and bool(motion.heading @ to_robot > FACING_COS)
         self.offering.update(is_held_out & is_free, is_steady & may_offer, beliefs)
         is_free = is_free and self.offering.side is None
         self.pointing.update(is_stretched & is_free, is_steady & (not motion.is_walking), beliefs)

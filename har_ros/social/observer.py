@@ -170,7 +170,7 @@ class Observer:
             a.kind == "interaction" and a.label not in (IDLE, UNKNOWN) and not _travels(a.label) for a in own
         )
         others = np.array([place for id_, place in self._places.items() if id_ != person.id]).reshape(-1, 1, 3)
-        is_at_someone = (length(others - one.motion.joints[WRISTS] * GROUND) < AT_SOMEONE_M).any(axis=0)
+        is_at_someone = length(others - one.motion.joints[WRISTS] * GROUND).min(axis=0, initial=np.inf) < AT_SOMEONE_M
         if person.visible:
             one.hands.update(one.motion, to_robot, beliefs, is_interacting, is_at_someone)
         else:
