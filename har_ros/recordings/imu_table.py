@@ -83,7 +83,9 @@ class ImuTable:
         times, acceleration, turning, gravity = np.hsplit(_table(lines, header), [1, 4, 4 + len(header.rotation)])
         usable = np.isfinite(np.hstack([times, acceleration])).all(axis=1)
         if usable.sum() < 10:
-            raise HarError("it has fewer than ten rows with a time and three accelerations")
+            raise HarError(
+                f"fewer than ten rows, of {len(usable)}, have plain numbers for a time and three accelerations"
+            )
         is_for_another_sensor = np.isnan(acceleration).all(axis=1) & np.isfinite(times[:, 0])
         if unusable := (~usable & ~is_for_another_sensor).sum():
             self._faults.note(f"{unusable} rows that are not numbers were dropped")
@@ -178,11 +180,12 @@ def _column(cells: list[str], patterns: tuple[str, ...], axis: str = "") -> Colu
 
 def _number(text: str) -> float:
     try:
-        return float(text.replace(",", "."))
+        return float(text.replace(",", ".").replace("\N{MINUS SIGN}", "-"))
     except ValueError:
         return np.nan
 
 
 def _held(values: Array) -> Array:
     """Empty rows repeat the last that was not, since some apps write each sensor in rows of its own."""
-    return np.nan_to_num(values[np.maximum.accumulate(np.isfinite(values).all(axis=1) * np.arange(len(values)))])
+    is_whole = np.isfinite(values).all(axis=1)
+    return np.where(is_whole[:, None], values, 0)[np.maximum.accumulate(is_whole * np.arange(len(values)))]

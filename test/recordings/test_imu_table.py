@@ -79,7 +79,7 @@ def test_each_apps_export_gives_the_same_samples(table, tmp_path, app):
 @pytest.mark.parametrize(
     ("save", "encoding"),
     [
-        (lambda text: text.replace(",", ";").replace(".", ","), "utf-8-sig"),
+        (lambda text: text.replace(",", ";").replace(".", ",").replace("-", "\N{MINUS SIGN}"), "utf-8-sig"),
         (lambda text: text.replace(",", "\t").upper().replace("\n", "\r\n"), "utf-16"),
         (lambda text: "Ann's watch\n\n" + text.replace("\n", ",,\n,,,,,,,,\n"), "cp1252"),
     ],
@@ -129,6 +129,11 @@ def test_clocks_give_the_same_times(table, tmp_path, start, form):
     began = datetime.strptime(f"2026-03-04 {start}.0"[:21], "%Y-%m-%d %H:%M:%S.%f")
     text = with_times(table, lambda time_s: (began + timedelta(seconds=time_s)).strftime(form))
     np.testing.assert_allclose(read(tmp_path / "watch.csv", text)[0], table, atol=0.021)
+
+
+def test_a_gyroscope_with_an_empty_axis_is_not_used(table, tmp_path):
+    found, notes, _ = read(tmp_path / "watch.csv", with_times(table[:, :6], str))
+    assert not found[:, 4:].any() and "no gyroscope" in notes
 
 
 @pytest.mark.parametrize("stray", ["0", "0000-00-00 00:00:00"])
