@@ -14,7 +14,7 @@ from har_ros.nodes import installed
 
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 ALL_LATCHED = QoSProfile(depth=100, durability=DurabilityPolicy.TRANSIENT_LOCAL)
-FOLLOW_PERIOD_S = 0.25
+FOLLOW_PERIOD_S, SETTLED_FOLLOW_PERIOD_S = 0.25, 0.9  # the second while messages arrive
 SILENT_S = 2.0
 MIXED = "several publishers send"
 TRANSPORTS = ("/compressedDepth", "/compressed")
@@ -48,7 +48,7 @@ class Input:
         elif kind is Image:
             self._offers += [(self.topic + transport, CompressedImage) for transport in TRANSPORTS]
         self.count = 0
-        self._heard_s = self._stepped_back_s = self._mixed_s = -math.inf
+        self._heard_s = self._followed_s = self._stepped_back_s = self._mixed_s = -math.inf
         self._number = -1
         self._opened_s = monotonic()
         self._publishers: list[Any] = []
@@ -66,6 +66,9 @@ class Input:
         return not self.topic.startswith(f"{self._node.get_namespace()}/")
 
     def follow(self) -> None:
+        if self.alive and monotonic() - self._followed_s < SETTLED_FOLLOW_PERIOD_S:
+            return
+        self._followed_s = monotonic()
         offers = [(*offer, self._node.get_publishers_info_by_topic(offer[0])) for offer in self._offers]
         topic, kind, self._publishers = next((offer for offer in offers if offer[2]), offers[0])
         kind = self._kinds.get(self._publishers[0].topic_type, kind) if self._publishers else kind

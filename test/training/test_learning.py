@@ -16,7 +16,7 @@ from har_ros.evaluation.clips import label_by_appearance
 from har_ros.evaluation.streams import Staging, stream_of, swapped, tilted, turned
 from har_ros.models.experts import RECEPTIVE_FIELD_TICKS
 from har_ros.models.model import Model
-from har_ros.models.runtime import Network
+from har_ros.network import Network
 from har_ros.recordings.recording import Reading
 from har_ros.training import public
 from har_ros.training.config import TrainingConfig
