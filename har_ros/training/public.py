@@ -62,7 +62,8 @@ def build(
     is_shipped_recipe = config.method == DEFAULT_METHOD and len({one.clip.dataset for one in clips}) > 1
     if is_shipped_recipe:
         present = {one.source for one in examples}
-        sources = sources or present - {APPEARANCE}  # beside skeletons, appearance does not help on foreign footage
+        # Appearance only says which interaction it is. On foreign footage, what fails is finding one at all.
+        sources = sources or present - {APPEARANCE}
         examples += [
             one
             for placement in PLACEMENTS
