@@ -187,5 +187,5 @@ def _number(text: str) -> float:
 
 def _held(values: Array) -> Array:
     """Empty rows repeat the last that was not, since some apps write each sensor in rows of its own."""
-    is_whole = np.isfinite(values).all(axis=1)
+    is_whole: Array = np.all(np.isfinite(values), axis=1)
     return np.where(is_whole[:, None], values, 0)[np.maximum.accumulate(is_whole * np.arange(len(values)))]
