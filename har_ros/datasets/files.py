@@ -1,5 +1,6 @@
 """Find a data set's files, in its folder or in the archives that its authors publish."""
 
+import fcntl
 import hashlib
 import re
 import shutil
@@ -76,8 +77,11 @@ def _unpacked(archive: Path) -> Path:
     status = archive.stat()
     key = hashlib.sha256(f"{archive.resolve()} {status.st_size} {status.st_mtime_ns}".encode()).hexdigest()[:16]
     folder = cache_folder() / "unpacked" / key / archive.stem
-    if not folder.exists():
-        folder.parent.mkdir(parents=True, exist_ok=True)
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with folder.parent.with_suffix(".lock").open("wb") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)  # or a second process would replace what the first is reading
+        if folder.exists():
+            return folder
         with whole_folder(folder) as draft, reading(archive):
             if archive.suffix == ".zip":
                 shutil.unpack_archive(archive, draft)
