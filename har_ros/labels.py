@@ -9,6 +9,7 @@ from har_ros.skeleton import ANKLES, KNEES, WRISTS
 ALL = "all"  # in `enabled_labels`: every label of the model
 FALL, ON_FLOOR = "fall", "on_floor"  # the recognizer follows these apart from all others
 LIMBS = {"hands": WRISTS, "legs": KNEES + ANKLES}
+Rhythm = Literal["", "forearm", "hands", "trunk"]
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,7 @@ class Label:
     silences_actions: bool = False  # of those who take part in it
     is_signal: bool = False  # a gesture that is meant for someone, who may be the robot
     travels: bool = False  # a camera that moves without TF would fake it, so it is then withheld
+    rhythm: Rhythm = ""  # it starts only once this has gone to and fro
     is_aimed: bool = False  # one of the pair must face the other
     patience_s: float = 1.3  # the longest that its start is held back, in case it turns into something else
     typical_s: float = 0.0  # the median length of its training examples
@@ -52,20 +54,20 @@ LABELS = {
     "kick": replace(_FIGHT, needs="legs", actor="legs"),
     "punch": replace(_FIGHT, needs="hands", actor="hands"),
     "push": replace(_FIGHT, needs="hands", actor="hands", extra_belief=0.1),
-    "wave": replace(_SIGNAL, duration="repeated", extra_belief=0.05),
+    "wave": replace(_SIGNAL, duration="repeated", rhythm="forearm", extra_belief=0.05),
     "beckon": replace(_SIGNAL, duration="repeated"),
     "stop": replace(_SIGNAL, duration="held"),
     "raise_hand": replace(_SIGNAL, duration="held"),
     "point": replace(_GESTURE, duration="held", extra_belief=-0.15),
     "offer": replace(_SIGNAL, duration="held", extra_belief=-0.15),
-    "clap": replace(_GESTURE, duration="repeated"),
+    "clap": replace(_GESTURE, duration="repeated", rhythm="hands"),
     "drink": _GESTURE,
     "phone": replace(_GESTURE, duration="held", extra_belief=-0.15),
     "walk": replace(_ACTION, duration="repeated", travels=True, patience_s=0.5),
-    "jog": replace(_ACTION, duration="repeated", travels=True, extra_belief=0.2),
-    "sit_down": _ACTION,
+    "jog": replace(_ACTION, duration="repeated", travels=True, rhythm="trunk", extra_belief=0.2),
+    "sit_down": replace(_ACTION, patience_s=0.7),
     "stand_up": _ACTION,
-    "bend": _ACTION,
+    "bend": replace(_ACTION, patience_s=0.7),
     FALL: _ACTION,
     ON_FLOOR: replace(_ACTION, duration="held"),
     "arm_curl": replace(_EXTRA, duration="repeated"),

@@ -9,10 +9,10 @@ from har_ros.faults import Faults
 from har_ros.features.sequences import APPEARANCE, SCENE
 from har_ros.inertial.windows import Wearables
 from har_ros.models.model import Model
-from har_ros.observations import Appearance, Bodies, Event, Evidence, Frame, ImuSample, People, Recognition
+from har_ros.observations import Appearance, Bodies, Event, Evidence, Frame, ImuSample, ImuWindow, People, Recognition
 from har_ros.recognition.recognizer import Recognizer
 from har_ros.sensors.transforms import Transforms
-from har_ros.settings import PLACEMENTS, Settings
+from har_ros.settings import Settings
 from har_ros.social.observer import Observer, Scene
 from har_ros.tracking.camera_pose import CameraLocator
 from har_ros.tracking.tracker import Tracker
@@ -83,10 +83,8 @@ class Stages:
     def update(self, sensed: Input) -> Output:
         self._check(sensed)
         source = SCENE if self.perception.settings.body.pose == "none" else APPEARANCE
-        self._now_s, evidence = (
-            sensed.received_s,
-            self.perception.update(sensed, source in self.recognizer.model.experts),
-        )
+        self._now_s = sensed.received_s
+        evidence = self.perception.update(sensed, source in self.recognizer.model.experts)
         return self._recognise(Output(sensed, evidence))
 
     def finish(self) -> Output:
@@ -103,17 +101,19 @@ class Stages:
             output.recognitions.append(recognition := self.recognizer.update(one, self._now_s))
             if self._observer:
                 self._observer.hear(recognition.activities, recognition.events)
+            if isinstance(one, ImuWindow):
+                self._note_unused(one)
         return output
 
     def _check(self, sensed: Input) -> None:
-        experts, faults = self.recognizer.model.experts, self.perception.faults
+        experts = self.recognizer.model.experts
         if isinstance(sensed, Frame) and self.perception.settings.body.pose == "none" and SCENE not in experts:
             raise HarError("this model was not trained on videos, so it cannot work without the pose model")
-        if isinstance(sensed, ImuSample) and sensed.placement not in experts:
-            usable = ", ".join(one for one in PLACEMENTS if one in experts) or "no placement"
-            cause = f"the model has no expert for {sensed.placement}, so that wearable gives no labels; it has {usable}"
-            if cause not in faults.counts:
-                faults.note(cause)
+
+    def _note_unused(self, window: ImuWindow) -> None:
+        cause, faults = self.recognizer.why_unused(window.wearer, window.placement), self.perception.faults
+        if cause and cause not in faults.counts:
+            faults.note(cause)
 
 
 def recognise(

@@ -35,10 +35,10 @@ def video_appearances(path: Path, rate_hz: float, frames: list[Bodies], channel:
     return appearances
 
 
-def video_frames(path: Path, rate_hz: float) -> Iterator[Frame]:
+def video_frames(path: Path, rate_hz: float, every_nth: int = EVERY_NTH_FRAME) -> Iterator[Frame]:
     """The frames that are used, stamped by `rate_hz`, since the public videos misstate theirs."""
-    for number, frame in enumerate(islice(Video(path), 0, None, EVERY_NTH_FRAME)):
-        stamp_s = number * EVERY_NTH_FRAME / rate_hz
+    for number, frame in enumerate(islice(Video(path), 0, None, every_nth)):
+        stamp_s = number * every_nth / rate_hz
         yield replace(frame, stamp_s=stamp_s, received_s=stamp_s)
 
 

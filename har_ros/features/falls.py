@@ -4,8 +4,8 @@ import numpy as np
 from scipy.constants import g
 
 from har_ros.features.geometry import GROUND, neck, unit
-from har_ros.features.sequences import HIDDEN, JOINTS, NO_DEPTH, TICK_HZ
-from har_ros.skeleton import ANKLES, HIPS, KNEES, Array, centre, length
+from har_ros.features.sequences import CAMERA_POSITION, HIDDEN, JOINTS, NO_DEPTH, TICK_HZ, median3
+from har_ros.skeleton import ANKLES, HIPS, KNEES, SHOULDERS, Array, centre, length
 
 WINDOW_TICKS = 50
 SPANS_TICKS = (3, 6, 10, 15, 25, 45)  # back from now
@@ -29,14 +29,16 @@ def descent_features(windows: Array) -> Array:
     ]
     necks = neck(joints)
     hips, knees, ankles = (centre(joints, which) for which in (HIPS, KNEES, ANKLES))
-    neck_m, trunks = _median3(necks[..., 2]), necks - hips
+    neck_m, trunks = _steadied(necks[..., 2]), necks - hips
     top = (neck_m + 0.002 * np.arange(WINDOW_TICKS)).argmax(axis=1)
-    size = np.where(poses[NO_DEPTH][:, -1] > 0.5, 1, np.nan_to_num(_highest(length(necks - ankles)), nan=1.4) / 1.36)
+    size = np.where(
+        poses[NO_DEPTH][:, -1] > 0.5, 1, np.nan_to_num(_highest(length(necks - ankles)), nan=1.4) / STANDING_NECK_M
+    )
     size = size.clip(0.7, 1.2)[:, None]
     # The floor is where their feet were when they were highest. With those out of view, it is guessed.
     floor_m = ankles[each, top, 2]
     floor_m = np.where(np.isnan(floor_m), neck_m[each, top] - STANDING_NECK_M, floor_m)[:, None]
-    neck_m, hips_m = (neck_m - floor_m) / size, (_median3(hips[..., 2]) - floor_m) / size
+    neck_m, hips_m = (neck_m - floor_m) / size, (_steadied(hips[..., 2]) - floor_m) / size
     speeds = (neck_m[:, :-2] - neck_m[:, 2:]) * TICK_HZ / 2
     lowest_m = np.fmin.reduce(joints[..., 2], axis=2)
     states = [
@@ -47,7 +49,9 @@ def descent_features(windows: Array) -> Array:
         (necks[..., 2] - lowest_m) / size,
         (hips - ankles)[..., 2] / HIP_M / size,
         (hips - knees)[..., 2] / size,
+        (knees - ankles)[..., 2] / size,
         length((necks - ankles) * GROUND) / size,
+        length((hips - ankles) * GROUND) / size,
         (joints[:, :, 0, 2] - floor_m) / size,
     ]
     parts = [one for state in states for one in (_mean(state[:, -3:]), state[each, top])]
@@ -58,7 +62,20 @@ def descent_features(windows: Array) -> Array:
     parts += [drop_m, drop_m / np.maximum(neck_m[each, top], 0.3), drop_m / (peak_m_s + 0.1), -speeds.min(axis=1)]
     parts += [speeds.argmax(axis=1), speeds[:, -1], neck_m[:, -1] - neck_m.min(axis=1), poses[NO_DEPTH][:, -1]]
     parts += [length((necks[:, -1] - necks[each, top]) * GROUND), np.isnan(ankles[each, top, 2])]
+    parts += _as_seen(joints - poses[CAMERA_POSITION][:, :, None], top)
     return np.column_stack(parts).astype(np.float32)
+
+
+def _as_seen(joints: Array, top: Array) -> list[Array]:
+    """Heights in the image, as shares of the body's own at tick `top`. A wrong guess of distance cannot move them."""
+    each, ranges_m = np.arange(len(joints)), length(neck(joints) * GROUND)
+    rows = joints[..., 2] / np.maximum(length(joints * GROUND), 0.3)
+    necks, hips, ankles = (centre(rows[..., None], which)[..., 0] for which in (SHOULDERS, HIPS, ANKLES))
+    tall = (necks - ankles)[each, top]
+    tall = np.where(np.isnan(tall), STANDING_NECK_M / ranges_m[each, top], tall).clip(0.05)
+    feet, spans = necks[each, top] - tall, _highest(rows.swapaxes(1, 2)) + _highest(-rows.swapaxes(1, 2))
+    shares = [(_mean(one[:, -3:]) - feet) / tall for one in (necks, hips, ankles)]
+    return [*shares, _mean(spans[:, -3:]) / tall, ranges_m[:, -1] / ranges_m[each, top], feet]
 
 
 def has_jolted(windows: Array) -> Array:
@@ -92,13 +109,17 @@ def impact_features(windows: Array) -> Array:
         changes[:, -7:].mean(axis=1),
         (peaks > 0.6 * peaks.max(axis=1)[:, None]).sum(1),
     ]
+    # An impact is abrupt, and shakes a device every way. A swung arm pulls smoothly, along itself.
+    kinks, nearby = length(np.diff(means, 2, axis=1, prepend=means[:, :2])), around(means, -3, 4)
+    spreads = np.linalg.svd(nearby - nearby.mean(axis=1, keepdims=True), compute_uv=False)
+    parts += [*spreads.T, spreads[:, 1] / (spreads[:, 0] + 0.01), around(kinks, 4, 10).mean(axis=1)]
+    parts += [around(kinks, -1, 4).max(axis=1) / peaks[each[:, 0], hit], (around(peaks, -4, 5) > 1.5).sum(axis=1)]
     return np.column_stack(parts).astype(np.float32)
 
 
-def _median3(values: Array) -> Array:
-    """Over time, against single outliers. The newest value stands as it is."""
-    padded = np.concatenate([values[:, :1], values, values[:, -1:]], axis=1)
-    return np.sort([padded[:, :-2], padded[:, 1:-1], padded[:, 2:]], axis=0)[1]
+def _steadied(values: Array) -> Array:
+    """The newest value stands as it is."""
+    return median3(np.concatenate([values[:, :1], values, values[:, -1:]], axis=1))
 
 
 def _highest(values: Array) -> Array:

@@ -8,7 +8,7 @@ import numpy as np
 from har_ros.features.alignment import Tick, Wearable
 from har_ros.features.appearance import WINDOW_S, AppearanceFrame
 from har_ros.features.geometry import GROUND, facing, neck, same_distance
-from har_ros.features.sequences import HIDDEN, JOINTS, TICK_HZ, last_ticks, relevelled
+from har_ros.features.sequences import HIDDEN, JOINTS, TICK_HZ, last_ticks, median3, relevelled
 from har_ros.observations import People
 from har_ros.skeleton import Array, length
 
@@ -72,8 +72,7 @@ class Histories:
 
     def has_moved(self, people: tuple[int, ...]) -> bool:
         """Whether any joint of any of them went further than a pose estimator's jitter would take it."""
-        joints = self.window(people, KEPT_TICKS)[JOINTS]
-        steady = np.sort([joints[:-2], joints[1:-1], joints[2:]], axis=0)[1]  # a median, against single outliers
+        [steady] = median3(self.window(people, KEPT_TICKS)[JOINTS][None])
         return bool((length(np.fmax.reduce(steady) - np.fmin.reduce(steady)) > JITTER_M).any())
 
     def is_at_rest(self, wearer: str) -> bool:

@@ -64,6 +64,11 @@ def blend(first: Array, second: Array, share: float | Array) -> Array:
     return first + (second - first) * np.asarray(share, first.dtype)
 
 
+def median3(values: Array) -> Array:
+    """(N, T - 2, ...) medians of three ticks, against single outliers."""
+    return np.sort([values[:, :-2], values[:, 1:-1], values[:, 2:]], axis=0)[1]
+
+
 def at_ticks(sequence: Array, ticks: Array) -> Array:
     """A (T, ...) sequence read at fractional `ticks`. Beyond either end, the end is held."""
     ticks = np.clip(ticks, 0, len(sequence) - 1)

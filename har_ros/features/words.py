@@ -54,10 +54,8 @@ class Vocabulary:
         at, descriptors = (
             np.concatenate([getattr(one, field) for one in appearances]) for field in (f"{name}_at", name)
         )
-        vectors, centres = (
-            descriptor_vectors(name, descriptors[((at >= box[:2]) & (at <= box[2:])).all(axis=1)]),
-            self.centres[name],
-        )
+        vectors = descriptor_vectors(name, descriptors[((at >= box[:2]) & (at <= box[2:])).all(axis=1)])
+        centres = self.centres[name]
         words = ((centres**2).sum(axis=1) - 2 * vectors @ centres.T).argmin(axis=1)
         return np.bincount(words, minlength=WORDS) / max(len(words), 1)
 

@@ -60,6 +60,10 @@ class Expert(ABC):
         scores = np.exp(weights @ np.log(probabilities + 1e-9) / weights.sum()) * named
         return scores / scores.sum()
 
+    def can_use(self, samples: Array) -> bool:
+        """For a wearable's (..., 6) samples, which are zero where it has no gyroscope."""
+        return not self.needs_gyroscope or bool(samples[..., 3:].any())
+
     def open_files(self) -> None:
         """Now, so that a bad file is refused at once and the first activity is not kept waiting."""
         for suffix in self.files:
@@ -69,7 +73,8 @@ class Expert(ABC):
         """Pool a network's probabilities with the trees', unless it is so sure of idle that they cannot matter."""
         busy = probabilities[:, self.labels.index(IDLE)] < SURELY_IDLE
         if busy.any():
-            trees = [self._trees(one) for one in summaries(busy)]
+            tables = summaries(busy)
+            trees = np.split(self._trees(np.concatenate(tables)), len(tables))  # each call to XGBoost is dear
             weights = [self.pool_weights[0], *[self.pool_weights[1] / len(trees)] * len(trees)]
             probabilities[busy] = log_pool([probabilities[busy], *trees], weights)
         return probabilities

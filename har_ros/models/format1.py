@@ -65,7 +65,8 @@ def upgraded(manifest: dict[str, Any]) -> dict[str, Any]:
     for name, entry in sorted(manifest["labels"].items()):
         label = label_of(name, entry["kind"])
         needs = label.needs if label.is_fight else ""
-        labels[name] = replace(label, on_by_default=True, extra_belief=0.0, needs=needs, typical_s=entry["typical_s"])
+        label = replace(label, on_by_default=True, extra_belief=0.0, needs=needs, rhythm="")
+        labels[name] = replace(label, typical_s=entry["typical_s"])
 
     def expert(entry: dict[str, Any]) -> dict[str, Any]:
         # The order of these keys was the order of the classes, but a tool that sorts JSON loses it.

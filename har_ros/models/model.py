@@ -48,9 +48,7 @@ class Model:
     heads: list[Expert] = field(default_factory=list)  # taught by users, oldest first
     weights: dict[str, float] = field(default_factory=dict)  # in the pool, by source
     calibration: tuple[float, float] = (1.0, 0.0)  # the slope and offset that correct the logit of a confidence
-    odds: dict[str, float] = field(
-        default_factory=dict
-    )  # by label: corrects what the skeleton experts say of strangers
+    odds: dict[str, float] = field(default_factory=dict)  # by label: corrects the skeleton experts, for strangers
     attachments: dict[str, bytes] = field(default_factory=dict)  # by file name
     training_data: list[str] = field(default_factory=list)
     scores: dict[str, Any] = field(default_factory=dict)

@@ -90,10 +90,8 @@ class BodyNode(StageNode[BodySettings]):
     def _pass_on(self, kind: str, topic: str, message: Any) -> None:
         for found in self._foreign.decode(kind, topic, message, self.now_s()) if self._uses_markers() else ():
             self._marked = [body for body in found.bodies if np.fmin.reduce(body.joints[:, 2]) > 0]
-            head, own = (
-                convert.header(found.stamp_s, found.frame_id),
-                (getattr(message, "markers", None) or [message])[0],
-            )
+            head = convert.header(found.stamp_s, found.frame_id)
+            own = (getattr(message, "markers", None) or [message])[0]
             if hasattr(own, "header") and seconds(own.header.stamp) == found.stamp_s:
                 head.stamp = own.header.stamp  # to the nanosecond
             self._optical_frames.announce(found.frame_id)

@@ -1,7 +1,7 @@
 """Between the core's dataclasses and their messages."""
 
 import array
-from dataclasses import asdict, fields, replace
+from dataclasses import fields, replace
 from typing import Any
 
 import numpy as np
@@ -236,7 +236,7 @@ def _lens_message(lens: Lens | None) -> msg.Lens:
     if lens is None:
         return msg.Lens()
     return msg.Lens(
-        **{name: value if name in ("width", "height") else float(value) for name, value in asdict(lens).items()}
+        **{name: value if name in ("width", "height") else float(value) for name, value in vars(lens).items()}
     )
 
 

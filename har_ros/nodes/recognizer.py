@@ -76,7 +76,7 @@ class RecognizerNode(StageNode[RecognizerSettings]):
         for (wearer, placement), offset_s in self._recognizer.aligner.clock_offsets_s().items():
             person = self._recognizer.matcher.person_of.get(wearer)
             use = f"worn by person {person}" if person else "wearer not found in view"
-            use = use if placement in self._recognizer.model.experts else "the model has no expert for this placement"
+            use = self._recognizer.why_unused(wearer, placement) or use
             diagnostic_values[f"{wearer}/{placement}"] = f"{use}; clock offset {offset_s:.2f} s"
         return diagnostic_values
 

@@ -41,7 +41,7 @@ class Ensemble:
                 return self._classify_appearance(histories, subject, expert)
             worn = (histories.wearables.get((wearer, expert.source)) for wearer in subjects[subject])
             samples = next((one for one in worn if one is not None), None)
-            if samples is None or (expert.needs_gyroscope and not samples[..., 3:].any()):
+            if samples is None or not expert.can_use(samples):
                 return None
             return expert.predict(last_ticks(samples, expert.context_ticks)[None])[0]
 

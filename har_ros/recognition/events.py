@@ -39,6 +39,7 @@ class Rules:
     typical_s: Array
     earliest_s: Array
     needs: dict[str, Array]  # by limbs: the labels that need them in view
+    rhythms: dict[str, Array]  # likewise
     travels: Array
     is_aimed: Array
     silences_actions: Array
@@ -60,7 +61,8 @@ class Rules:
             np.where(np.isin(names, model.enabled(settings.enabled_labels)), threshold, np.inf),
             typical_s,
             np.where(is_named(names), np.minimum(EARLIEST_SHARE * typical_s, patience_s), UNKNOWN_S),
-            {limbs: np.array([one.needs == limbs for one in labels]) for limbs in {one.needs for one in labels} - {""}},
+            _masks([one.needs for one in labels]),
+            _masks([one.rhythm for one in labels]),
             np.array([one.travels for one in labels]),
             np.array([one.is_aimed for one in labels]),
             np.array([one.silences_actions for one in labels]),
@@ -73,6 +75,10 @@ class Rules:
         """How often a label is right, on strangers, when it has this share of a segment's tally."""
         slope, offset = self.calibration
         return float(expit(slope * logit(min(max(share, 1e-4), 1 - 1e-4)) + offset))
+
+
+def _masks(names: list[str]) -> dict[str, Array]:
+    return {name: np.array(names) == name for name in set(names) - {""}}
 
 
 class EventDetector:

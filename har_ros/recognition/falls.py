@@ -104,9 +104,8 @@ class FallDetector:
     def _follow_fall(self, one: Watched, histories: Histories) -> list[Event]:
         beliefs = self._beliefs(one, histories)
         ranked = sorted(beliefs.values(), reverse=True)
-        is_fall = bool(ranked) and (
-            ranked[0] >= self._belief or (CAMERA in beliefs and sum(ranked[1:2]) > AGREEING_BELIEF < beliefs[CAMERA])
-        )
+        is_agreed = min(beliefs.get(CAMERA, 0), sum(ranked[1:2])) > AGREEING_BELIEF
+        is_fall = sum(ranked[:1]) >= self._belief or is_agreed
         one.streak = one.streak + 1 if is_fall else 0
         if FALL in one.open:
             return [self._finish(one, FALL)] if self._now_s - one.open[FALL].first_seen_s >= FALL_AFTER_S else []

@@ -22,12 +22,13 @@ from har_ros.recognition.fusion import Prediction
 from har_ros.recognition.subjects import Subject
 from har_ros.recognition.vetoes import ruled_out
 from har_ros.recognition.wearers import WearerMatcher
-from har_ros.settings import RecognizerSettings
+from har_ros.settings import PLACEMENTS, RecognizerSettings
 from har_ros.skeleton import Array
 
 SILENCING_BELIEF = 0.5
 ACTIONS_SILENT_S = 1.0  # lowering an arm or regaining balance still belongs to the interaction
 LABELS_SILENT_S = 1.5
+GYROSCOPE_TICKS = 20  # a wearable that moves for this long, and never turns, has none
 EVERY_LABEL = np.array(True)  # as a mask
 
 
@@ -73,6 +74,20 @@ class Recognizer:
         last = self.update(None, math.inf)
         self._forget(self._settings)
         return last
+
+    def why_unused(self, wearer: str, placement: str) -> str:
+        """Why a wearable gives no labels, if it does not."""
+        experts, samples = self.model.experts, self._histories.wearables.get((wearer, placement), np.empty(0))
+        if placement not in experts:
+            usable = ", ".join(one for one in PLACEMENTS if one in experts) or "no placement"
+            return f"the model has no expert for {placement}, so that wearable gives no labels; it has {usable}"
+        if (
+            len(samples) >= GYROSCOPE_TICKS
+            and not experts[placement].can_use(samples)
+            and not self._histories.is_at_rest(wearer)
+        ):
+            return f"the model's expert for {placement} needs a gyroscope, so that wearable gives no labels"
+        return ""
 
     def _step(self, tick: Tick) -> list[Event]:
         now_s = self._stamp_s = tick.stamp_s
@@ -130,7 +145,8 @@ class Recognizer:
             vetoed = np.array([name in silenced for name in detector.rules.labels])
             has_wearable = subject.kind == "action" and bool(wearers)  # a wearable knows what the camera cannot see
             if not has_wearable and probabilities[0] < SURELY_IDLE:
-                vetoed |= ruled_out(detector.rules, self._histories, subject.people, bool(detector.event))
+                is_likely = probabilities > 1 - SURELY_IDLE
+                vetoed |= ruled_out(detector.rules, self._histories, subject.people, is_likely, bool(detector.event))
             probabilities = _without(probabilities, vetoed)
         elif subject.wearer and not detector.event and self._histories.is_at_rest(subject.wearer):
             probabilities = _without(probabilities, EVERY_LABEL)

@@ -4,7 +4,8 @@ import numpy as np
 
 from har_ros.features.geometry import GROUND, neck, unit
 from har_ros.features.histories import Histories
-from har_ros.features.sequences import NO_DEPTH
+from har_ros.features.rhythms import lacks_rhythm
+from har_ros.features.sequences import NO_DEPTH, median3
 from har_ros.labels import LIMBS
 from har_ros.recognition.events import Rules
 from har_ros.skeleton import ANKLES, KNEES, Array, length
@@ -13,8 +14,11 @@ STEP_TICKS, STEP_M = 20, 0.08
 IN_FRONT = np.cos(np.radians(65))
 
 
-def ruled_out(rules: Rules, histories: Histories, people: tuple[int, ...], is_open: bool) -> Array:
-    """Booleans over the labels. With `is_open`, they are amid an event, which only what is out of view can end."""
+def ruled_out(rules: Rules, histories: Histories, people: tuple[int, ...], is_likely: Array, is_open: bool) -> Array:
+    """Booleans over the labels. With `is_open`, they are amid an event, which only what is out of view can end.
+
+    The dearer checks are made only for the labels that `is_likely` marks.
+    """
     vetoed = np.zeros(len(rules.labels), bool)
     for limbs, needed in rules.needs.items():
         if not histories.shows(people, LIMBS[limbs]):
@@ -25,6 +29,9 @@ def ruled_out(rules: Rules, histories: Histories, people: tuple[int, ...], is_op
         return ~np.zeros_like(vetoed)
     if not _may_travel(histories, people):
         vetoed |= rules.travels
+    for rhythm, needed in rules.rhythms.items():
+        if (needed & is_likely).any() and lacks_rhythm(rhythm, histories.people[people[0]]):
+            vetoed |= needed
     if len(people) == 2 and _are_side_by_side(histories, people):
         vetoed |= rules.is_aimed
     return vetoed
@@ -40,8 +47,7 @@ def _may_travel(histories: Histories, people: tuple[int, ...]) -> bool:
     poses = histories.window(people, STEP_TICKS)
     strides = poses[..., [KNEES[0], ANKLES[0]], :] - poses[..., [KNEES[1], ANKLES[1]], :]
     # A turning camera swings the line between the feet, but changes neither its length nor its slope.
-    shapes = np.stack([length(strides), strides[..., 2]])
-    steady = np.sort([shapes[:, :-2], shapes[:, 1:-1], shapes[:, 2:]], axis=0)[1]
+    steady = median3(np.stack([length(strides), strides[..., 2]]))
     spans_m = np.fmax.reduce(steady, axis=1) - np.fmin.reduce(steady, axis=1)
     return not np.fmax.reduce(spans_m.ravel()) < STEP_M
 

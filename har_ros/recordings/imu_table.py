@@ -11,7 +11,7 @@ from scipy.constants import degree, g
 from har_ros.errors import HarError
 from har_ros.faults import Faults
 from har_ros.observations import ImuSample
-from har_ros.recordings.spreadsheet import SEPARATORS, cells_of, lines_of
+from har_ros.recordings.spreadsheet import SEPARATORS, cells_of, lines_of, number_of
 from har_ros.recordings.table_times import in_order, time_of
 from har_ros.sensors.wearable import DEFAULT_PLACEMENT, to_standard
 from har_ros.settings import PLACEMENTS, ImuSettings
@@ -135,17 +135,15 @@ class ImuTable:
 def _table(lines: list[str], header: Header) -> Array:
     """A row for each line with any text: the time, then the header's other columns in their order."""
     separator, rows = header.separator, []
-    width, columns = (
-        len(cells_of(lines[header.line], separator)),
-        header.acceleration + header.rotation + header.gravity,
-    )
+    width = len(cells_of(lines[header.line], separator))
+    columns = header.acceleration + header.rotation + header.gravity
     for line, text in enumerate(lines[header.line + 1 :], header.line + 2):
         cells = cells_of(text, separator) if '"' in text or separator == " " else text.split(separator)
         if "".join(cells[width:]).strip():
             raise HarError(f"line {line}: more cells than columns; do decimal commas lack quotes?")
         if "".join(cells).strip():
             cells += [""] * (width - len(cells))
-            rows.append([time_of(cells[header.time.index]), *(_number(cells[one.index]) for one in columns)])
+            rows.append([time_of(cells[header.time.index]), *(number_of(cells[one.index]) for one in columns)])
     return np.reshape(rows, (-1, 1 + len(columns)))
 
 
@@ -176,13 +174,6 @@ def _column(cells: list[str], patterns: tuple[str, ...], axis: str = "") -> Colu
             unit = UNIT.search(cells[found[0]])
             return Column(found[0], (unit[1] or unit[2] or "") if unit else "")
     return None
-
-
-def _number(text: str) -> float:
-    try:
-        return float(text.replace(",", ".").replace("\N{MINUS SIGN}", "-"))
-    except ValueError:
-        return np.nan
 
 
 def _held(values: Array) -> Array:

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import math
 import unicodedata
 from pathlib import Path
 
@@ -18,6 +19,14 @@ def lines_of(path: Path, max_bytes: int, what: str) -> list[str]:
         raise HarError(f"it is larger than {max_bytes // 10**6} MB, the limit for {what}")
     text = UnicodeDammit(path.read_bytes(), user_encodings=ENCODINGS).unicode_markup or ""
     return io.StringIO(unicodedata.normalize("NFKC", text), newline=None).readlines()
+
+
+def number_of(cell: str) -> float:
+    """With a decimal point or a decimal comma. NaN if it is no number."""
+    try:
+        return float(cell.replace(",", ".").replace("\N{MINUS SIGN}", "-"))
+    except ValueError:
+        return math.nan
 
 
 def cells_of(line: str, separator: str) -> list[str]:

@@ -1,5 +1,6 @@
 """Turn the time column of a wearable's CSV into seconds from its start."""
 
+import math
 import re
 from contextlib import suppress
 from datetime import date
@@ -9,11 +10,12 @@ from scipy.ndimage import median_filter
 
 from har_ros.errors import HarError
 from har_ros.faults import Faults
+from har_ros.recordings.spreadsheet import number_of
 from har_ros.skeleton import Array
 
 CLOCK = re.compile(
     r"(?:(?P<day>\d{4}-\d\d-\d\d)[T ])?(?:(?P<hours>\d\d?):)?(?P<minutes>\d\d?):(?P<seconds>\d\d)"
-    r"(?:[.:](?P<fraction>\d+))?\s*(?P<half>[ap](?=\.?m))?",
+    r"(?:[.,:](?P<fraction>\d+))?\s*(?P<half>[ap](?=\.?m))?",
     re.IGNORECASE,
 )
 UNITS_S = {"s": 1, "sec": 1, "ms": 1e-3, "us": 1e-6, "μs": 1e-6, "ns": 1e-9}
@@ -23,9 +25,8 @@ DAY_S, STRAY_S, MAX_STEP_BACK_S = 86400, 60, 2
 
 def time_of(text: str) -> float:
     """A number as it stands; a clock's reading in seconds. Only an ISO date is read, since 04/03 may be either way."""
-    text = text.strip().replace(",", ".")
-    with suppress(ValueError):
-        return float(text)
+    if not math.isnan(number := number_of(text)):
+        return number
     if clock := CLOCK.search(text):
         with suppress(ValueError):
             days, hours = date.fromisoformat(clock["day"]).toordinal() if clock["day"] else 0, int(clock["hours"] or 0)

@@ -48,11 +48,9 @@ class Link:
         pose = self._poses[-1]
         if len(self._poses) > 1:
             after = min(max(bisect.bisect(self.stamps_s, stamp_s), 1), len(self._poses) - 1)
-            first, second, (first_s, second_s) = (
-                self._poses[after - 1],
-                self._poses[after].copy(),
-                (self.stamps_s[after - 1], self.stamps_s[after]),
-            )
+            first = self._poses[after - 1]
+            second = self._poses[after].copy()
+            (first_s, second_s) = (self.stamps_s[after - 1], self.stamps_s[after])
             second[3:] *= 1 if first[3:] @ second[3:] >= 0 else -1
             reached_s = min(max(stamp_s, first_s), second_s + MAX_EXTRAPOLATION_S)
             pose = first + (second - first) * (reached_s - first_s) / (second_s - first_s)

@@ -13,10 +13,10 @@ from har_ros.social.motion import Motion
 
 ZONES_M = {"intimate": 0.45, "personal": 1.2, "social": 3.6, "public": math.inf}  # Hall's proxemics
 APPROACH_M_S = 0.25
-FACING_COS, REACHING_COS, STEADY_COS = (math.cos(math.radians(angle)) for angle in (40, 38, 14))
+FACING_COS, REACHING_COS, STEADY_COS, DOUBLED_COS = (math.cos(math.radians(angle)) for angle in (40, 38, 14, 35))
 POINT, OFFER = "point", "offer"
 BELIEVED, SUSPECTED = 0.4, 0.1
-SUSPECTED_TICKS, UNAIDED_TICKS = 2, 8
+SUSPECTED_TICKS, UNAIDED_TICKS = 2, 18
 COMPATIBLE = (IDLE, UNKNOWN, "walk")  # these labels say nothing against a cue
 STRAIGHT_ARM, POINTING_SLOPES, OFFERING_SLOPES = 0.86, (-0.45, 0.85), (-0.85, 0.05)
 HELD_OUT_M, RAISED_M = 0.26, 0.1
@@ -73,7 +73,11 @@ class Hands:
         ahead_m, across_m = motion.arms @ to_robot, length(motion.arms[..., :2])
         is_held_out = (ahead_m > HELD_OUT_M) & (ahead_m > REACHING_COS * across_m) & _within(slopes, OFFERING_SLOPES)
         is_stretched = (motion.straightness > STRAIGHT_ARM) & _within(slopes, POINTING_SLOPES)
-        is_steady &= ~(slopes[-1, ::-1] > POINTING_SLOPES[0])  # the other arm hangs, as it does not in a squat
+        if not motion.has_depth and directions[-1, 0] @ directions[-1, 1] > DOUBLED_COS:
+            # In profile, a pose network lays the hidden arm on the one that it sees.
+            is_stretched[:, motion.straightness[-1].argmin()] = False
+        else:
+            is_steady &= ~(slopes[-1, ::-1] > POINTING_SLOPES[0])  # the other arm hangs, as it does not in a squat
         is_steady &= ~(is_at_someone & (slopes[-1] < OFFERING_SLOPES[1]))  # it is held out to them
         may_offer = motion.posture != "sitting" and not is_stretched[-1].any()  # or the hand may rest on a knee
         may_offer = may_offer and bool(motion.heading @ to_robot > FACING_COS)

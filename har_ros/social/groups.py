@@ -10,8 +10,8 @@ from scipy.cluster.hierarchy import DisjointSet
 from har_ros.features.geometry import unit
 from har_ros.skeleton import Array, length
 
-STRIDE_M = 0.65  # from a person to the middle of that space
-GROUP_COST_M2 = 0.55  # what one more group must save in squared distances to be worth it
+STRIDE_M, WIDENING_M = 0.6, 0.05  # from each of two to the middle of that space; and for each further member
+GROUP_COST_M2 = 0.45  # what one more group must save in squared distances to be worth it
 TURNED_AWAY = math.cos(math.radians(105))  # from the others, as is the first in a queue
 FORMING_S, JOINED, PARTED = 1.5, 0.7, 0.3
 MIN_RADIUS_M = 0.3
@@ -27,16 +27,24 @@ class Group:
 
 def formations(places: Array, headings: Array) -> list[list[int]]:
     """Indices into (N, 3) level places and headings, for one moment. Those alone are in lists of one."""
-    foci, found = places + STRIDE_M * headings, [[index] for index in range(len(places))]
+    found = [[index] for index in range(len(places))]
     while len(found) > 1:
-        middles, sizes = np.array([foci[one].mean(axis=0) for one in found]), np.array([len(one) for one in found])
-        costs = length(middles[:, None] - middles) ** 2 * sizes[:, None] * sizes / (sizes[:, None] + sizes)
+        members = np.array([np.bincount(one, minlength=len(places)) for one in found], bool)
+        scatters = _scatter_m2(places, headings, members[:, None] | members)
+        costs = scatters - scatters.diagonal() - scatters.diagonal()[:, None]
         pairs = sorted((costs[a, b], a, b) for a, b in np.argwhere(np.triu(costs < GROUP_COST_M2, 1)).tolist())
         best = next(((a, b) for _, a, b in pairs if _face_each_other(places, headings, found[a] + found[b])), None)
         if best is None:
             break
         found[best[0]] += found.pop(best[1])
     return found
+
+
+def _scatter_m2(places: Array, headings: Array, members: Array) -> Array:
+    """How far apart the spots are that people turn to, for (..., N) booleans that each pick a group."""
+    sizes = members.sum(axis=-1, keepdims=True)
+    foci = (places + (STRIDE_M + WIDENING_M * (sizes[..., None] - 2)) * headings) * members[..., None]
+    return (foci**2).sum(axis=(-2, -1)) - length(foci.sum(axis=-2)) ** 2 / sizes[..., 0]
 
 
 def _face_each_other(places: Array, headings: Array, members: list[int]) -> bool:

@@ -22,7 +22,7 @@ class Motion:
         self.posture = "unknown"
 
     def update(self, joints: Array, velocity: Array, has_depth: bool, now_s: float) -> None:
-        self.joints, self.velocity, self._has_depth = joints, velocity * GROUND, has_depth
+        self.joints, self.velocity, self.has_depth = joints, velocity * GROUND, has_depth
         seen = unit(facing(joints))
         if self.is_walking:  # people walk the way they face, and their back is often mistaken for their front
             seen = unit(seen + 2 * unit(self.velocity))
@@ -60,4 +60,4 @@ class Motion:
     def heading_deviation_rad(self) -> float:
         assert self._heading is not None
         spread = -2 * math.log(min(max(float(length(self._heading)), 1e-3), 1))
-        return min(math.sqrt(spread + LEAST_DEVIATION_RAD[self._has_depth] ** 2), math.pi)
+        return min(math.sqrt(spread + LEAST_DEVIATION_RAD[self.has_depth] ** 2), math.pi)

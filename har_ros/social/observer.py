@@ -7,19 +7,18 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from har_ros.features.geometry import GROUND, unit
-from har_ros.labels import LABELS, ON_FLOOR
-from har_ros.observations import IDLE, UNKNOWN, Activity, Event, People, Person
+from har_ros.observations import Activity, Event, People, Person
 from har_ros.sensors.pacing import Pacer
 from har_ros.skeleton import SHOULDERS, WRISTS, Array, length
 from har_ros.social import space
 from har_ros.social.cues import APPROACH_M_S, FACING_COS, Cues, Hands, zone_of
 from har_ros.social.engagement import Engagement
 from har_ros.social.groups import Group, GroupTracker
+from har_ros.social.heard import STALE_S, Heard, PlacedEvent
 from har_ros.social.motion import Motion
 
 RATE_HZ, GROUPS_HZ = 10, 4
 AT_SOMEONE_M = 0.75
-EVENT_MEMORY_S, STALE_S = 5.0, 1.0
 ADDRESSED_M, BETTER_AIMED = 5.0, 0.03
 FARTHEST_POINT_M = 10.0
 
@@ -41,13 +40,6 @@ class Attention:
 
 
 @dataclass(frozen=True)
-class PlacedEvent:
-    event: Event
-    position: Array
-    at_robot: bool = False
-
-
-@dataclass(frozen=True)
 class Scene:
     """One frame's people, and all that is made of them."""
 
@@ -63,6 +55,7 @@ class Watched:
     engagement: Engagement = field(default_factory=Engagement)
     hands: Hands = field(default_factory=Hands)
     is_facing: bool = False
+    is_approaching: bool = False
     gesture_at_robot: str = ""
 
 
@@ -74,26 +67,12 @@ class Observer:
         self._pacer, self._groups_pacer, self._group_tracker = Pacer(RATE_HZ), Pacer(GROUPS_HZ), GroupTracker()
         self._groups: list[Group] = []
         self._places: dict[int, Array] = {}
-        self._events: dict[int, PlacedEvent] = {}
-        self._activities: list[Activity] = []
+        self._heard = Heard()
         self._people = People(-math.inf, -math.inf, [])
-        self._heard_s = self._grouped_s = -math.inf
+        self._grouped_s = -math.inf
 
     def hear(self, activities: list[Activity] | None, events: Iterable[Event] = ()) -> None:
-        if activities is not None:
-            self._activities, self._heard_s = activities, self._people.stamp_s
-            # A recognizer that was killed could not end its events.
-            still_open = {one.event_id for one in activities}
-            for number, one in self._events.items():
-                if (
-                    one.event.phase == "started"
-                    and number not in still_open
-                    and self._heard_s - one.event.stamp_s > STALE_S
-                ):
-                    self._events[number] = replace(one, event=replace(one.event, phase="ended", stamp_s=self._heard_s))
-        for event in events:
-            before = self._events.get(event.id, PlacedEvent(event, np.full(3, np.nan)))
-            self._events[event.id] = replace(before, event=event)
+        self._heard.add(activities, events, self._people.stamp_s)
 
     def update(self, people: People) -> None:
         self._people, now_s = people, people.stamp_s
@@ -112,32 +91,28 @@ class Observer:
             }
             step_s, self._grouped_s = min(abs(now_s - self._grouped_s), STALE_S), now_s
             self._groups = self._group_tracker.update(self._places, headings, step_s)
-        self._activities = self._activities if abs(now_s - self._heard_s) < STALE_S else []
+        self._heard.forget(now_s)
         for one in people.people:
             self._follow(one)
-        self._place_events()
+        gestures = {id_: one.gesture_at_robot for id_, one in self.watched.items()}
+        self._heard.place({one.id: one.position for one in people.people}, gestures)
 
     def scene(self, people: People) -> Scene:
         self.update(people)
         return Scene(people, list(map(self.cues, people.people)), self.attention(), self.groups())
 
     def cues(self, person: Person) -> Cues:
-        one, (to_robot, distance_m) = self.watched[person.id], self._to_robot(person)
+        one, (_, distance_m) = self.watched[person.id], self._to_robot(person)
         pointing = None
         if (side := one.hands.pointing.side) is not None and not np.isnan(wrist := person.joints[WRISTS[side]]).any():
             pointing = (wrist, unit(np.nan_to_num(wrist - person.joints[SHOULDERS[side]])))
-        is_approaching, is_reaching = (
-            bool(one.motion.velocity @ to_robot > APPROACH_M_S),
-            one.hands.offering.side is not None,
-        )
-        posture = "lying" if self._on_floor_s(person.id) else one.motion.posture
         return Cues(
             distance_m,
             zone_of(distance_m),
             one.is_facing,
-            is_approaching,
-            is_reaching,
-            posture,
+            one.is_approaching,
+            one.hands.offering.side is not None,
+            "lying" if self._is_lying(person.id) else one.motion.posture,
             bool(one.hands.raised),
             pointing,
         )
@@ -149,7 +124,7 @@ class Observer:
 
     def events(self) -> list[PlacedEvent]:
         """Those that are open, or ended in the last few seconds."""
-        return [one for one in self._events.values() if not np.isnan(one.position[0])]
+        return self._heard.placed()
 
     def attention(self) -> list[Attention]:
         """In the order of the people."""
@@ -163,53 +138,26 @@ class Observer:
         return space.discs_of(bodies, [self._is_lying(one.id) for one in people.people], self._groups)
 
     def _follow(self, person: Person) -> None:
-        one, (to_robot, distance_m) = self.watched[person.id], self._to_robot(person)
-        own = [activity for activity in self._activities if person.id in activity.people]
-        beliefs = next((activity.belief for activity in own if activity.kind == "action"), {})
-        is_interacting = any(
-            a.kind == "interaction" and a.label not in (IDLE, UNKNOWN) and not _travels(a.label) for a in own
-        )
-        others = np.array([place for id_, place in self._places.items() if id_ != person.id]).reshape(-1, 1, 3)
-        is_at_someone = length(others - one.motion.joints[WRISTS] * GROUND).min(axis=0, initial=np.inf) < AT_SOMEONE_M
+        one, (to_robot, distance_m), now_s = self.watched[person.id], self._to_robot(person), self._people.stamp_s
+        others = np.array([place for id_, place in self._places.items() if id_ != person.id]).reshape(-1, 3)
         if person.visible:
-            one.hands.update(one.motion, to_robot, beliefs, is_interacting, is_at_someone)
+            gaps_m = length(others[:, None] - one.motion.joints[WRISTS] * GROUND).min(axis=0, initial=np.inf)
+            beliefs, is_interacting = self._heard.beliefs(person.id), self._heard.is_interacting(person.id)
+            one.hands.update(one.motion, to_robot, beliefs, is_interacting, gaps_m < AT_SOMEONE_M)
         else:
             one.hands = Hands()
         aim = float(one.motion.heading @ to_robot)
         one.is_facing = aim > FACING_COS and one.motion.posture != "lying"
+        one.is_approaching = bool(one.motion.velocity @ to_robot > APPROACH_M_S)
+        gesture = self._heard.signal(person.id, now_s) if one.is_facing else ""
         # Of all who are in front of them, the robot must be the one whom they face best.
-        towards = others[:, 0] - self._places[person.id]
-        calls = (
-            e.event.label for e in self._events.values() if e.event.people == (person.id,) and self._is_call(e.event)
+        ways = (way for way in others - self._places[person.id] if gesture and length(way) < ADDRESSED_M)
+        one.gesture_at_robot = (
+            "" if any(unit(way) @ one.motion.heading > aim + BETTER_AIMED for way in ways) else gesture
         )
-        gesture = next(calls, "") if one.is_facing else ""
-        if gesture and any(
-            length(way) < ADDRESSED_M and unit(way) @ one.motion.heading > aim + BETTER_AIMED for way in towards
-        ):
-            gesture = ""
-        one.gesture_at_robot = gesture
         is_waiting = not one.motion.is_walking and not any(person.id in group.members for group in self._groups)
-        is_approaching = bool(one.motion.velocity @ to_robot > APPROACH_M_S)
-        calls_robot = bool(gesture) or one.hands.offering.side is not None
-        one.engagement.update(self._people.stamp_s, distance_m, one.is_facing, is_approaching, is_waiting, calls_robot)
-
-    def _is_call(self, event: Event) -> bool:
-        """A brief one may be known only once it is over."""
-        is_current = event.phase == "started" or (
-            event.phase == "ended" and self._people.stamp_s - event.stamp_s < STALE_S
-        )
-        return is_current and event.label in LABELS and LABELS[event.label].is_signal
-
-    def _place_events(self) -> None:
-        positions, events = {one.id: one.position for one in self._people.people}, {}
-        for number, one in self._events.items():
-            if one.event.phase == "started" or abs(self._people.stamp_s - one.event.stamp_s) < EVENT_MEMORY_S:
-                seen = [id_ for id_ in one.event.people if id_ in positions]
-                if seen and (one.event.phase == "started" or np.isnan(one.position[0])):
-                    at_robot = one.at_robot or self.watched[seen[0]].gesture_at_robot == one.event.label
-                    one = PlacedEvent(one.event, np.mean([positions[id_] for id_ in seen], axis=0), at_robot)
-                events[number] = one
-        self._events = events
+        calls_robot = bool(one.gesture_at_robot) or one.hands.offering.side is not None
+        one.engagement.update(now_s, distance_m, one.is_facing, one.is_approaching, is_waiting, calls_robot)
 
     def _attention(self, person: Person, discs: Array) -> Attention:
         people, one = self._people, self.watched[person.id]
@@ -220,7 +168,7 @@ class Observer:
             one.motion.heading_deviation_rad,
             int(one.engagement.level),
             one.engagement.engaged_s(people.stamp_s),
-            self._on_floor_s(person.id),
+            self._heard.on_floor_s(person.id, people.stamp_s),
             one.gesture_at_robot,
             next((group.id for group in self._groups if person.id in group.members), 0),
             hand,
@@ -255,13 +203,4 @@ class Observer:
         return way / max(distance_m, 1e-6), distance_m
 
     def _is_lying(self, person: int) -> bool:
-        return self.watched[person].motion.posture == "lying" or self._on_floor_s(person) > 0
-
-    def _on_floor_s(self, person: int) -> float:
-        down = {one.event_id for one in self._activities if one.people == (person,)}
-        events = (one.event for number, one in self._events.items() if number in down and one.event.phase == "started")
-        return max((self._people.stamp_s - one.start_s for one in events if one.label == ON_FLOOR), default=0.0)
-
-
-def _travels(label: str) -> bool:
-    return label in LABELS and LABELS[label].travels
+        return self.watched[person].motion.posture == "lying" or self._heard.is_down(person, self._people.stamp_s)

@@ -13,6 +13,7 @@ PART_WEIGHTS = np.array([3, 2, 1, 1, 1])  # as in CLOTHING_PARTS
 DARK = 0.12  # added to each channel, since black is mostly noise
 BRIGHTNESS_NOISE, HUE_NOISE, BUILD_NOISE = 0.16, 0.045, 0.06
 SAME, ALIKE, MARGIN = 0.7, 1.5, 0.3  # mismatches, in standard deviations
+UNSEEN_DOUBT = 0.5  # for all of the body. Many people share a top, so a partial view must fit better
 SAME_PLACE_M, WALKING_M_S = 0.4, 2.5
 
 
@@ -54,7 +55,10 @@ def _mismatch(gone: Track, newcomer: Track, in_fixed_frame: bool) -> float:
         # A body tracker shows no clothes. Build alone tells little, so they must also be just where they were left.
         is_there = in_fixed_frame and apart_m < SAME_PLACE_M and len(build) > 6
         return float(np.sqrt(np.mean(build**2))) if is_there else math.inf
-    return max(clothing_mismatch(gone.clothing, newcomer.clothing), abs(build.mean()) / 2 if len(build) > 4 else 0)
+    unseen = np.isnan(newcomer.clothing[:, 0]) & ~np.isnan(gone.clothing[:, 0])
+    clothing = clothing_mismatch(gone.clothing, newcomer.clothing)
+    clothing += UNSEEN_DOUBT * np.average(unseen, weights=PART_WEIGHTS) * (clothing < SAME)
+    return max(clothing, abs(build.mean()) / 2 if len(build) > 4 else 0)
 
 
 def clothing_mismatch(first: Array, second: Array) -> float:

@@ -5,7 +5,6 @@ from dataclasses import replace
 
 import numpy as np
 import xgboost
-from scipy.ndimage import gaussian_filter1d
 
 from har_ros.datasets.example import Example
 from har_ros.features.falls import WINDOW_TICKS
@@ -26,16 +25,18 @@ from har_ros.skeleton import Array, length
 from har_ros.training.augment_imu import augment_device, replayed
 from har_ros.training.augment_view import augment_view
 from har_ros.training.config import TrainingConfig
-from har_ros.training.synthesis.lowering import lowering
+from har_ros.training.synthesis.jolts import handled, softened
+from har_ros.training.synthesis.lowering import lowering, spill
 from har_ros.training.synthesis.motions import Rng, stroll, wander
 from har_ros.training.synthesis.people import PeopleComposer
 from har_ros.training.synthesis.ragdoll import falls
 
 TICKS, CHUNK = 90, 200  # of a sample; samples that are augmented at once
-SYNTHETIC_FALLS, LOWERINGS, WALKS, REAL_VIEWS, WEARABLE_VIEWS = 2500, 2500, 2000, 12, 6
+SYNTHETIC_FALLS, SPILLS, LOWERINGS, WALKS = 2500, 500, 3300, 2000
+REAL_VIEWS, WEARABLE_VIEWS, HANDLINGS = 12, 6, 600
 # Ticks from the impact at which a fall must be known. Just before and after them, either answer will do.
 SEEN_TICKS, FELT_TICKS, DOUBT_TICKS = (1, 11), (8, 14), (-5, 35)
-ROUNDS = 110
+ROUNDS, FELT_WEIGHT = 110, 2  # the second is that of a fall against anything else, for a wearable
 PARAMETERS = {"objective": "binary:logistic", "max_depth": 5, "eta": 0.15, "subsample": 0.7, "colsample_bytree": 0.5}
 PARAMETERS |= {"max_bin": 48, "min_child_weight": 4, "nthread": 1}
 Sample = tuple[Array, int | None]  # a sequence, and its tick of impact if it shows a fall
@@ -45,7 +46,7 @@ def fit_falls(source: str, examples: list[Example], config: TrainingConfig) -> F
     """`source` is PERSON or a placement. The examples that are no fall serve as negatives."""
     rng, expert = np.random.default_rng(config.seed), FallExpert(falls_of(source), [IDLE, FALL], np.full(2, 0.5), {})
     samples = _seen(examples, config.effort, rng) if source == PERSON else _felt(examples, rng)
-    first, last = SEEN_TICKS if source == PERSON else FELT_TICKS
+    (first, last), weight = (SEEN_TICKS, 1) if source == PERSON else (FELT_TICKS, FELT_WEIGHT)
     rows, truth = [], []
     for sequence, impact in samples:
         ticks = np.arange(rng.integers(2), len(sequence), 2)
@@ -58,7 +59,7 @@ def fit_falls(source: str, examples: list[Example], config: TrainingConfig) -> F
             rows.append(expert.features(windows[used]))
             truth.append(is_fall[used])
     table = xgboost.QuantileDMatrix(np.concatenate(rows), np.concatenate(truth), max_bin=48, nthread=1)
-    trees = xgboost.train(PARAMETERS | {"seed": config.seed}, table, ROUNDS)
+    trees = xgboost.train(PARAMETERS | {"seed": config.seed, "scale_pos_weight": weight}, table, ROUNDS)
     return replace(expert, files={TREES: bytes(trees.save_raw("ubj"))})
 
 
@@ -72,23 +73,18 @@ def impact_tick(sequence: Array) -> int:
 
 
 def _felt(examples: list[Example], rng: Rng) -> Iterator[Sample]:
+    for _ in range(HANDLINGS):
+        [sequence] = augment_device(handled(examples[rng.integers(len(examples))].sequence[0], rng)[None], rng)
+        yield sequence, None
     for example in examples:
         for _ in range(WEARABLE_VIEWS):
             speed = float(np.exp(rng.normal(0, 0.12)))
             sequence = replayed(example.sequence, np.arange(0, len(example.sequence) - 1, speed), speed, rng)
             if example.label == FALL and rng.random() < 0.5:
-                sequence = _softened(sequence, rng)
+                sequence = softened(sequence, rng)
             rest = np.tile(sequence[-1].mean(axis=0) * (1, 1, 1, 0, 0, 0), (15, 5, 1))
             [sequence] = augment_device(np.concatenate([sequence, rest])[None], rng)
             yield sequence, impact_tick(sequence) if example.label == FALL else None
-
-
-def _softened(sequence: Array, rng: Rng) -> Array:
-    """Volunteers throw themselves down and lie still. Others land gently, and stir."""
-    samples = sequence.reshape(-1, 6)
-    slow = gaussian_filter1d(samples, 12, axis=0)
-    stirring = gaussian_filter1d(rng.normal(0, rng.uniform(0, 3), samples.shape), 2, axis=0) * (1, 1, 1, 0.4, 0.4, 0.4)
-    return (slow + rng.uniform(0.4, 1) * (samples - slow) + stirring).reshape(sequence.shape).astype(np.float32)
 
 
 def _seen(examples: list[Example], effort: float, rng: Rng) -> Iterator[Sample]:
@@ -97,6 +93,7 @@ def _seen(examples: list[Example], effort: float, rng: Rng) -> Iterator[Sample]:
     synthetic = falls(np.array([people.pose() for _ in range(round(SYNTHETIC_FALLS * effort) + 5)]), rng)
     # People resist a fall, and some sink slowly.
     drawn = [(_caught(one, rng), True, float(np.exp(-abs(rng.normal(0.15, 0.45))))) for one in synthetic]
+    drawn += [(spill(people.pose(), rng), True, 1.0) for _ in range(round(SPILLS * effort))]
     drawn += [(lowering(people.pose(), rng), False, 1.0) for _ in range(round(LOWERINGS * effort) + 5)]
     # To a high camera that is taken as level, whoever walks towards it seems to sink.
     drawn += [(_walk_off(people.pose(), rng), False, 1.0) for _ in range(round(WALKS * effort))]

@@ -13,7 +13,7 @@ from har_ros.training.training_set import TrainingSet
 
 SAMPLES_PER_ROOT_CLASS, MIN_SAMPLES = 300, 20
 ROUNDS = 2  # the second learns from the ticks that the first finds likeliest
-REGULARISATION = 0.03
+REGULARISATION, SHRINKAGE = 0.003, 0.1
 TAUGHT_WEIGHT = 0.1  # of a tick of a taught class, against one of anything else
 HELD_OUT_EVERY = 4  # of the bank's rows; the cost is measured on these
 # With this share of the base model's belief in the examples, one of its classes is the same motion under another name.
@@ -69,9 +69,17 @@ def _fitted(
     certain[:, ::2] &= ~targets[:, ::2, 0]  # idle ticks are many, and much alike
     rows = np.concatenate([embeddings[certain], negatives])
     classes = np.pad(targets[certain].argmax(axis=1), (0, len(negatives)))
-    fit = LogisticRegression(C=REGULARISATION, max_iter=1000).fit(rows, classes, np.where(classes, TAUGHT_WEIGHT, 1))
+    whitening, fit = _whitening(negatives), LogisticRegression(C=REGULARISATION, max_iter=1000)
+    fit.fit(rows @ whitening, classes, np.where(classes, TAUGHT_WEIGHT, 1))
+    fitted = fit.classes_[-len(fit.coef_) :]
     weight, bias = np.zeros((len(data.labels), rows.shape[1]), np.float32), np.full(len(data.labels), -1e3, np.float32)
     bias[0] = 0  # of two classes, scikit-learn gives only the second's logit
-    weight[fit.classes_[-len(fit.coef_) :]], bias[fit.classes_[-len(fit.coef_) :]] = fit.coef_, fit.intercept_
+    weight[fitted], bias[fitted] = fit.coef_ @ whitening.T, fit.intercept_
     files = {NETWORK: frozen.files[NETWORK], ARRAYS: pack_arrays({"weight": weight, "bias": bias})}
     return EmbeddingExpert(data.source, data.labels, np.bincount(classes, minlength=len(bias)) / len(classes), files)
+
+
+def _whitening(rows: Array) -> Array:
+    """A matrix that evens out the rows' spread. Without it a head leans on what varies most, such as a lifted arm."""
+    variances, directions = np.linalg.eigh(np.cov(rows.T))
+    return directions / np.sqrt(variances + SHRINKAGE * variances.mean())

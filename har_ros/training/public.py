@@ -22,12 +22,8 @@ from har_ros.training.trainer import train
 
 # Fitted on the tuning people of left-out labs; `har benchmark strangers --tuning` prints the current fit.
 CALIBRATION = (0.7, 0.0)
-ODDS = {
-    "offer": 4.0,
-    "phone": 3.0,
-    "point": 2.0,
-    "stop": 2.0,
-}  # few labs teach these, so strangers' get too little belief
+# Few labs teach these, so strangers' get too little belief.
+ODDS = {"offer": 4.0, "phone": 3.0, "point": 2.0, "stop": 2.0}
 
 
 def examples_of(clips: Iterable[TrackedClip]) -> list[Example]:

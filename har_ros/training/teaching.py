@@ -28,7 +28,9 @@ def teach(base: Model, recordings: list[LabelledRecording], config: TrainingConf
     classes = classes_of(_in_pieces(new))
     taught = {name: replace(label, extra_belief=EXTRA_BELIEF[label.kind]) for name, label in classes.items()}
     labels = dict(base.labels) if keep_labels else {}
-    labels |= {name: replace(base.labels.get(name, label), on_by_default=True) for name, label in taught.items()}
+    labels |= {
+        name: replace(base.labels.get(name, label), on_by_default=True, rhythm="") for name, label in taught.items()
+    }
     earlier = [one for one in _stored(base, EXAMPLES) if one.label in (IDLE, *labels)]
     # What was left unlabelled then may have been one of today's classes.
     nothing = idle(*taught.keys() - base.labels.keys())

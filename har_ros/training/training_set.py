@@ -28,7 +28,7 @@ from har_ros.training.stitching import NOTHING, SAMPLE_TICKS, Stitcher
 from har_ros.training.synthesis.pairs import PairComposer
 from har_ros.training.synthesis.people import PeopleComposer
 
-LEAST_TICKS = 3500  # less data than this takes a network just as long to learn
+LEAST_TICKS, LEAST_PAIR_TICKS = 3500, 9000  # less data than this takes a network just as long to learn
 # The shares of examples that show nothing, and that show no known class.
 NEGATIVE_SHARES = {PERSON: (0.22, 0.18), PAIR: (0.45, 0.0)}
 WEARABLE_NEGATIVE_SHARES, HEAD_NEGATIVE_SHARES = (0.12, 0.05), (0.5, 0.0)
@@ -61,7 +61,8 @@ class TrainingSet:
     def samples(self, rate: float) -> int:
         """How many to train on. It is `rate` times the data's ticks to the power 0.8: more data needs fewer passes."""
         ticks = sum(len(one.sequence) / (1 if one.is_whole else 2) for one in self.examples)
-        return round(rate * max(ticks, LEAST_TICKS) ** 0.8 * self.config.effort)
+        least = LEAST_PAIR_TICKS if self.source == PAIR else LEAST_TICKS
+        return round(rate * max(ticks, least) ** 0.8 * self.config.effort)
 
     def reseed(self, step: int) -> None:
         """So that what is drawn next does not depend on which process drew what before."""

@@ -47,10 +47,8 @@ class ForeignSkeletons:
     def _bodies(self, found: Keypoints, received_s: float) -> Bodies:
         if len(found.ids) > MAX_PEOPLE:
             raise HarError(f"more than {MAX_PEOPLE} bodies in one message")
-        stamp_s, frame_id = (
-            self._stamps.stamp_s(found.header, received_s, SOURCE),
-            found.frame_id or found.header.frame_id,
-        )
+        stamp_s = self._stamps.stamp_s(found.header, received_s, SOURCE)
+        frame_id = found.frame_id or found.header.frame_id
         if not found.ids:  # nobody tells whether they would be in 2D, or in which frame
             return replace(
                 self._last, stamp_s=stamp_s, received_s=received_s, bodies=[], frame_id=self._last.frame_id or frame_id

@@ -50,10 +50,8 @@ class Silhouettes:
                 else np.where(self._uncovered, changed, _around(body, frame.lens, 0.08))
             )
             if body.has_depth and frame.depth_m is not None:
-                near_m, far_m = (
-                    np.nanmin(body.joints[:, 2]) - DEPTH_MARGIN_M,
-                    np.nanmax(body.joints[:, 2]) + DEPTH_MARGIN_M,
-                )
+                near_m = np.nanmin(body.joints[:, 2]) - DEPTH_MARGIN_M
+                far_m = np.nanmax(body.joints[:, 2]) + DEPTH_MARGIN_M
                 likely = np.where(np.isnan(frame.depth_m), likely, (frame.depth_m > near_m) & (frame.depth_m < far_m))
             labels[(likely & envelopes[index]) | _around(body, frame.lens, CORE_M)] = index + 1
         return labels

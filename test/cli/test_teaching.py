@@ -82,4 +82,5 @@ def test_a_long_example_teaches_a_class_that_lasts(utd, model):
     tested = curling(2)[0]
     events = [event for event in events_in(tested.inputs, more) if event.label == "curling"]
     assert {event.phase for event in events} == {"ended"}
-    assert sum(event.end_s - event.start_s for event in events) > 0.5 * tested.duration_s
+    assert sum(event.end_s - event.start_s for event in events) > 0.4 * tested.duration_s
+    assert all(any(one.start_s < bout.end_s and one.end_s > bout.start_s for one in events) for bout in tested.truth)

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -14,6 +15,9 @@ from har_ros.datasets import sbu
 from har_ros.errors import HarError
 from har_ros.evaluation.streams import Staging, stream_of
 from har_ros.models.model import MANIFEST, Model
+from har_ros.pipeline import Perception, recognise
+from har_ros.recognition.recognizer import Recognizer
+from har_ros.settings import Settings
 
 FOLDERS = Path(__file__).parent / "format1"
 OF_0_1_0 = ["wave", "boxing", "my_bow", "clap", "kick", "hug"]
@@ -27,6 +31,15 @@ def inputs(utd, clips):
 
 def test_a_taught_model_gives_the_same_labels_all_on_by_default(inputs):
     assert labels(ended(inputs, Model.load(FOLDERS / "taught"))) == OF_0_1_0
+
+
+def test_a_wearable_without_the_gyroscope_that_it_needs_is_named(utd):
+    samples = stream_of([utd("wave")], Staging(camera=False)).inputs
+    bare = [replace(one, reading=one.reading * (1, 1, 1, 0, 0, 0)) for one in samples]
+    for inputs, is_named in ((samples, False), (bare, True)):
+        perception, settings = Perception(Settings()), Settings().recognizer
+        list(recognise(inputs, perception, Recognizer(settings, Model.load(FOLDERS / "taught"))))
+        assert ("needs a gyroscope" in "".join(perception.faults.counts)) == is_named
 
 
 def test_sorting_the_manifests_keys_and_saving_again_change_nothing(inputs, tmp_path):

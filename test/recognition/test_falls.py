@@ -18,7 +18,8 @@ from har_ros.recordings.video import Video
 from har_ros.settings import Settings
 from har_ros.skeleton import unlevel
 from har_ros.training.falls import impact_tick
-from har_ros.training.synthesis.lowering import lowering
+from har_ros.training.synthesis.jolts import handled
+from har_ros.training.synthesis.lowering import lowering, spill
 from har_ros.training.synthesis.motions import AT_EASE
 from har_ros.training.synthesis.ragdoll import falls
 
@@ -77,6 +78,13 @@ def test_getting_down_on_purpose_is_neither(model, utd):
     assert not [event for frames in made + real for event in alarms(events_in(frames, model))]
 
 
+@pytest.mark.parametrize("has_depth", [True, False])
+def test_landing_on_ones_seat_is_a_fall(model, has_depth):
+    rng = np.random.default_rng(100)
+    for _ in range(4):
+        assert labels(alarms(events_in(filmed(spill(POSE, rng), has_depth=has_depth), model)))[:1] == ["fall"]
+
+
 def test_someone_who_is_pushed_and_falls_gives_both_events(model):
     push = placed(model.arrays("motions.npz")["pair/push"], (3, 0, 0.4), -np.pi / 2)
     struck = next(one for one in standing_falls(102, 8) if one[-1, 0, 0, 0] < -0.8)
@@ -103,6 +111,13 @@ def test_a_wearable_alone_names_its_fallen_wearer(model, trial, placement):
     fall, *rest = alarms(felt(replace(clip, imu=bare, placement=placement), model))
     assert (fall.label, fall.people, fall.wearers, fall.sensors) == ("fall", (), ("wearer",), (placement,))
     assert labels(rest) == ([] if "wrist" in placement else ["on_floor"])
+
+
+@pytest.mark.parametrize("placement", ["right_wrist", "waist"])
+def test_taking_a_wearable_off_or_swinging_it_is_no_fall(model, trial, placement):
+    clip, rng = trial("forwardfall", placement), np.random.default_rng(100)
+    made = [replace(clip, imu=handled(clip.imu[:5], rng).reshape(-1, 6)) for _ in range(10)]
+    assert not [event for one in made for event in alarms(felt(one, model))]
 
 
 def test_a_jolt_is_no_fall_while_the_camera_sees_the_wearer_upright(model, trial):

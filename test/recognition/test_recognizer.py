@@ -69,6 +69,14 @@ def test_a_poster_starts_no_gesture(model, utd):
     assert events_in([frame(n / 10, pose + rng.normal(0, 0.01, pose.shape)) for n in range(100)], model) == []
 
 
+def test_a_wave_needs_a_hand_that_goes_to_and_fro(model, utd):
+    waving = joints_of(utd("wave"))[:, 0]
+    held = np.linspace(waving[0], waving[waving[:, 6, 1].argmin()], 8)[np.minimum(np.arange(-20, 50).clip(0), 7)]
+    eager = replace(model, odds={"wave": 1e4})
+    assert "wave" not in labels(events_in([frame(n / 10, pose) for n, pose in enumerate(held)], eager))
+    assert "wave" in labels(events_in(stream_of([utd("wave")], Staging(wearable=False)).inputs, eager))
+
+
 @pytest.mark.parametrize("placement", ["right_wrist", "right_thigh"])
 def test_a_resting_wearable_with_a_noisy_gyroscope_starts_nothing(model, placement):
     readings = np.random.default_rng(0).normal((-9.8, 0, 0, 0, 0, 0), np.repeat([0.05, 0.3], 3), (300, 6))

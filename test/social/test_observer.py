@@ -20,6 +20,7 @@ from har_ros.settings import Settings
 from har_ros.skeleton import ANKLES, KNEES, length
 from har_ros.social import space
 from har_ros.social.engagement import Level
+from har_ros.social.groups import formations
 from har_ros.social.observer import Observer
 
 
@@ -58,16 +59,29 @@ def test_cues_of_someone_who_stands_and_approaches():
 
 def test_cues_of_arms():
     assert still(with_arm((0, -1, 0))).cues[0].hand_raised
-    cup = still(with_arm((0, 0.95, -0.3), (0, 0, -1)), seconds=1.5)
+    cup = still(with_arm((0, 0.95, -0.3), (0, 0, -1)), seconds=2.5)
     assert cup.cues[0].reaching_to_robot and not cup.cues[0].pointing
     np.testing.assert_allclose(cup.attention[0].offered_hand, cup.people.people[0].joints[6])
-    [sideways] = still(with_arm((-1, 0, 0)), seconds=1.5).cues
+    [sideways] = still(with_arm((-1, 0, 0)), seconds=2.5).cues
     np.testing.assert_allclose(sideways.pointing[1], (-1, 0, 0), atol=1e-6)
     assert not sideways.reaching_to_robot
 
 
+@pytest.mark.parametrize("has_depth", [False, True])
+def test_two_arms_that_point_alike_are_one_only_where_a_pose_network_may_have_doubled_it(has_depth):
+    joints = with_arm((-1, 0, 0))
+    joints[[3, 5]] = joints[[4, 6]] + joints[1] - joints[2]
+    scenes, _ = observed(frame(n / 10, joints, has_depth=has_depth) for n in range(30))
+    assert (scenes[-1].cues[0].pointing is None) == has_depth
+
+
+def test_someone_who_has_just_fallen_is_lying_whatever_their_skeleton_looks_like():
+    fall = Event(7, "started", "action", "fall", 0.9, 0, 0, 0, 0, (1,))
+    assert still(person(), events=[fall]).cues[0].posture == "lying"
+
+
 def test_a_pointing_ray_meets_the_floor_that_their_feet_showed():
-    scene = still(with_arm((-0.92, 0.39, 0)), seconds=1.5)
+    scene = still(with_arm((-0.92, 0.39, 0)), seconds=2.5)
     floor_y = scene.people.people[0].joints[ANKLES, 1].mean() + 0.08
     assert (
         scene.attention[0].pointed_at[1] == pytest.approx(floor_y, abs=0.05) and scene.attention[0].pointed_at[0] < -3
@@ -136,9 +150,16 @@ def test_groups_form_within_three_seconds_and_keep_their_id_when_one_leaves():
     ]
 
 
+@pytest.mark.parametrize(("count", "radius_m"), [(2, 0.5), (6, 1.0), (10, 1.2)])
+def test_a_wider_circle_of_more_people_is_one_group(count, radius_m):
+    angles = np.arange(count) * 2 * np.pi / count
+    outward = np.column_stack([np.cos(angles), np.sin(angles), np.zeros(count)])
+    assert len(formations(radius_m * outward, -outward)) == 1
+
+
 def test_group_floors(data, tmp_path):
     figures = groups(Bench(data, tmp_path))
-    assert figures["cocktail_party_f1"] > 0.8 and figures["uol_conversations_that_are_one_group"]["share"] > 0.7
+    assert figures["cocktail_party_f1"] > 0.85 and figures["uol_conversations_that_are_one_group"]["share"] > 0.7
     assert figures["synthetic_queue_with_a_group"]["count"] == figures["synthetic_passing_with_a_group"]["count"] == 0
 
 

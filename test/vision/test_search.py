@@ -79,6 +79,7 @@ def test_without_depth_two_who_shake_hands_are_seen_to_face_each_other(data, pos
 
 
 RED, BLUE = np.tile((0.1, 0.1, 0.7), (5, 1)), np.tile((0.7, 0.2, 0.1), (5, 1))
+LEGLESS = np.array([1, np.nan, 1, 1, np.nan])[:, None]
 
 
 @pytest.mark.parametrize(
@@ -90,8 +91,10 @@ RED, BLUE = np.tile((0.1, 0.1, 0.7), (5, 1)), np.tile((0.7, 0.2, 0.1), (5, 1))
         ([RED], 2, RED, 0, 2),
         ([RED, RED], 5, RED, 60, 3),
         ([BLUE, RED], 5, RED, 60, 2),
+        ([RED], 5, RED * 1.17, 60, 1),
+        ([RED], 5, RED * 1.17 * LEGLESS, 60, 2),
     ],
-    ids=["the same", "another", "forgotten", "switched off", "twins", "one of two"],
+    ids=["the same", "another", "forgotten", "switched off", "twins", "one of two", "brighter", "a like top"],
 )
 def test_who_gets_an_id_back(leavers, away_s, returner, remember_s, expected):
     tracker = Tracker(TrackerSettings(remember_s=remember_s))

@@ -50,7 +50,9 @@ class PairComposer:
             return self._on_foot(label) if label in ON_FOOT else self._strike(label, hits=True)
         if (chance := self._rng.random()) < 0.2 and self._strikes:
             return self._strike(list(self._strikes)[self._rng.integers(len(self._strikes))], hits=False)
-        return self._talking() if chance < 0.45 else self._busy() if chance < 0.78 else self._passing()
+        if chance < 0.34:
+            return self._touching()
+        return self._talking() if chance < 0.54 else self._busy() if chance < 0.78 else self._passing()
 
     def _pick(self, groups: list[list[Example]]) -> Example:
         group = groups[self._rng.integers(len(groups))]
@@ -107,6 +109,20 @@ class PairComposer:
             wrist = poses[:, 0, WRISTS[1]]
             motions.reach(poses, 1, wrist + share * (hands + (side * rng.uniform(0.02, 0.1), 0, 0) - wrist))
         return Example.throughout(PAIR, np.concatenate(people, axis=1), shows(HANDSHAKE))
+
+    def _touching(self) -> Example:
+        """One steps up and lays a hand on the other's shoulder or arm. Only its pace tells it from a blow."""
+        rng = self._rng
+        share = motions.there_and_back(rng.uniform(0.6, 1.3), rng.uniform(0.1, 2), rng.uniform(0.5, 1.3))[:, None]
+        apart_m, side = rng.uniform(0.55, 1.2), int(rng.integers(2))
+        toucher = placed(self._people.bystander(len(share)), heading=rng.normal(0, 0.5))
+        other = placed(self._people.bystander(len(share)), (apart_m, 0, 0), rng.normal(np.pi, 0.9))
+        come = np.maximum.accumulate(share) if rng.random() < 0.5 else share
+        motions.step(toucher, come * (max(apart_m - rng.uniform(0.45, 0.7), 0), 0, 0), side)
+        wrist = toucher[:, 0, WRISTS[side]]
+        spot = neck(other)[:, 0] + rng.uniform((-0.25, -0.25, -0.3), (0.05, 0.25, 0.12))
+        motions.reach(toucher, side, wrist + share * (spot - wrist) + 0.15 * np.sin(np.pi * share) * (0, 0, 1))
+        return self._idle(toucher, other)
 
     def _talking(self) -> Example:
         """One talks with their hands, on a real idling body, while the other listens or folds their arms."""

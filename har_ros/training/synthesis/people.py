@@ -60,9 +60,7 @@ class PeopleComposer:
             spans = [(0, len(poses), idle(label)), (4, len(poses) - 2, annotation := shows(label, share=0.9))]
             example = Example(PERSON, poses, annotation, frame_labels_of(len(poses), spans))
             return replace(example.cut(first, len(poses)), is_whole=not first)
-        if (
-            label == UNKNOWN and rng.random() < FALL_SHARE
-        ):  # other experts name it, and it must not pass for sitting down
+        if label == UNKNOWN and rng.random() < FALL_SHARE:  # it must not pass for sitting down
             return Example.throughout(PERSON, self._falls[rng.integers(len(self._falls))], other_motion("walk"))
         if label == UNKNOWN:
             return Example.throughout(PERSON, flail(pose, rng), other_motion())

@@ -9,6 +9,7 @@ from scipy.spatial.transform import Rotation
 from har_ros.features.geometry import unit
 from har_ros.features.sequences import JOINTS, TICK_HZ, TICK_S
 from har_ros.skeleton import ANKLES, BONES, HIPS, JOINT_COUNT, SHOULDERS, TORSO, WRISTS, Array, Joint, length
+from har_ros.training.synthesis.lowering import crouching
 from har_ros.training.synthesis.motions import Rng, seated, stroll
 
 TICKS, STEPS_PER_TICK, ITERATIONS = 28, 6, 6
@@ -22,12 +23,13 @@ INCIDENCE = np.eye(JOINT_COUNT)[LINKS[:, 0]] - np.eye(JOINT_COUNT)[LINKS[:, 1]]
 FOLDED = 0.45
 RADII_M = np.array([0.1, *np.repeat([0.09, 0.05, 0.04, 0.1, 0.06, 0.07], 2)])
 BED_M = 0.5
+WAYS = {"stand": 0.35, "walk": 0.22, "crouch": 0.15, "chair": 0.18, "bed": 0.1}  # what they fall from, and how often
 
 
 def falls(poses: Array, rng: Rng) -> list[Array]:
-    """For each (15, 3) standing pose, a (T, 1, 15, 3) sequence: they stand, walk, sit or lie in bed, and then fall."""
+    """For each (15, 3) standing pose, a (T, 1, 15, 3) sequence: what they did before, and then the fall."""
     count = len(poses)
-    ways = rng.choice(["stand", "walk", "chair", "bed"], count, p=[0.45, 0.25, 0.2, 0.1])
+    ways = rng.choice(list(WAYS), count, p=list(WAYS.values()))
     leads = [_before(pose, way, rng) for pose, way in zip(poses, ways, strict=True)]
     points, earlier = (np.array([lead[tick, 0][JOINTS] for lead in leads], float) for tick in (-1, -2))
     floor_m = (points[..., 2] - RADII_M).min(axis=1) - BED_M * (ways == "bed")
@@ -50,6 +52,8 @@ def _before(pose: Array, way: str, rng: Rng) -> Array:
     still = np.repeat(pose[None, None], 4, axis=0)
     if way == "walk":
         return stroll(pose, rng.uniform(1.5, 2.5), rng.uniform(0.5, 1.3), rng)[: -rng.integers(7, 12)]
+    if way == "crouch":
+        return crouching(pose, rng)
     if way == "bed":
         still[JOINTS] = still[JOINTS] @ Rotation.from_euler("zy", [rng.uniform(-3, 3), np.pi / 2]).as_matrix().T
     return seated(still, rng) if way == "chair" else still

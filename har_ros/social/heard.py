@@ -1,0 +1,89 @@
+"""What the recognizer has said lately, and where each of its events took place."""
+
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from har_ros.labels import FALL, LABELS, ON_FLOOR
+from har_ros.observations import IDLE, UNKNOWN, Activity, Event
+from har_ros.skeleton import Array
+
+EVENT_MEMORY_S, STALE_S = 5.0, 1.0
+
+
+@dataclass(frozen=True)
+class PlacedEvent:
+    event: Event
+    position: Array
+    at_robot: bool = False
+
+
+class Heard:
+    def __init__(self) -> None:
+        self._events: dict[int, PlacedEvent] = {}
+        self._activities: list[Activity] = []
+        self._heard_s = -math.inf
+
+    def add(self, activities: list[Activity] | None, events: Iterable[Event], now_s: float) -> None:
+        if activities is not None:
+            self._activities, self._heard_s = activities, now_s
+            # A recognizer that was killed could not end its events.
+            still_open = {one.event_id for one in activities}
+            for number, one in self._events.items():
+                if one.event.phase == "started" and number not in still_open and now_s - one.event.stamp_s > STALE_S:
+                    self._events[number] = replace(one, event=replace(one.event, phase="ended", stamp_s=now_s))
+        for event in events:
+            before = self._events.get(event.id, PlacedEvent(event, np.full(3, np.nan)))
+            self._events[event.id] = replace(before, event=event)
+
+    def forget(self, now_s: float) -> None:
+        self._activities = self._activities if abs(now_s - self._heard_s) < STALE_S else []
+        self._events = {
+            number: one
+            for number, one in self._events.items()
+            if one.event.phase == "started" or abs(now_s - one.event.stamp_s) < EVENT_MEMORY_S
+        }
+
+    def place(self, positions: Mapping[int, Array], gestures_at_robot: Mapping[int, str]) -> None:
+        """An event follows its people while it is open."""
+        for number, one in self._events.items():
+            seen = [person for person in one.event.people if person in positions]
+            if seen and (one.event.phase == "started" or np.isnan(one.position[0])):
+                at_robot = one.at_robot or gestures_at_robot[seen[0]] == one.event.label
+                self._events[number] = PlacedEvent(one.event, np.mean([positions[id_] for id_ in seen], 0), at_robot)
+
+    def placed(self) -> list[PlacedEvent]:
+        return [one for one in self._events.values() if not np.isnan(one.position[0])]
+
+    def beliefs(self, person: int) -> Mapping[str, float]:
+        """In each action."""
+        return next((one.belief for one in self._activities if one.kind == "action" and person in one.people), {})
+
+    def is_interacting(self, person: int) -> bool:
+        """Walking up to someone, or away, does not count."""
+        labels = {one.label for one in self._activities if one.kind == "interaction" and person in one.people}
+        return any(label not in LABELS or not LABELS[label].travels for label in labels - {IDLE, UNKNOWN})
+
+    def signal(self, person: int, now_s: float) -> str:
+        """The gesture that they make for someone, if any."""
+        return next((one for one in self._current(person, now_s) if one in LABELS and LABELS[one].is_signal), "")
+
+    def is_down(self, person: int, now_s: float) -> bool:
+        """From a fall until they are up again, whatever their skeleton looks like."""
+        return FALL in self._current(person, now_s) or self.on_floor_s(person, now_s) > 0
+
+    def on_floor_s(self, person: int, now_s: float) -> float:
+        own = {one.event_id for one in self._activities if one.people == (person,)}
+        events = (one.event for number, one in self._events.items() if number in own and one.event.phase == "started")
+        return max((now_s - one.start_s for one in events if one.label == ON_FLOOR), default=0.0)
+
+    def _current(self, person: int, now_s: float) -> list[str]:
+        """The labels of their open events, and of those just over, since a brief one may be known only then."""
+        own = (one.event for one in self._events.values() if one.event.people == (person,))
+        return [
+            one.label
+            for one in own
+            if one.phase == "started" or (one.phase == "ended" and now_s - one.stamp_s < STALE_S)
+        ]
