@@ -9,7 +9,7 @@ from har_ros.skeleton import ANKLES, KNEES, WRISTS
 ALL = "all"  # in `enabled_labels`: every label of the model
 FALL, ON_FLOOR = "fall", "on_floor"  # the recognizer follows these apart from all others
 LIMBS = {"hands": WRISTS, "legs": KNEES + ANKLES}
-Rhythm = Literal["", "forearm", "hands", "trunk"]
+Rhythm = Literal["", "hands", "trunk"]
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ LABELS = {
     "kick": replace(_FIGHT, needs="legs", actor="legs"),
     "punch": replace(_FIGHT, needs="hands", actor="hands"),
     "push": replace(_FIGHT, needs="hands", actor="hands", extra_belief=0.1),
-    "wave": replace(_SIGNAL, duration="repeated", rhythm="forearm", extra_belief=0.05),
+    "wave": replace(_SIGNAL, duration="repeated", extra_belief=0.05),
     "beckon": replace(_SIGNAL, duration="repeated"),
     "stop": replace(_SIGNAL, duration="held"),
     "raise_hand": replace(_SIGNAL, duration="held"),

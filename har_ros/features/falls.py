@@ -31,10 +31,8 @@ def descent_features(windows: Array) -> Array:
     hips, knees, ankles = (centre(joints, which) for which in (HIPS, KNEES, ANKLES))
     neck_m, trunks = _steadied(necks[..., 2]), necks - hips
     top = (neck_m + 0.002 * np.arange(WINDOW_TICKS)).argmax(axis=1)
-    size = np.where(
-        poses[NO_DEPTH][:, -1] > 0.5, 1, np.nan_to_num(_highest(length(necks - ankles)), nan=1.4) / STANDING_NECK_M
-    )
-    size = size.clip(0.7, 1.2)[:, None]
+    size = np.nan_to_num(_highest(length(necks - ankles)), nan=1.4) / STANDING_NECK_M
+    size = np.where(poses[NO_DEPTH][:, -1] > 0.5, 1, size).clip(0.7, 1.2)[:, None]
     # The floor is where their feet were when they were highest. With those out of view, it is guessed.
     floor_m = ankles[each, top, 2]
     floor_m = np.where(np.isnan(floor_m), neck_m[each, top] - STANDING_NECK_M, floor_m)[:, None]

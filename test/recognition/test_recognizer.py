@@ -69,12 +69,13 @@ def test_a_poster_starts_no_gesture(model, utd):
     assert events_in([frame(n / 10, pose + rng.normal(0, 0.01, pose.shape)) for n in range(100)], model) == []
 
 
-def test_a_wave_needs_a_hand_that_goes_to_and_fro(model, utd):
-    waving = joints_of(utd("wave"))[:, 0]
-    held = np.linspace(waving[0], waving[waving[:, 6, 1].argmin()], 8)[np.minimum(np.arange(-20, 50).clip(0), 7)]
-    eager = replace(model, odds={"wave": 1e4})
-    assert "wave" not in labels(events_in([frame(n / 10, pose) for n, pose in enumerate(held)], eager))
-    assert "wave" in labels(events_in(stream_of([utd("wave")], Staging(wearable=False)).inputs, eager))
+@pytest.mark.parametrize("label", ["clap", "jog"])
+def test_a_rhythm_is_needed_however_eager_the_model(model, utd, label):
+    poses, eager = joints_of(utd(label))[:, 0], replace(model, odds={label: 1e6})
+    assert label in labels(events_in([frame(n / 15, pose) for n, pose in enumerate(poses)], eager))
+    reaching = joints_of(utd("cross_arms"))[:, 0]
+    held = np.linspace(reaching[0], reaching[len(reaching) // 2], 8)[np.arange(-20, 50).clip(0, 7)]
+    assert label not in labels(events_in([frame(n / 10, pose) for n, pose in enumerate(held)], eager))
 
 
 @pytest.mark.parametrize("placement", ["right_wrist", "right_thigh"])
