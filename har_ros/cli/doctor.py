@@ -25,13 +25,35 @@ def doctor(
     markers_topic: options.MarkersTopic = "",
     imu_topic: options.ImuTopics = None,
     imu_placement: options.ImuPlacements = None,
+    time_column: options.TimeColumn = "",
+    acceleration_columns: options.AccelerationColumns = "",
+    gyroscope_columns: options.GyroscopeColumns = "",
+    gravity_columns: options.GravityColumns = "",
+    gyroscope_file: options.GyroscopeFile = "",
+    gravity_file: options.GravityFile = "",
+    acceleration_kind: options.AccelerationKind = "",
+    acceleration_unit: options.AccelerationUnit = "",
+    gyroscope_unit: options.GyroscopeUnit = "",
 ) -> None:
     """Say what is wrong with a live graph or a recording, and how to mend it. Exits with 1 if anything is."""
     if source:
         from har_ros.doctor.recording import check_recording
+        from har_ros.recordings.csv_options import CsvOptions
 
+        csv = CsvOptions(
+            time_column,
+            acceleration_columns,
+            gyroscope_columns,
+            gravity_columns,
+            gyroscope_file,
+            gravity_file,
+            acceleration_kind,
+            acceleration_unit,
+            gyroscope_unit,
+        )
+        csv.check([source])
         reading = options.reading_from(
-            params, (colour_topic, depth_topic, info_topic, markers_topic), (imu_topic, imu_placement)
+            params, (colour_topic, depth_topic, info_topic, markers_topic), (imu_topic, imu_placement), csv
         )
         diagnostics = check_recording(source, reading, seconds or 30)
     elif find_spec("rclpy"):

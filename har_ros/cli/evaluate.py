@@ -12,7 +12,7 @@ from har_ros.errors import HarError
 
 
 def evaluate(
-    sources: Annotated[list[Path], Argument(metavar="INPUT...", help="Bags or videos.")],
+    sources: Annotated[list[Path], Argument(metavar="INPUT...", help="Bags, videos or wearables' CSVs.")],
     labels: Annotated[Path | None, Option(help="The ground truth of a single INPUT. [default: INPUT.csv]")] = None,
     report: Annotated[Path | None, Option(help="Write one HTML page with timelines and a confusion matrix.")] = None,
     overwrite: options.Overwrite = False,
@@ -29,6 +29,15 @@ def evaluate(
     markers_topic: options.MarkersTopic = "",
     imu_topic: options.ImuTopics = None,
     imu_placement: options.ImuPlacements = None,
+    time_column: options.TimeColumn = "",
+    acceleration_columns: options.AccelerationColumns = "",
+    gyroscope_columns: options.GyroscopeColumns = "",
+    gravity_columns: options.GravityColumns = "",
+    gyroscope_file: options.GyroscopeFile = "",
+    gravity_file: options.GravityFile = "",
+    acceleration_kind: options.AccelerationKind = "",
+    acceleration_unit: options.AccelerationUnit = "",
+    gyroscope_unit: options.GyroscopeUnit = "",
 ) -> None:
     """Score the events in recordings against ground truth."""
     from har_ros.evaluation.recordings import evaluate_recording
@@ -38,14 +47,27 @@ def evaluate(
     from har_ros.output import whole_file
     from har_ros.parallel import in_parallel
     from har_ros.progress import say
+    from har_ros.recordings.csv_options import CsvOptions
     from har_ros.recordings.recording import with_labels
 
     topics = (colour_topic, depth_topic, info_topic, markers_topic)
-    reading = options.reading_from(params, topics, (imu_topic, imu_placement), model, pose, max_rate)
+    csv = CsvOptions(
+        time_column,
+        acceleration_columns,
+        gyroscope_columns,
+        gravity_columns,
+        gyroscope_file,
+        gravity_file,
+        acceleration_kind,
+        acceleration_unit,
+        gyroscope_unit,
+    )
+    reading = options.reading_from(params, topics, (imu_topic, imu_placement), csv, model, pose, max_rate)
     if recorded and (max_rate or pose):
         raise HarError("--recorded scores what the robot published, so --max-rate and --pose cannot change it")
-    pairs = with_labels(sources, labels)
-    options.refuse_clashes([report], [params, *(path for pair in pairs for path in pair)])
+    pairs = with_labels(sources, labels, csv)
+    second_files = [second for path, _ in pairs for second in csv.second_files(path).values()]
+    options.refuse_clashes([report], [params, *second_files, *(path for pair in pairs for path in pair)])
     with whole_file(report, lambda path: overwrite or is_report(path)) if report else nullcontext() as draft:
         results = in_parallel("evaluating", evaluate_recording, [(*pair, reading, recorded) for pair in pairs], jobs)
         total = Score.total(result.score for result in results)

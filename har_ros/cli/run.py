@@ -30,6 +30,15 @@ def run(
     markers_topic: options.MarkersTopic = "",
     imu_topic: options.ImuTopics = None,
     imu_placement: options.ImuPlacements = None,
+    time_column: options.TimeColumn = "",
+    acceleration_columns: options.AccelerationColumns = "",
+    gyroscope_columns: options.GyroscopeColumns = "",
+    gravity_columns: options.GravityColumns = "",
+    gyroscope_file: options.GyroscopeFile = "",
+    gravity_file: options.GravityFile = "",
+    acceleration_kind: options.AccelerationKind = "",
+    acceleration_unit: options.AccelerationUnit = "",
+    gyroscope_unit: options.GyroscopeUnit = "",
 ) -> None:
     """Recognise activities in a recording, and print each event."""
     from har_ros.api import replay
@@ -37,15 +46,29 @@ def run(
     from har_ros.progress import progress, say
     from har_ros.recordings.annotated_video import AnnotatedVideo
     from har_ros.recordings.containers import is_signed
+    from har_ros.recordings.csv_options import CsvOptions
     from har_ros.recordings.events_file import draft_spans, event_line, is_events_file, write_events
     from har_ros.recordings.labels import write_labels
     from har_ros.recordings.people_file import is_people_file, people_line
     from har_ros.recordings.recording import labels_path, open_recording
 
     topics = (colour_topic, depth_topic, info_topic, markers_topic)
-    reading = options.reading_from(params, topics, (imu_topic, imu_placement), model, pose, max_rate)
-    options.refuse_clashes([labels], [source, params])
-    options.refuse_clashes([events, video, people], [source, params, labels, labels_path(source)])
+    csv = CsvOptions(
+        time_column,
+        acceleration_columns,
+        gyroscope_columns,
+        gravity_columns,
+        gyroscope_file,
+        gravity_file,
+        acceleration_kind,
+        acceleration_unit,
+        gyroscope_unit,
+    )
+    reading = options.reading_from(params, topics, (imu_topic, imu_placement), csv, model, pose, max_rate)
+    csv.check([source])
+    inputs = [source, params, *csv.second_files(source).values()]
+    options.refuse_clashes([labels], inputs)
+    options.refuse_clashes([events, video, people], [*inputs, labels, labels_path(source)])
     # A draft of labels is made to be corrected, so none is ever taken for ours.
     is_ours = {events: is_events_file, video: is_signed, people: is_people_file, labels: lambda _: False}
     with ExitStack() as stack:

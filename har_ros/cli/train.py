@@ -36,6 +36,15 @@ def train(
     markers_topic: options.MarkersTopic = "",
     imu_topic: options.ImuTopics = None,
     imu_placement: options.ImuPlacements = None,
+    time_column: options.TimeColumn = "",
+    acceleration_columns: options.AccelerationColumns = "",
+    gyroscope_columns: options.GyroscopeColumns = "",
+    gravity_columns: options.GravityColumns = "",
+    gyroscope_file: options.GyroscopeFile = "",
+    gravity_file: options.GravityFile = "",
+    acceleration_kind: options.AccelerationKind = "",
+    acceleration_unit: options.AccelerationUnit = "",
+    gyroscope_unit: options.GyroscopeUnit = "",
 ) -> None:
     """Teach the model your own classes from labelled recordings, or build one from the public data sets."""
     from har_ros.datasets.own import LabelledRecording
@@ -45,6 +54,7 @@ def train(
     from har_ros.models.model import Model, check_replaceable, taught_labels
     from har_ros.parallel import DEFAULT_JOBS, in_parallel
     from har_ros.progress import say
+    from har_ros.recordings.csv_options import CsvOptions
     from har_ros.recordings.recording import with_labels
     from har_ros.training import public
     from har_ros.training.config import DEFAULT_METHOD, TrainingConfig
@@ -65,8 +75,19 @@ def train(
         raise HarError("--unlabelled goes with --pretrain")
     check_replaceable(out)
     jobs = jobs or DEFAULT_JOBS
+    csv = CsvOptions(
+        time_column,
+        acceleration_columns,
+        gyroscope_columns,
+        gravity_columns,
+        gyroscope_file,
+        gravity_file,
+        acceleration_kind,
+        acceleration_unit,
+        gyroscope_unit,
+    )
     reading = options.reading_from(
-        params, (colour_topic, depth_topic, info_topic, markers_topic), (imu_topic, imu_placement)
+        params, (colour_topic, depth_topic, info_topic, markers_topic), (imu_topic, imu_placement), csv
     )
     samples = read_unlabelled(unlabelled or [], reading)
     config = TrainingConfig(method, effort, seed, jobs - 1, pretrain, samples, complete=True)
@@ -87,7 +108,7 @@ def train(
         model = public.build(public.chosen_clips(data, dataset or [], hold_out or [], jobs), config, (), jobs, True)
     else:
         model = Model.load(base or "")
-        tasks = [(*pair, reading, model.kinds) for pair in with_labels(sources or [], labels)]
+        tasks = [(*pair, reading, model.kinds) for pair in with_labels(sources or [], labels, csv)]
         recordings = in_parallel("reading", LabelledRecording.read, tasks, jobs)
         inherited = taught_labels(base.expanduser()) if base and not only_mine else set()
         refuse_to_lose(inherited | {span.label for recording in recordings for span in recording.classes})

@@ -2,181 +2,172 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
-from scipy.constants import degree, g
 
 from har_ros.errors import HarError
 from har_ros.faults import Faults
 from har_ros.observations import ImuSample
-from har_ros.recordings.spreadsheet import SEPARATORS, cells_of, lines_of, number_of
-from har_ros.recordings.table_times import in_order, time_of
+from har_ros.recordings import table_units
+from har_ros.recordings.csv_options import GYROSCOPE_UNITS, TOTAL, CsvOptions, Sensor
+from har_ros.recordings.spreadsheet import chunks_of
+from har_ros.recordings.table_header import Axes, Header, NoColumnsError, find_header
+from har_ros.recordings.table_rows import Rows, read_rows
+from har_ros.recordings.table_series import Series
+from har_ros.recordings.table_times import in_order
 from har_ros.sensors.wearable import DEFAULT_PLACEMENT, to_standard
 from har_ros.settings import PLACEMENTS, ImuSettings
-from har_ros.skeleton import Array, length
+from har_ros.skeleton import Array
 
-TABLE_SUFFIXES = (".csv", ".tsv", ".txt")
-MAX_BYTES, MAX_TITLE_LINES = 500_000_000, 100
-# Patterns for a header's name without its unit, spaces and punctuation; the earlier pattern wins.
-TIMES = (
-    r"secondselapsed|elapsed(time)?",
-    r"accelerometertimestamp.*",
-    r"(relative|sensor)?t(ime)?(stamp)?s?|epoch",
-    r".*time.*|date|sec(ond)?s|ms|millis",
-)
-ACCELERATIONS = (
-    r"(total|raw)(a|acc[a-z]*){axis}(axis)?|(gf|gforce){axis}",
-    r"(a|acc[a-z]*){axis}(axis)?|{axis}(axis)?acc[a-z]*",
-    r"linearacceleration{axis}",
-    r"{axis}(axis)?",
-)
-ROTATIONS = (
-    r"(g|w|gyr[a-z]*){axis}(axis)?|{axis}(axis)?gyr[a-z]*",
-    r"((motion)?rotation(rate)?|angular(velocity|speed|rate)){axis}(axis)?",
-)
-GRAVITIES = (r"gravity{axis}",)  # some apps give it apart from the acceleration
-UNIT = re.compile(r"[(\[](.*?)[)\]]|[_ ](m/?s\^?[2²]|mg|g|rad(?:/?s)?|deg(?:/?s)?|dps|[mnuµ]?s|sec)$")
-ACCELERATION_UNITS = {"m/s^2": 1, "g": g, "milli-g": g / 1000}
-ROTATION_UNITS = {"rad": 1, "deg": degree, "dps": degree, "°": degree}  # by how they begin
-
-
-@dataclass(frozen=True)
-class Column:
-    index: int
-    unit: str
-
-
-@dataclass(frozen=True)
-class Header:
-    line: int
-    separator: str
-    time: Column
-    acceleration: list[Column]
-    rotation: list[Column]  # three or none, as is the next
-    gravity: list[Column]
+MAX_BYTES = 2_000_000_000
+MIN_ROWS = 10
+MAX_READING = 1e6  # in any unit
+NO_GYROSCOPE = "it has no gyroscope readings, so the accelerometer is used alone"
 
 
 class ImuTable:
-    def __init__(self, path: Path, settings: ImuSettings, faults: Faults) -> None:
-        self._faults, self._settings = faults, settings
+    def __init__(self, path: Path, settings: ImuSettings, faults: Faults, options: CsvOptions | None = None) -> None:
+        self._path, self._settings, self._faults, self._options = path, settings, faults, options or CsvOptions()
         if not settings.topics:
             raise HarError(f"{path} is a wearable's recording, but no wearable is used")
+        self._options.check([path])
         named = next((one for one in PLACEMENTS if one in re.sub(r"\W", "_", path.stem.lower())), "")
         self._placement = "".join(settings.placements[:1]) or named or DEFAULT_PLACEMENT
         if not (named or any(settings.placements)):
             faults.note(f"it does not say where it was worn, so {DEFAULT_PLACEMENT} is assumed; give --imu-placement")
         try:
-            self._times_s, self._readings = self._read(lines_of(path, MAX_BYTES, "a wearable's recording"))
-        except HarError as error:
-            raise HarError(f"{path}: {error}") from error
+            with _naming(path):
+                self._times_s, self._acceleration, self._angular_velocity = self._read()
+        except MemoryError:
+            raise HarError(f"{path}: there is not enough memory to read it; split it into shorter files") from None
         self.duration_s = float(self._times_s[-1])
 
     def __iter__(self) -> Iterator[ImuSample]:
-        wearer = self._settings.wearer(0)
-        for time_s, reading in zip(self._times_s.tolist(), self._readings, strict=True):
-            yield ImuSample(time_s, time_s, wearer, self._placement, reading)
+        wearer, mounting = self._settings.wearer(0), to_standard(self._settings, 0)
+        for time_s, *reading in zip(map(float, self._times_s), self._acceleration, self._angular_velocity, strict=True):
+            yield ImuSample(time_s, time_s, wearer, self._placement, mounting @ np.concatenate(reading))
 
-    def _read(self, lines: list[str]) -> tuple[Array, Array]:
-        header = _find_header(lines)
-        times, acceleration, turning, gravity = np.hsplit(_table(lines, header), [1, 4, 4 + len(header.rotation)])
-        usable = np.isfinite(np.hstack([times, acceleration])).all(axis=1)
-        if usable.sum() < 10:
-            raise HarError(
-                f"fewer than ten rows, of {len(usable)}, have plain numbers for a time and three accelerations"
+    def _read(self) -> tuple[Array, Array, Array]:
+        """Seconds from the first sample, m/s^2 with gravity, and rad/s."""
+        kind, sensors = self._sensors()
+        series = sensors.pop("acceleration")
+        unit = self._options.acceleration_unit or table_units.acceleration_unit(series.unit)
+        times_s = series.times_s
+        acceleration = table_units.total_acceleration(series, kind, unit, sensors.pop("gravity", None), self._faults)
+        if (lacks_gravity := np.isnan(acceleration[:, 0])).any():
+            self._faults.note(f"{lacks_gravity.sum()} rows with no gravity reading near them were dropped")
+            times_s, acceleration = times_s[~lacks_gravity], acceleration[~lacks_gravity]
+        angular_velocity = np.zeros(acceleration.shape, np.float32)
+        with self._sparing_the_accelerometer():
+            if gyroscope := sensors.get("gyroscope"):
+                angular_velocity = self._angular_velocity_of(gyroscope, times_s, acceleration)
+        return times_s - times_s[0], acceleration, angular_velocity
+
+    def _sensors(self) -> tuple[str, dict[Sensor, Series]]:
+        """What is said about gravity, and the readings of each sensor that is needed."""
+        header, chunks = self._opened(self._path, "acceleration")
+        kind = self._options.acceleration_kind or header.acceleration_kind(self._path)
+        second_files = self._options.second_files(self._path)
+        axes: dict[Sensor, Axes] = {"acceleration": header.main}
+        if kind != TOTAL and "gravity" not in second_files and (found := header.axes("gravity", self._options)):
+            axes["gravity"] = found
+        with self._sparing_the_accelerometer():
+            if "gyroscope" not in second_files and (found := header.axes("gyroscope", self._options)):
+                axes["gyroscope"] = found
+            elif "gyroscope" not in second_files:
+                self._faults.note(NO_GYROSCOPE)
+        sensors = self._in_one_file(chunks, header, axes)
+        if kind != TOTAL and "gravity" in second_files:
+            sensors["gravity"] = self._in_second_file(second_files["gravity"], "gravity")
+        if "gyroscope" in second_files:
+            with self._sparing_the_accelerometer():
+                sensors["gyroscope"] = self._in_second_file(second_files["gyroscope"], "gyroscope")
+        return kind, sensors
+
+    def _opened(self, path: Path, sensor: Sensor) -> tuple[Header, Iterator[list[str]]]:
+        chunks = chunks_of(path, MAX_BYTES, "a wearable's recording")
+        first = next(chunks, [])
+        return find_header(first, sensor, self._options), chain([first], chunks)
+
+    def _in_one_file(
+        self, chunks: Iterator[list[str]], header: Header, axes: dict[Sensor, Axes]
+    ) -> dict[Sensor, Series]:
+        """Each sensor gets its own times, since some apps write each in rows of its own."""
+        rows = read_rows(chunks, header, [column for one in axes.values() for column in one.columns])
+        sensors: dict[Sensor, Series] = {}
+        for (sensor, own), values in zip(axes.items(), np.hsplit(rows.values, len(axes)), strict=True):
+            if not sensors:  # the file's faults are told once
+                sensors[sensor] = _series(rows, values, header, own.unit, self._faults)
+            elif sensor == "gravity":
+                with _naming("its gravity columns"):
+                    sensors[sensor] = _series(rows, values, header, own.unit, Faults())
+            elif not np.isfinite(values).all(axis=1).any():
+                self._faults.note(NO_GYROSCOPE)
+            else:
+                with self._sparing_the_accelerometer(), _naming("its gyroscope columns"):
+                    sensors[sensor] = _series(rows, values, header, own.unit, Faults())
+        return sensors
+
+    def _in_second_file(self, path: Path, sensor: Sensor) -> Series:
+        with _naming(path):
+            header, chunks = self._opened(path, sensor)
+            rows, faults = read_rows(chunks, header, header.main.columns), Faults()
+            series = _series(rows, rows.values, header, header.main.unit, faults)
+        for cause in faults.counts:
+            self._faults.note(f"{path.name}: {cause}")
+        return series
+
+    def _angular_velocity_of(self, gyroscope: Series, times_s: Array, acceleration: Array) -> Array:
+        unit = self._options.gyroscope_unit or table_units.gyroscope_unit(gyroscope.unit)
+        if not unit and gyroscope.unit in ("g", "mg", "m/s^2", "m/s2"):
+            raise HarError(f"its gyroscope's axes are in {gyroscope.unit}, which is an acceleration's unit")
+        readings = gyroscope.at(times_s)
+        if (is_silent := np.isnan(readings[:, 0])).all():
+            raise HarError("its gyroscope's readings share no time with its acceleration")
+        if is_silent.any():
+            self._faults.note(
+                f"{is_silent.sum()} rows have no gyroscope reading near them, so the accelerometer is used alone"
             )
-        is_for_another_sensor = np.isnan(acceleration).all(axis=1) & np.isfinite(times[:, 0])
-        if unusable := (~usable & ~is_for_another_sensor).sum():
-            self._faults.note(f"{unusable} rows that are not numbers were dropped")
-        rows, times_s = in_order(times[usable, 0], header.time.unit, self._faults)
-        acceleration, turning, gravity = (_held(one)[usable][rows] for one in (acceleration, turning, gravity))
-        if header.gravity and np.median(length(acceleration)) < 0.5 * np.median(length(gravity)):
-            acceleration += gravity
-        acceleration *= self._acceleration_factor(acceleration, header.acceleration[0].unit)
-        if turning.any():
-            turning *= self._rotation_factor(turning, acceleration, times_s, header.rotation[0].unit)
-        else:
-            self._faults.note("it has no gyroscope readings, so the accelerometer is used alone")
-            turning = np.zeros_like(acceleration)
-        return times_s, np.hstack([acceleration, turning]) @ to_standard(self._settings, 0).T
+            readings[is_silent] = 0
+        if not readings.any():
+            self._faults.note(NO_GYROSCOPE)
+            return readings
+        if not unit and self._settings.rotation_unit == "deg/s":
+            unit = "deg/s"
+        if not unit:
+            unit = table_units.inferred_gyroscope_unit(times_s, readings, acceleration)
+            self._faults.note(f"the gyroscope's unit is not stated, so {unit} was inferred from gravity")
+        return readings * np.float32(GYROSCOPE_UNITS[unit])
 
-    def _acceleration_factor(self, values: Array, unit: str) -> float:
-        """Gravity tells the unit."""
-        if unit.startswith(tuple(ROTATION_UNITS)):
-            raise HarError(f"its axes are in {unit}, so they are a gyroscope's; give the accelerometer's file")
-        size = float(np.median(length(values)))
-        stated = {"g": "g", "mg": "milli-g"}.get(unit, "m/s^2" if unit.startswith("m") else "")
-        for name, factor in ACCELERATION_UNITS.items():
-            if 0.8 < size * factor / g < 1.5 and stated in ("", name):
-                if not stated:
-                    self._faults.note(f"the acceleration's unit is not stated, so {name} was inferred from gravity")
-                return factor
-        raise HarError(
-            f"its acceleration is typically {size:.2g} {stated or 'in no stated unit'}, which is not gravity's size; "
-            "export the total acceleration, not the linear one"
-        )
-
-    def _rotation_factor(self, values: Array, acceleration: Array, times_s: Array, unit: str) -> float:
-        """Without a stated unit, by how fast gravity is seen to turn."""
-        if stated := [factor for name, factor in ROTATION_UNITS.items() if unit.startswith(name)]:
-            return stated[0]
-        if self._settings.rotation_unit == "deg/s":
-            return degree
-        step = max(round(0.2 * len(times_s) / times_s[-1]), 1)
-        ups = acceleration[::step] / np.maximum(length(acceleration[::step]), 1)[:, None]
-        seen_rad_s = np.quantile(length(np.diff(ups, axis=0)), 0.9) / 0.2
-        is_degrees = np.quantile(length(values), 0.9) > 8 * seen_rad_s + 1
-        name = "deg/s" if is_degrees else "rad/s"
-        self._faults.note(f"the gyroscope's unit is not stated, so {name} was inferred from gravity")
-        return degree if is_degrees else 1
+    @contextmanager
+    def _sparing_the_accelerometer(self) -> Iterator[None]:
+        """Falls are found without a gyroscope, so its faults are warnings. A mistaken option is still an error."""
+        try:
+            yield
+        except NoColumnsError:
+            raise
+        except HarError as error:
+            self._faults.note(f"the gyroscope is not used: {error}")
 
 
-def _table(lines: list[str], header: Header) -> Array:
-    """A row for each line with any text: the time, then the header's other columns in their order."""
-    separator, rows = header.separator, []
-    width = len(cells_of(lines[header.line], separator))
-    columns = header.acceleration + header.rotation + header.gravity
-    for line, text in enumerate(lines[header.line + 1 :], header.line + 2):
-        cells = cells_of(text, separator) if '"' in text or separator == " " else text.split(separator)
-        if "".join(cells[width:]).strip():
-            raise HarError(f"line {line}: more cells than columns; do decimal commas lack quotes?")
-        if "".join(cells).strip():
-            cells += [""] * (width - len(cells))
-            rows.append([time_of(cells[header.time.index]), *(number_of(cells[one.index]) for one in columns)])
-    return np.reshape(rows, (-1, 1 + len(columns)))
+def _series(rows: Rows, values: Array, header: Header, unit: str, faults: Faults) -> Series:
+    has_time = np.isfinite(rows.times)
+    usable = has_time & ((values > -MAX_READING) & (values < MAX_READING)).all(axis=1)
+    if usable.sum() < MIN_ROWS:
+        raise HarError(f"fewer than ten rows, of {len(usable)}, have plain numbers for a time and three axes")
+    is_for_another_sensor = has_time & np.isnan(values).all(axis=1)
+    if unusable := (~usable & ~is_for_another_sensor).sum():
+        faults.note(f"{unusable} rows that are not numbers were dropped")
+    order, times_s = in_order(rows.times[usable], header.time_unit, rows.has_local_clock, faults)
+    return Series(times_s, values[np.flatnonzero(usable)[order]], unit)
 
 
-def _find_header(lines: list[str]) -> Header:
-    for separator in SEPARATORS:
-        for line, text in enumerate(lines[:MAX_TITLE_LINES]):
-            cells = [cell.strip().lower() for cell in cells_of(text, separator)]
-            time, acceleration = _column(cells, TIMES), _axes(cells, ACCELERATIONS)
-            if time and acceleration:
-                return Header(line, separator, time, acceleration, _axes(cells, ROTATIONS), _axes(cells, GRAVITIES))
-    raise HarError("no header row with a time and three accelerations, such as time,acc_x,acc_y,acc_z")
-
-
-def _axes(cells: list[str], patterns: tuple[str, ...]) -> list[Column]:
-    found = [column for axis in "xyz" if (column := _column(cells, patterns, axis))]
-    return found if len(found) == 3 else []
-
-
-def _column(cells: list[str], patterns: tuple[str, ...], axis: str = "") -> Column | None:
-    names = [re.sub(r"[\W_]", "", UNIT.sub("", cell)) for cell in cells]
-    for pattern in patterns:
-        found = [index for index, name in enumerate(names) if re.fullmatch(pattern.format(axis=axis), name)]
-        if found[1:] and axis:
-            raise HarError(
-                f"the columns {cells[found[0]]!r} and {cells[found[1]]!r} could be the same axis; remove one"
-            )
-        if found:
-            unit = UNIT.search(cells[found[0]])
-            return Column(found[0], (unit[1] or unit[2] or "") if unit else "")
-    return None
-
-
-def _held(values: Array) -> Array:
-    """Empty rows repeat the last that was not, since some apps write each sensor in rows of its own."""
-    is_whole: Array = np.all(np.isfinite(values), axis=1)
-    return np.where(is_whole[:, None], values, 0)[np.maximum.accumulate(is_whole * np.arange(len(values)))]
+@contextmanager
+def _naming(source: object) -> Iterator[None]:
+    try:
+        yield
+    except HarError as error:
+        raise type(error)(f"{source}: {error}") from error

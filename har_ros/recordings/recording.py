@@ -14,7 +14,8 @@ from har_ros.recognition.recognizer import Recognizer
 from har_ros.recordings import storage
 from har_ros.recordings.bag import Bag
 from har_ros.recordings.clock import Clock
-from har_ros.recordings.imu_table import TABLE_SUFFIXES, ImuTable
+from har_ros.recordings.csv_options import CsvOptions, is_table
+from har_ros.recordings.imu_table import ImuTable
 from har_ros.recordings.topics import Topics
 from har_ros.recordings.video import Video
 from har_ros.sensors.transforms import Transforms
@@ -29,6 +30,7 @@ class Reading:
     settings: Settings = field(default_factory=Settings)
     topics: Topics = field(default_factory=Topics)
     max_rate_hz: float = math.inf  # of the camera, to mimic a slower robot
+    csv: CsvOptions = field(default_factory=CsvOptions)
 
 
 @dataclass
@@ -78,8 +80,8 @@ def open_recording(path: Path, reading: Reading) -> Iterator[Recording]:
             topics = bag.topics(reading.settings, reading.topics)
             inputs = _thinned(bag.inputs(reading.settings, topics, transforms), reading.max_rate_hz)
             yield Recording(path, bag.start_s, bag.duration_s, bool(topics.colour), perception, inputs)
-    elif path.suffix.lower() in TABLE_SUFFIXES:
-        table = ImuTable(path, reading.settings.imu, faults)
+    elif is_table(path):
+        table = ImuTable(path, reading.settings.imu, faults, reading.csv)
         yield Recording(path, 0.0, table.duration_s, False, perception, table)
     else:
         if reading.settings.body.pose == "markers":
@@ -115,13 +117,20 @@ def labels_path(recording: Path) -> Path:
     )
 
 
-def with_labels(recordings: list[Path], labels: Path | None) -> list[tuple[Path, Path]]:
-    """Each recording with its labels file, both known to exist. A pattern such as `bags/*` may take in the CSVs too."""
-    beside = {labels_path(path) for path in recordings}
-    recordings = [path for path in dict.fromkeys(recordings) if path not in beside]
+def with_labels(recordings: list[Path], labels: Path | None, csv: CsvOptions) -> list[tuple[Path, Path]]:
+    """Each recording with its labels file, both known to exist. A pattern may take in labels and second files too."""
+    beside = {labels_path(path).resolve() for path in recordings}
+    beside |= {
+        second.resolve()
+        for path in recordings
+        for second in csv.second_files(path).values()
+        if second.resolve() != path.resolve()
+    }
+    recordings = [path for path in dict.fromkeys(recordings) if path.resolve() not in beside]
+    csv.check([checked(path) for path in recordings])
     if labels and len(recordings) > 1:
         raise HarError("--labels is for a single recording; with several, each needs its own INPUT.csv beside it")
-    pairs = [(checked(path), labels or labels_path(path)) for path in recordings]
+    pairs = [(path, labels or labels_path(path)) for path in recordings]
     for path, own in pairs:
         if not own.is_file():
             raise HarError(f"{path} has no labels file {own}; `har run --labels` writes a draft")
