@@ -10,6 +10,7 @@ from rosbags.typesys import Stores, get_types_from_idl, get_types_from_msg, get_
 from rosbags.typesys.store import Typestore
 
 from har_ros.recordings.bag_files import Channel
+from har_ros.recordings.field_lists import PACKAGES
 from har_ros.sensors.markers import MARKERS_TYPE
 
 IDL_HEADING = re.compile(r"^=+\nIDL: .*\n", re.MULTILINE)
@@ -20,12 +21,23 @@ def typestore_for(channel: Channel, data: bytes) -> Typestore:
     """Humble and earlier keep no definitions in sqlite3, and Humble added fields to Marker."""
     if store := _defined(channel.type, channel.definition):
         return store
+    if (package := channel.type.partition("/")[0]) in PACKAGES:
+        return listed(package)
     if channel.type == MARKERS_TYPE:
         with suppress(Exception):  # rosbags raises whatever its parser runs into
             built_in(Stores.ROS2_JAZZY).deserialize_cdr(data, MARKERS_TYPE)
             return built_in(Stores.ROS2_JAZZY)
         return built_in(Stores.ROS2_FOXY)
     return built_in(Stores.ROS2_JAZZY)
+
+
+@cache
+def listed(package: str) -> Typestore:
+    """The standard types, and those of one of `PACKAGES`."""
+    store = get_typestore(Stores.ROS2_JAZZY)
+    for name, fields in PACKAGES[package].items():
+        store.register(get_types_from_msg(fields.replace(", ", "\n"), f"{package}/msg/{name}"))
+    return store
 
 
 def deserialise(channel: Channel, data: bytes) -> Any:
