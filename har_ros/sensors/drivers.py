@@ -95,8 +95,38 @@ DRIVERS = {
             "enable_frame_sync": True,
         },
     ),
+    "oakd": Driver(
+        "depthai_ros_driver",
+        "camera_node",
+        "/oak/rgb/image_raw",
+        "/oak/rgb/camera_info",
+        "/oak/stereo/image_raw",
+        name="oak",
+        parameters={
+            "camera.i_pipeline_type": "RGBD",
+            "camera.i_nn_type": "none",
+            "camera.i_enable_imu": False,
+            "camera.i_publish_tf_from_calibration": True,
+            "stereo.i_align_depth": True,
+        },
+    ),
+    # The robot starts its OAK-D itself, and sends only a square preview, to which no depth is registered.
+    "turtlebot4": Driver("", "", "/oakd/rgb/preview/image_raw", "/oakd/rgb/preview/camera_info"),
     "webcam": Driver(
-        "usb_cam", "usb_cam_node_exe", "/image_raw", "/camera_info", parameters={"pixel_format": "yuyv2rgb"}
+        "usb_cam",
+        "usb_cam_node_exe",
+        "/image_raw",
+        "/camera_info",
+        parameters={"pixel_format": "yuyv2rgb", "brightness": -1},  # -1 keeps the camera's own; the driver's is dark
+    ),
+    "v4l2_camera": Driver("v4l2_camera", "v4l2_camera_node", "/image_raw", "/camera_info"),
+    "camera_ros": Driver(
+        "camera_ros",
+        "camera_node",
+        "/camera/image_raw",
+        "/camera/camera_info",
+        name="camera",
+        parameters={"width": 640, "height": 480},
     ),
     # These take another package's skeletons, so only recognition is left to do. That package is started as it says.
     "zed": Driver("", "", "", "", markers="/zed/zed_node/body_trk/skeletons"),
