@@ -8,9 +8,12 @@ from rclpy.node import Node
 
 from har_ros.errors import HarError
 from har_ros.nodes import installed
-from har_ros.nodes.inputs import Input
+from har_ros.nodes.inputs import FOLLOW_PERIOD_S, Input
+from har_ros.nodes.stage import StageNode
+from har_ros.nodes.tf_inputs import TfInputs
 from har_ros.observations import MAX_PEOPLE
-from har_ros.sensors.formats import ros4hri
+from har_ros.sensors.formats import ros4hri, yolo
+from har_ros.sensors.transforms import Transforms
 from har_ros.vision.foreign import SKELETON_TYPES
 
 TOPIC = "body_markers"
@@ -18,6 +21,15 @@ TOPIC = "body_markers"
 
 def skeleton_classes() -> list[Any]:
     return list(filter(None, map(installed.message_class, SKELETON_TYPES)))
+
+
+def skeleton_transforms(node: StageNode[Any]) -> Transforms:
+    """TF, kept up to date. Reading it is costly, so it stays empty without yolo_ros, whose skeletons alone need it."""
+    transforms = Transforms()
+    if any(map(installed.message_class, yolo.TYPES)):
+        tf = TfInputs(node, lambda message, static: node.guarded("tf", lambda: transforms.add_tf(message, static)))
+        node.every(FOLLOW_PERIOD_S, tf.follow)
+    return transforms
 
 
 class SkeletonRouter:

@@ -15,14 +15,27 @@ from har_ros.skeleton import Array
 MEMORY_S = 10.0
 MAX_EXTRAPOLATION_S = 0.5
 MAX_FRAMES = 1000
-PERSON_FRAME = re.compile(r"body_(\w+_)?p\d+")  # our own, which would only pile up here
-AS_OPTICAL = "_as_optical"
+PERSON_FRAME = re.compile(r"(body|person)_(\w+_)?p\d+")  # our own, which would only pile up here
+AS_OPTICAL = ("_as_optical", "_as_optical_left", "_as_optical_back", "_as_optical_right")  # by quarter turns about z
 OPTICAL_QUATERNION = np.array([-0.5, 0.5, -0.5, 0.5])  # of an optical frame in its body frame
 
 
-def as_optical(frame_id: str) -> str:
-    """Our name for a frame with z up and x forward, once it is turned as a camera's."""
-    return frame_id and frame_id + AS_OPTICAL
+def as_optical(frame_id: str, quarter_turns: int = 0) -> str:
+    """Our name for a frame with z up, once it is turned as a camera's that looks along x, or to a side of that."""
+    return frame_id and frame_id + AS_OPTICAL[quarter_turns]
+
+
+def optical_rotation(quarter_turns: int) -> Rotation:
+    """Of such a frame in its parent."""
+    return Rotation.from_euler("z", quarter_turns * np.pi / 2) * Rotation.from_quat(OPTICAL_QUATERNION)
+
+
+def optical_link(frame_id: str) -> tuple[str, Array] | None:
+    """The parent of a frame that `as_optical` named, and its quaternion there."""
+    for quarter_turns, suffix in enumerate(AS_OPTICAL):
+        if frame_id.endswith(suffix):
+            return frame_id.removesuffix(suffix), optical_rotation(quarter_turns).as_quat()
+    return None
 
 
 class Link:
@@ -94,14 +107,8 @@ class Transforms:
 
     def lookup(self, fixed_frame: str, frame: str, stamp_s: float) -> tuple[Array, float]:
         """The (4, 4) pose of `frame`, and by how long `stamp_s` is later than the transforms that are known."""
-        if frame.endswith(AS_OPTICAL) and frame.lstrip("/") not in self._links:
-            self.add(
-                frame.lstrip("/").removesuffix(AS_OPTICAL),
-                frame.lstrip("/"),
-                0,
-                np.r_[0, 0, 0, OPTICAL_QUATERNION],
-                True,
-            )
+        if (name := frame.lstrip("/")) not in self._links and (own := optical_link(name)):
+            self.add(own[0], name, 0, np.r_[0, 0, 0, own[1]], static=True)
         ours, theirs = self._chain(frame.lstrip("/")), self._chain(fixed_frame.lstrip("/"))
         common = next((name for name in ours if name in theirs), None)
         if common is None:

@@ -12,9 +12,11 @@ from har_ros.sensors.formats import ros4hri, yolo, zed
 from har_ros.sensors.formats.keypoints import Keypoints
 from har_ros.sensors.images import decode_lens
 from har_ros.sensors.markers import MARKERS_TYPE, MarkerDecoder, MarkerTable
-from har_ros.sensors.skeletons import SkeletonDecoder, known_joints
+from har_ros.sensors.skeletons import SkeletonDecoder, known_joints, within_reach, without_holes
 from har_ros.sensors.stamps import StampFiller
+from har_ros.sensors.transforms import Transforms
 from har_ros.settings import BodySettings
+from har_ros.skeleton import Array
 from har_ros.vision.lifting import Lifter
 
 READERS = {name: one.read for one in (zed, yolo) for name in one.TYPES}
@@ -23,8 +25,9 @@ SOURCE, USUAL_SIZE_PX = "skeletons", (640, 480)
 
 
 class ForeignSkeletons:
-    def __init__(self, settings: BodySettings, faults: Faults) -> None:
-        self._faults = faults
+    def __init__(self, settings: BodySettings, faults: Faults, transforms: Transforms | None = None) -> None:
+        """`transforms` leads skeletons that come in another frame back to the camera's."""
+        self._faults, self._transforms = faults, transforms or Transforms()
         self._markers, self._assembler = MarkerDecoder(faults, settings.layout), ros4hri.Assembler()
         self._skeletons, self._stamps = SkeletonDecoder(SOURCE, faults), StampFiller(faults)
         self._lifter = Lifter(settings.min_joint_score, faults)
@@ -54,7 +57,11 @@ class ForeignSkeletons:
                 self._last, stamp_s=stamp_s, received_s=received_s, bodies=[], frame_id=self._last.frame_id or frame_id
             )
         if found.unit == "m":
-            bodies = self._skeletons.decode(known_joints(found.points), found.ids, frame_id)
+            joints, has_z_up = known_joints(found.points), False
+            if found.from_depth_pixels:
+                joints, frame_id, has_z_up = self._from_camera(joints, frame_id, found.header.frame_id, stamp_s)
+                joints = within_reach(joints if has_z_up else without_holes(joints))
+            bodies = self._skeletons.decode(joints, found.ids, frame_id, has_z_up)
             self._last = Bodies(stamp_s, received_s, bodies, frame_id=self._skeletons.optical_frame(frame_id))
         else:
             if self._lens is None:
@@ -62,6 +69,14 @@ class ForeignSkeletons:
             lens = self._lens or Lens.typical(*USUAL_SIZE_PX)
             self._last = Bodies(stamp_s, received_s, self._lifted(found, lens), lens, frame_id)
         return self._last
+
+    def _from_camera(self, joints: Array, frame_id: str, camera_frame: str, stamp_s: float) -> tuple[Array, str, bool]:
+        """The joints in the camera's frame if TF leads there, their frame, and whether it has z up (REP-103)."""
+        try:
+            camera, _ = self._transforms.lookup(frame_id, camera_frame, stamp_s)
+        except HarError:
+            return joints, frame_id, "optical" not in frame_id
+        return (joints - camera[:3, 3]) @ camera[:3, :3], camera_frame, False
 
     def _lifted(self, found: Keypoints, lens: Lens) -> list[Body]:
         detections = np.nan_to_num(found.points, posinf=0, neginf=0) * (

@@ -90,7 +90,8 @@ def test_tf_is_used_and_people_get_frames_and_ros4hri_topics(environment, probe)
         [name] = messages(tracked)[-1].ids
         skeletons = probe.hear(hri.Skeleton2D, f"/humans/bodies/{name}/skeleton2d")
         show(11.5)
-    [body] = messages(frames)[-1].transforms
+    body, person = messages(frames)[-1].transforms
+    assert person.child_frame_id == f"person_{name}" and 1.5 < person.transform.translation.z < 1.8
     assert (body.header.frame_id, body.child_frame_id) == ("odom", f"body_{name}")
     assert (
         body.transform.translation.x,

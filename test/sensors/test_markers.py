@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from staging import person
@@ -60,3 +62,9 @@ def test_bodies_with_z_up_are_turned_but_someone_lying_down_is_not():
 
 def test_a_body_behind_the_camera_is_named():
     assert "behind the camera" in joints_from(AZURE - (0, 0, 6))[1]
+
+
+def test_a_robots_frame_has_z_up_though_no_joint_is_near_the_floor_or_ahead():
+    points = level(AZURE) * (-1, -1, 1) + (0, 0, 2)
+    found = MarkerDecoder(Faults()).decode(replace(table(points), header=MESSAGES.header(1, "base_link")), 1)
+    assert found.bodies[0].joints == pytest.approx(person() - (0, 2, 0))
