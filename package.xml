@@ -16,6 +16,7 @@
   <depend>std_msgs</depend>
 
   <!-- The Python libraries come from pip, since rosdep has no key for some. See README.md. -->
+  <exec_depend>action_msgs</exec_depend>
   <exec_depend>ament_index_python</exec_depend>
   <exec_depend>cv_bridge</exec_depend>
   <exec_depend>diagnostic_msgs</exec_depend>
