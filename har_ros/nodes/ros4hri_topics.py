@@ -1,15 +1,17 @@
-"""People as ROS4HRI (REP-155) has them. Beside the list of ids, each topic is sent only while someone listens."""
+"""People as ROS4HRI (REP-155) has them. What changes with each frame is computed only while someone listens."""
 
 from collections.abc import Callable
+from itertools import product
 from typing import Any
 
 import numpy as np
 from rclpy.node import Node
 from sensor_msgs.msg import Image
-from std_msgs.msg import Header
+from std_msgs.msg import Bool, Float32, Header, String
 
 from har_ros.nodes import convert
 from har_ros.nodes.frames import RecentFrames
+from har_ros.nodes.ros4hri_branch import Branch, is_taken
 from har_ros.observations import People, Person
 from har_ros.sensors.layouts import OPENPOSE18
 from har_ros.skeleton import SHOULDERS, Array
@@ -19,6 +21,9 @@ NECK, MARGIN = 1, 0.12
 POSTURES = {"standing": "STANDING", "sitting": "SITTING", "lying": "LAYING", "unknown": "OTHER"}
 RAISED = {(): "OTHER", (0,): "LEFT_HAND_RAISED", (1,): "RIGHT_HAND_RAISED", (0, 1): "BOTH_HANDS_RAISED"}
 GESTURES = {"wave": "WAVING", "cross_arms": "ARMS_CROSSED"}  # by our label
+PERSON_LISTS = ("known", "tracked")
+
+Topics = dict[str, tuple[Any, Callable[[Person, People, Header], Any]]]  # each one's class, and what makes its message
 
 
 class Ros4hriTopics:
@@ -26,42 +31,67 @@ class Ros4hriTopics:
 
     def __init__(self, node: Node, hri: Any, root: str, observer: Observer) -> None:
         self._node, self._hri, self._root, self._observer = node, hri, root, observer
-        self._tracked = node.create_publisher(hri.IdsList, f"{root}/bodies/tracked", 1)
-        self._persons = node.create_publisher(hri.IdsList, f"{root}/persons/tracked", 1)
-        self._groups = node.create_publisher(hri.Group, f"{root}/interactions/groups", 10)
         self._frames = RecentFrames(node)
-        self._publishers: dict[str, dict[str, Any]] = {}  # by id, then topic
-        self._topics: dict[str, tuple[Any, Callable[[Person, People, Header], Any]]] = {
-            "bodies/{}/roi": (hri.NormalizedRegionOfInterest2D, self._roi),
-            "bodies/{}/skeleton2d": (hri.Skeleton2D, self._skeleton),
-            "bodies/{}/cropped": (Image, self._cropped),
-            "bodies/{}/posture": (hri.BodyPosture, self._posture),
-            "bodies/{}/gesture": (hri.Gesture, self._gesture),
-            "persons/{}/engagement_status": (hri.EngagementLevel, self._engagement),
+        self._body_topics: Topics = {
+            "roi": (hri.NormalizedRegionOfInterest2D, self._roi),
+            "skeleton2d": (hri.Skeleton2D, self._skeleton),
+            "cropped": (Image, self._cropped),
+            "posture": (hri.BodyPosture, self._posture),
+            "gesture": (hri.Gesture, self._gesture),
         }
+        self._person_topics: Topics = {
+            "engagement_status": (hri.EngagementLevel, self._engagement),
+            "location_confidence": (Float32, self._location_confidence),
+        }
+        self._bodies = self._open_bodies(root)
+        self._persons, self._groups = self._open_persons(root)
+
+    def follow(self) -> None:
+        """A listener takes each list for the whole truth, so a list that another node publishes is left to that node.
+
+        A person manager finds our bodies where they are. Our persons are no use without our bodies.
+        """
+        aside = f"{self._node.get_namespace()}/humans"
+        bodies_taken = is_taken(self._node, f"{self._root}/bodies/tracked")
+        persons_taken = bodies_taken or any(is_taken(self._node, f"{self._root}/persons/{one}") for one in PERSON_LISTS)
+        if self._bodies.path != f"{(root := aside if bodies_taken else self._root)}/bodies":
+            self._bodies.close()
+            self._bodies = self._open_bodies(root)
+            self._node.get_logger().info(f"our ROS4HRI bodies are now under {root}")
+        if self._persons.path != f"{(root := aside if persons_taken else self._root)}/persons":
+            self._persons.close()
+            self._node.destroy_publisher(self._groups)
+            self._persons, self._groups = self._open_persons(root)
+            self._node.get_logger().info(f"our ROS4HRI persons are now under {root}")
+
+    def publish_ids(self, named: dict[str, Person], head: Header) -> None:
+        ids = self._hri.IdsList(header=head, ids=list(named))
+        self._bodies.publish(ids)
+        for name in self._persons.publish(ids):
+            self._persons.publishers[name]["body_id"].publish(String(data=name))
+            self._persons.publishers[name]["anonymous"].publish(Bool(data=True))
 
     def publish(self, named: dict[str, Person], people: People, head: Header) -> None:
-        ids = self._hri.IdsList(header=head, ids=list(named))
-        self._tracked.publish(ids)
-        if self._persons.get_subscription_count():
-            self._persons.publish(ids)
-        for name in self._publishers.keys() - named.keys():
-            for publisher in self._publishers.pop(name).values():
-                self._node.destroy_publisher(publisher)
-        for name, person in named.items():
-            if name not in self._publishers:
-                self._publishers[name] = {
-                    topic: self._node.create_publisher(kind, f"{self._root}/{topic.format(name)}", 1)
-                    for topic, (kind, _) in self._topics.items()
-                }
-            for topic, publisher in self._publishers[name].items():
-                if publisher.get_subscription_count() and (message := self._topics[topic][1](person, people, head)):
+        self.publish_ids(named, head)
+        for branch, topics in ((self._bodies, self._body_topics), (self._persons, self._person_topics)):
+            for (name, person), (topic, (_, make)) in product(named.items(), topics.items()):
+                publisher = branch.publishers[name][topic]
+                if publisher.get_subscription_count() and (message := make(person, people, head)):
                     publisher.publish(message)
-        self._frames.want(any(own["bodies/{}/cropped"].get_subscription_count() for own in self._publishers.values()))
+        self._frames.want(any(own["cropped"].get_subscription_count() for own in self._bodies.publishers.values()))
         names = {person.id: name for name, person in named.items()}
         for group in self._observer.groups() if self._groups.get_subscription_count() else ():
             members = [names[one] for one in group.members]
             self._groups.publish(self._hri.Group(header=head, group_id=f"g{group.id}", members=members))
+
+    def _open_bodies(self, root: str) -> Branch:
+        return Branch(self._node, f"{root}/bodies", {"tracked": self._hri.IdsList}, _classes(self._body_topics), {})
+
+    def _open_persons(self, root: str) -> tuple[Branch, Any]:
+        """Also the publisher of groups, whose members are persons."""
+        lists, latched = dict.fromkeys(PERSON_LISTS, self._hri.IdsList), {"body_id": String, "anonymous": Bool}
+        persons = Branch(self._node, f"{root}/persons", lists, _classes(self._person_topics), latched)
+        return persons, self._node.create_publisher(self._hri.Group, f"{root}/interactions/groups", 10)
 
     def _roi(self, person: Person, people: People, head: Header) -> Any:
         if people.lens is None:
@@ -97,6 +127,14 @@ class Ros4hriTopics:
 
     def _engagement(self, person: Person, _: People, head: Header) -> Any:
         return self._hri.EngagementLevel(header=head, level=int(self._observer.watched[person.id].engagement.level))
+
+    def _location_confidence(self, person: Person, _: People, _head: Header) -> Float32:
+        """libhri gives no position without it."""
+        return Float32(data=1.0 if person.visible else 0.5)
+
+
+def _classes(topics: Topics) -> dict[str, Any]:
+    return {name: kind for name, (kind, _) in topics.items()}
 
 
 def _shares(person: Person, people: People) -> Array:

@@ -1,7 +1,7 @@
 """The `tracker` node."""
 
 from collections import deque
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 from builtin_interfaces.msg import Time
@@ -14,19 +14,32 @@ from har_ros.nodes import convert, installed
 from har_ros.nodes.ids import lasting_ids
 from har_ros.nodes.inputs import FOLLOW_PERIOD_S, LATCHED
 from har_ros.nodes.main import run
+from har_ros.nodes.nav2_topics import Nav2Topics
 from har_ros.nodes.ros4hri_topics import Ros4hriTopics
 from har_ros.nodes.social_topics import SocialTopics
 from har_ros.nodes.stage import StageNode
 from har_ros.nodes.tf_inputs import TfInputs
 from har_ros.nodes.tf_outputs import PersonFrames
-from har_ros.observations import Bodies, Ground, People, View
+from har_ros.observations import Bodies, Ground, People, Person, View
 from har_ros.recordings.recorded_events import event_from
+from har_ros.sensors.pacing import Pacer
 from har_ros.sensors.transforms import Transforms
 from har_ros.settings import TrackerSettings
-from har_ros.social.observer import Observer
+from har_ros.social.fallen import Fallen, body_discs
+from har_ros.social.observer import RATE_HZ, Observer
 from har_ros.tracking.camera_pose import NO_FRAME, CameraLocator
 from har_ros.tracking.ground import MOVES_WITHOUT_TF, is_same_ground
 from har_ros.tracking.tracker import Tracker
+
+CAMERA_TIMEOUT_S = 3.0  # after this long without a frame, people who can walk may be anywhere
+BLIND_PERIOD_S = 0.5
+
+
+@dataclass(frozen=True)
+class LastFrame:
+    people: People
+    camera_frame: str
+    published_s: float  # on the node's clock
 
 
 class TrackerNode(StageNode[TrackerSettings]):
@@ -38,10 +51,12 @@ class TrackerNode(StageNode[TrackerSettings]):
         self._grounds = self.create_publisher(msg.Ground, "ground", LATCHED)
         self._ground: Ground | None = None  # as last published
         self._view, self._searched = View(), Time()
-        self._observer = Observer()
+        self._observer, self._fallen, self._pacer = Observer(), Fallen(), Pacer(RATE_HZ)
+        self._last: LastFrame | None = None
         self._labels = msg.Labels()
         self.create_subscription(msg.Labels, "labels", self._on_labels, LATCHED)
         self._social_topics, self._person_frames = SocialTopics(self, self._observer), PersonFrames(self)
+        self._nav2 = Nav2Topics(self)
         hri, root = installed.optional("hri_msgs.msg"), in_robot(self.get_namespace(), self.settings.ros4hri_root)
         self._ros4hri = Ros4hriTopics(self, hri, root, self._observer) if hri else None
         self._tracker = Tracker(self.settings, self.faults, lasting_ids(self))
@@ -52,6 +67,9 @@ class TrackerNode(StageNode[TrackerSettings]):
         self._tf = TfInputs(self, self._on_tf) if self.settings.fixed_frame != NO_FRAME else None
         if self._tf:
             self.every(FOLLOW_PERIOD_S, self._tf.follow)
+        self.every(BLIND_PERIOD_S, self._check_camera)
+        if self._ros4hri:
+            self.every(FOLLOW_PERIOD_S, self._ros4hri.follow)
 
     def build(self, settings: TrackerSettings) -> None:
         self._tracker.settings = settings
@@ -60,7 +78,7 @@ class TrackerNode(StageNode[TrackerSettings]):
         self.listen(msg.Bodies, "bodies", self._on_bodies, depth=30, needed=True)
         self.listen(msg.View, "view", self._on_view, depth=30)
         self.listen(msg.Activities, "activities", self._on_activities, depth=1)
-        self.listen(msg.ActivityEvent, "events", lambda one: self._observer.hear(None, [event_from(one)]), depth=100)
+        self.listen(msg.ActivityEvent, "events", self._on_event, depth=100)
         if self.settings.fixed_frame != NO_FRAME:
             self.listen(Odometry, "odometry", self._on_odometry, depth=30, one_source=False)
 
@@ -84,6 +102,11 @@ class TrackerNode(StageNode[TrackerSettings]):
 
     def _on_activities(self, message: msg.Activities) -> None:
         self._observer.hear([convert.activity_from(one, self._labels) for one in message.activities])
+        self._fallen.hear_open(message.open_events)
+
+    def _on_event(self, message: msg.ActivityEvent) -> None:
+        self._observer.hear(None, [event := event_from(message)])
+        self._fallen.hear(event)
 
     def _on_tf(self, message: Any, static: bool) -> None:
         self.guarded("tf", lambda: self._transforms.add_tf(message, static))
@@ -110,6 +133,7 @@ class TrackerNode(StageNode[TrackerSettings]):
     def _track(self, found: Bodies | None) -> None:
         ready = [(*one, self._headers.popleft()) for one in self._locator.update(found, self.now_s())]
         for bodies, camera, head in ready:
+            self._tracker.held = self._observer.down()
             if people := self._tracker.update(bodies, camera):
                 if self._ground is None or not is_same_ground(people.ground, self._ground):
                     self._ground = people.ground
@@ -121,13 +145,38 @@ class TrackerNode(StageNode[TrackerSettings]):
         self._frame_id = head.frame_id = camera_frame if people.camera is None else self._locator.fixed_frame
         self._observer.update(people)
         self.send(self._people, convert.people_message(people, list(map(self._observer.cues, people.people)), head))
-        self._social_topics.publish(people, head, camera_frame, self._locator.is_body_frame)
-        # ROS4HRI ids cannot start with a digit, and two robots must not share a TF frame.
-        robot = self.get_namespace().rpartition("/")[0].replace("/", "_")
-        named = {f"{robot}_p{person.id}".lstrip("_"): person for person in people.people}
+        self._last = LastFrame(people, camera_frame, self.now_s())
+        if self._pacer.take(people.stamp_s):
+            self._social_topics.publish(people, head)
+            self._nav2.publish_people(people, head)
+            if self._nav2.wants_discs(people.stamp_s):
+                in_camera = Header(stamp=head.stamp, frame_id=camera_frame)
+                self._nav2.publish_discs(self._observer.discs(), people, in_camera, self._locator.is_body_frame)
+        named = self._named(people)
         self._person_frames.publish(named, people, head, self._tf.topic if self._tf else "/tf")
         if self._ros4hri:
             self._ros4hri.publish(named, people, head)
+
+    def _check_camera(self) -> None:
+        """Costmaps and ROS4HRI's listeners keep what they last heard. Without frames, they keep only the fallen."""
+        if not self._last or (silent_s := self.now_s() - self._last.published_s) < CAMERA_TIMEOUT_S:
+            return
+        people, frame_id = self._fallen.among(self._last.people), self._last.camera_frame
+        camera, stamp_s = self._locator.latest(frame_id, people.stamp_s + silent_s)  # the robot may drive on
+        if people.camera is not None and camera is not None:
+            people = replace(people, camera=camera)
+        head = convert.header(stamp_s, self._frame_id)
+        self._nav2.publish_people(people, head)
+        if self._nav2.wants_discs(people.stamp_s + silent_s):
+            in_camera = convert.header(stamp_s, frame_id)
+            self._nav2.publish_discs(body_discs(people), people, in_camera, self._locator.is_body_frame)
+        if self._ros4hri:
+            self._ros4hri.publish_ids(self._named(people), head)
+
+    def _named(self, people: People) -> dict[str, Person]:
+        """ROS4HRI ids cannot start with a digit, and two robots must not share a TF frame."""
+        robot = self.get_namespace().rpartition("/")[0].replace("/", "_")
+        return {f"{robot}_p{person.id}".lstrip("_"): person for person in people.people}
 
 
 def main() -> None:

@@ -13,8 +13,6 @@ PERSONAL_M, LYING_M = 0.45, 0.3  # around someone's middle; around each joint of
 POLITE_M = 1.2
 CLEARANCE_M = POLITE_M - PERSONAL_M - 0.01  # between the robot's middle and any such space
 TURNS_RAD = np.radians([0, *(side * angle for angle in range(20, 181, 20) for side in (1, -1))])
-CELL_M = 0.04  # finer than a costmap's usual cells, so that none is left out
-SENSOR_RANGE_M, RING_M, RING_POINTS = 8.0, 10.0, 2048
 
 
 def discs_of(bodies: Sequence[Array], is_lying: Sequence[bool], groups: Sequence[Group]) -> Array:
@@ -43,16 +41,3 @@ def beside(joints: Array, robot: Array) -> Array:
     known = joints[~np.isnan(joints[:, 0])] * GROUND
     across = np.linalg.svd(known - known.mean(axis=0))[2][1] * GROUND
     return unit(across * np.sign(across @ (robot - known.mean(axis=0)) + 1e-9))
-
-
-def costmap_points(discs: Array, camera: Array) -> Array:
-    """(N, 3), at the camera's height: the discs' outlines, and a far ring whose rays clear earlier ones away."""
-    discs = discs[length(discs[:, :2] - camera[:2]) < SENSOR_RANGE_M + discs[:, 2]]
-    circles = [(x, y, radius_m, math.ceil(math.tau * radius_m / CELL_M)) for x, y, radius_m in discs]
-    points = np.concatenate(
-        [
-            complex(x, y) + radius_m * np.exp(1j * math.tau * np.arange(count) / count)
-            for x, y, radius_m, count in [*circles, (*camera[:2], RING_M, RING_POINTS)]
-        ]
-    )
-    return np.column_stack([points.real, points.imag, np.full(len(points), camera[2])])

@@ -42,6 +42,12 @@ class CameraLocator:
             ready.append((self._waiting.popleft(), camera))
         return ready
 
+    def latest(self, frame_id: str, stamp_s: float) -> tuple[Array | None, float]:
+        """The camera's pose at the last moment up to `stamp_s` that TF covers, and that moment."""
+        _, late_s = self._locate(Bodies(stamp_s, stamp_s, [], frame_id=frame_id))
+        stamp_s -= max(late_s, 0)
+        return self._locate(Bodies(stamp_s, stamp_s, [], frame_id=frame_id))[0], stamp_s
+
     def _locate(self, found: Bodies) -> tuple[Array | None, float]:
         if self.fixed_frame == NO_FRAME:
             return None, 0

@@ -1,24 +1,28 @@
 """Other packages' messages, in their real definitions. Each test skips where its package is missing."""
 
+import sqlite3
 import time
+from contextlib import closing
 from pathlib import Path
 
 import live
 import numpy as np
 import pytest
 from ament_index_python.packages import get_package_share_directory
-from geometry_msgs.msg import Point
+from geometry_msgs.msg import Point, Quaternion, TransformStamped
 from live import CAMERA, messages
 from rclpy.serialization import serialize_message
 from sensor_msgs.msg import Image
 from staging import ended, labels
+from std_msgs.msg import Float32, String
 
 from har_ros import msg
 from har_ros.api import recognise
 from har_ros.bringup import graph, starter
 from har_ros.datasets import rgbd
 from har_ros.evaluation.streams import Staging, stream_of
-from har_ros.nodes import installed
+from har_ros.nodes import convert, installed
+from har_ros.nodes.inputs import LATCHED
 from har_ros.playback.playlists import MESSAGES
 from har_ros.recordings.live_bag import LiveBag
 from har_ros.sensors.drivers import DRIVERS
@@ -107,6 +111,20 @@ def test_a_bag_of_another_packages_skeletons_gives_the_events_of_azures_markers(
 
 
 @pytest.mark.parametrize(("preset", "sender"), SENDERS[2:])
+def test_so_does_humbles_bag_which_has_no_definitions(utd, tmp_path, preset, sender):
+    sent = sent_by(sender, stream_of([utd("wave")], Staging(wearable=False)).inputs, 1.6e9)
+    topics = {topic: installed.type_of(message) for _, topic, message in sent}
+    with closing(sqlite3.connect(tmp_path / "bag.db3")) as database, database:
+        database.execute("CREATE TABLE topics(id, name, type)")
+        database.execute("CREATE TABLE messages(topic_id, timestamp, data)")
+        database.executemany("INSERT INTO topics VALUES (?, ?, ?)", [(n, *one) for n, one in enumerate(topics.items())])
+        for time_s, topic, message in sent:
+            row = list(topics).index(topic), round((1.6e9 + time_s) * 1e9), serialize_message(message)
+            database.execute("INSERT INTO messages VALUES (?, ?, ?)", row)
+    assert labels(recognise(tmp_path / "bag.db3")) == ["wave"]
+
+
+@pytest.mark.parametrize(("preset", "sender"), SENDERS[2:])
 def test_they_do_so_live_and_can_be_recorded(environment, probe, utd, tmp_path, preset, sender):
     sent = sent_by(sender, stream_of([utd("wave")], Staging(wearable=False)).inputs, time.time())
     parameters = {"body": {"pose": "markers"}, "tracker": {"ros4hri_root": "/har/humans"}}
@@ -152,3 +170,59 @@ def test_ros4hri_and_nav2_get_their_topics(environment, probe, data, pose_model)
         and gesture.gesture != gesture.WAVING
         and engagement.level != engagement.UNKNOWN
     )
+
+
+def test_yolos_skeletons_are_placed_by_tf_live(environment, probe):
+    tf = pytest.importorskip("tf2_msgs.msg")
+    mount = TransformStamped(header=MESSAGES.header(0, "base_link"), child_frame_id="eye")
+    mount.transform.translation.x, mount.transform.translation.z = 1.0, 1.2
+    mount.transform.rotation = Quaternion(x=-0.5, y=0.5, z=-0.5, w=0.5)
+    [(_, topic, message)] = sent_by(yolo("yolo_3d"), live.standing(0.1)[:1], time.time())
+    specs = graph.stages(DRIVERS["yolo_3d"], "", {"body": {"pose": "markers"}})
+    with starter.running([spec for spec in specs if spec.name == "body"], environment):
+        bodies = probe.hear(msg.Bodies, "/har/bodies")
+        probe.node.create_publisher(tf.TFMessage, "/tf_static", LATCHED).publish(tf.TFMessage(transforms=[mount]))
+        probe.offer({topic: type(message)})
+
+        def is_placed():
+            probe.play([(0.1, topic, message)])
+            return bodies and messages(bodies)[-1].header.frame_id == "eye"
+
+        probe.until(is_placed, "a body in the camera's frame", 20)
+    assert messages(bodies)[-1].bodies[0].joints[1].z == pytest.approx(2, abs=0.05)
+
+
+def test_libhri_finds_persons_and_another_nodes_lists_are_left_to_it(environment, probe):
+    hri = pytest.importorskip("hri_msgs.msg")
+    frames = iter(live.standing(120, 10))
+
+    def show_until(ready, what):
+        def show():
+            one = next(frames)
+            probe.play([(1 / 15, "/har/bodies", convert.bodies_message(one, MESSAGES.header(one.stamp_s, "eye")))])
+            return ready()
+
+        probe.until(show, what)
+
+    def is_listed(topic):
+        heard = probe.hear(hri.IdsList, topic)
+        show_until(lambda: heard and messages(heard)[-1].ids, topic)
+        return messages(heard)[-1].ids[0]
+
+    with starter.running([spec for spec in graph.stages(CAMERA, "", {}) if spec.name == "tracker"], environment):
+        probe.offer({"/har/bodies": msg.Bodies})
+        name = is_listed("/humans/persons/known")
+        body_id = probe.hear(String, f"/humans/persons/{name}/body_id", LATCHED)
+        confidence = probe.hear(Float32, f"/humans/persons/{name}/location_confidence")
+        show_until(lambda: body_id and confidence, "the person's topics")
+        assert (messages(body_id)[0].data, messages(confidence)[0].data) == (name, 1)
+
+        manager = probe.node.create_publisher(hri.IdsList, "/humans/persons/tracked", 1)
+        assert is_listed("/har/humans/persons/known") == is_listed("/humans/bodies/tracked") == name
+        detector = probe.node.create_publisher(hri.IdsList, "/humans/bodies/tracked", 1)
+        assert is_listed("/har/humans/bodies/tracked") == name
+        lists = ["/humans/bodies/tracked", "/humans/persons/tracked", "/humans/persons/known"]
+        show_until(lambda: list(map(probe.node.count_publishers, lists)) == [1, 1, 0], "ours to be withdrawn")
+        for publisher in (manager, detector):
+            probe.node.destroy_publisher(publisher)
+        assert is_listed("/humans/persons/tracked") == name
