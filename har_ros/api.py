@@ -1,7 +1,6 @@
 """har_ros from Python, without ROS: `recognise` for a recording, and `Pipeline` for data of your own."""
 
 import logging
-import math
 import os
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
@@ -16,9 +15,10 @@ from numpy.typing import ArrayLike
 from har_ros import observations
 from har_ros.errors import HarError
 from har_ros.faults import Faults
-from har_ros.observations import Bodies, ImuSample
-from har_ros.pipeline import Input, Output, Perception, Stages
+from har_ros.observations import CAMERA, Bodies, Frame, ImuSample
+from har_ros.pipeline import Output, Perception, Stages
 from har_ros.recognition.recognizer import Recognizer
+from har_ros.recordings.csv_options import CsvOptions
 from har_ros.recordings.events_file import EventRecord as Event
 from har_ros.recordings.people_file import FrameRecord, records_of
 from har_ros.recordings.people_file import PersonRecord as Person
@@ -26,15 +26,15 @@ from har_ros.recordings.recording import Reading, Recording, open_recording
 from har_ros.recordings.topics import Topics
 from har_ros.sensors import arrays
 from har_ros.sensors.skeletons import SkeletonDecoder
+from har_ros.sensors.timeline import Timeline
 from har_ros.settings import PLACEMENTS, Settings
 from har_ros.social.observer import Observer, Scene
 
-__all__ = ["Event", "HarError", "Person", "Pipeline", "Result", "recognise"]
+__all__ = ["CsvOptions", "Event", "HarError", "Person", "Pipeline", "Result", "recognise"]
 
 PathLike = str | os.PathLike[str]
 Params = PathLike | Mapping[str, Mapping[str, Any]]
 MAX_TIME_S = 1e11  # a Unix time in milliseconds is more
-SPARSE_FRAMES = 5
 log = logging.getLogger("har_ros")
 
 
@@ -57,9 +57,11 @@ def recognise(
     depth_topic: str = "",
     info_topic: str = "",
     markers_topic: str = "",
+    csv: CsvOptions | None = None,
 ) -> Iterator[Event]:
     """Each event in a bag or a video, once it has ended. With `withdrawn`, also those whose start was a mistake."""
-    reading = Reading(_settings(model, params), Topics(colour_topic, depth_topic, info_topic, markers_topic))
+    topics = Topics(colour_topic, depth_topic, info_topic, markers_topic)
+    reading = Reading(_settings(model, params), topics, csv=csv or CsvOptions())
     with open_recording(_path("source", source), reading) as recording:
         warnings = _Warnings(recording.perception.faults, f"{recording.path}: ")
         for step in replay(recording):
@@ -76,15 +78,15 @@ class Pipeline:
             Perception(self._settings, faults=self._faults), Recognizer(self._settings.recognizer), Observer()
         )
         self._skeletons = SkeletonDecoder("skeletons", self._faults)
+        self._timeline = Timeline(self._faults, self._settings.tracker.lost_s)
         self._warnings = _Warnings(self._faults)
-        self._latest_s: dict[str, float] = {}  # of each sensor
-        self._sparse_frames = 0
+        self._scene: Scene | None = None  # the latest
         self._is_finished = False
 
     def add_skeletons(self, time_s: float, joints: ArrayLike, layout: str = "azure32") -> Result:
         """`joints` is (people, joints, 3), in metres in the camera's optical frame, and NaN where unseen."""
-        times_s, ours = self._times("camera", time_s), arrays.joints_of(joints, layout)
-        return self._add("camera", Bodies(*times_s, self._skeletons.decode(ours, [None] * len(ours))))
+        stamp_s, ours = self._stamp_s(CAMERA, time_s), arrays.joints_of(joints, layout)
+        return self._add(CAMERA, Bodies(stamp_s, stamp_s, self._skeletons.decode(ours, [None] * len(ours))))
 
     def add_image(
         self, time_s: float, bgr: ArrayLike, depth_m: ArrayLike | None = None, intrinsics: ArrayLike | None = None
@@ -92,7 +94,8 @@ class Pipeline:
         """`bgr` is (H, W, 3) uint8, and `depth_m` is registered to it. `intrinsics` is K, or fx, fy, cx, cy."""
         if self._settings.body.pose == "markers":
             raise HarError("pose is set to markers, so images are of no use; call add_skeletons")
-        return self._add("camera", arrays.frame_of(*self._times("camera", time_s), bgr, depth_m, intrinsics))
+        stamp_s = self._stamp_s(CAMERA, time_s)
+        return self._add(CAMERA, arrays.frame_of(stamp_s, stamp_s, bgr, depth_m, intrinsics))
 
     def add_imu(
         self,
@@ -110,45 +113,32 @@ class Pipeline:
             arrays.vector_of("acceleration", acceleration) * to_si[0],
             arrays.vector_of("angular_velocity", angular_velocity) * to_si[1],
         ]
-        return self._add(sensor, ImuSample(*self._times(sensor, time_s), str(wearer), placement, reading))
+        stamp_s = self._stamp_s(sensor, time_s)
+        return self._add(sensor, ImuSample(stamp_s, stamp_s, str(wearer), placement, reading))
 
     def finish(self) -> Result:
         """End every open event. Nothing can be added afterwards."""
         self._is_finished = True
-        return self._result(self._stages.finish())
+        return self._result([self._stages.finish()], with_people=False)
 
-    def _times(self, sensor: str, time_s: float) -> tuple[float, float]:
-        """The input's stamp, and the time on the pipeline's clock, which never runs back."""
+    def _stamp_s(self, sensor: str, time_s: float) -> float:
         if self._is_finished:
             raise HarError("this pipeline has finished; make a new one")
         if not isinstance(time_s, Real) or not abs(stamp_s := float(time_s)) < MAX_TIME_S:
             raise HarError(f"time_s must be a number of seconds, not {time_s!r}")
-        if stamp_s < self._latest_s.get(sensor, -math.inf):
-            raise HarError(
-                f"time_s went back from {self._latest_s[sensor]} to {stamp_s}; a new recording needs a new pipeline"
-            )
-        now_s = max([stamp_s, *self._latest_s.values()])
-        if now_s - stamp_s > self._settings.recognizer.sensor_timeout_s:
-            raise HarError(
-                f"time_s is {now_s - stamp_s:g} s behind another sensor's; add inputs in order of time, on one clock"
-            )
-        return stamp_s, now_s
+        self._timeline.check(sensor, stamp_s)
+        return stamp_s
 
-    def _add(self, sensor: str, sensed: Input) -> Result:
-        output = self._stages.update(sensed)
-        is_sparse = sensed.stamp_s - self._latest_s.get(sensor, math.inf) > self._settings.tracker.lost_s
-        self._sparse_frames = self._sparse_frames + 1 if is_sparse else 0
-        if self._sparse_frames == SPARSE_FRAMES:
-            self._faults.note(f"{sensor}: inputs are too far apart to follow anyone; is time_s in seconds?")
-        self._latest_s[sensor] = sensed.stamp_s
-        return self._result(output)
+    def _add(self, sensor: str, sensed: Frame | Bodies | ImuSample) -> Result:
+        return self._result(list(map(self._stages.update, self._timeline.add(sensor, sensed))), sensor == CAMERA)
 
-    def _result(self, output: Output) -> Result:
+    def _result(self, outputs: list[Output], with_people: bool) -> Result:
         self._warnings.log_new()
-        events = [Event.of(event) for event in output.events]
-        if not output.scenes:
+        events = [Event.of(event) for output in outputs for event in output.events]
+        self._scene = [self._scene, *(scene for output in outputs for scene in output.scenes)][-1]
+        if not with_people or self._scene is None:
             return Result([], events, [])
-        return Result(records_of(output.scenes[-1]), events, _groups_in(output.scenes[-1]))
+        return Result(records_of(self._scene), events, _groups_in(self._scene))
 
 
 @dataclass(frozen=True)

@@ -26,6 +26,7 @@ class Label:
     silences: tuple[str, ...] = ()  # labels that those who take part in it cannot have just afterwards
     silences_actions: bool = False  # of those who take part in it
     is_signal: bool = False  # a gesture that is meant for someone, who may be the robot
+    halts: bool = False  # a signal that tells the robot to stay away, where the others call it
     travels: bool = False  # a camera that moves without TF would fake it, so it is then withheld
     rhythm: Rhythm = ""  # it starts only once this has gone to and fro
     is_aimed: bool = False  # one of the pair must face the other
@@ -56,7 +57,7 @@ LABELS = {
     "push": replace(_FIGHT, needs="hands", actor="hands", extra_belief=0.1),
     "wave": replace(_SIGNAL, duration="repeated", extra_belief=0.05),
     "beckon": replace(_SIGNAL, duration="repeated"),
-    "stop": replace(_SIGNAL, duration="held"),
+    "stop": replace(_SIGNAL, duration="held", halts=True),
     "raise_hand": replace(_SIGNAL, duration="held"),
     "point": replace(_GESTURE, duration="held", extra_belief=-0.15),
     "offer": replace(_SIGNAL, duration="held", extra_belief=-0.15),

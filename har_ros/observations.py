@@ -10,6 +10,7 @@ from typing import Literal
 
 import numpy as np
 
+from har_ros.lens import Lens
 from har_ros.skeleton import Array, length
 
 Kind = Literal["action", "interaction"]
@@ -19,39 +20,10 @@ IDLE, UNKNOWN, IGNORE = "idle", "unknown", "ignore"
 CAMERA = "camera"
 IMU_RATE_HZ = 50
 MAX_PEOPLE = 50
+MAX_BATCH_S = 15.0  # a wearable may send its samples this seldom, or this late
+MAX_READING = 1e6
 CLOTHING_PARTS = ("trunk", "thighs", "upper arms", "forearms", "shins")
 LEVEL_UP = np.array([0.0, -1, 0])  # in the optical frame of a level camera
-
-
-@dataclass(frozen=True)
-class Lens:
-    """A pinhole camera, in pixels."""
-
-    width: int
-    height: int
-    fx: float
-    fy: float
-    cx: float
-    cy: float
-
-    @classmethod
-    def typical(cls, width: int, height: int) -> "Lens":
-        """For a camera that says nothing of itself: 60 degrees across the longer side."""
-        focal = max(width, height) / 2 / np.tan(np.radians(30))
-        return cls(width, height, focal, focal, width / 2, height / 2)
-
-    def resized(self, width: int, height: int) -> "Lens":
-        across, down = width / self.width, height / self.height
-        return Lens(width, height, self.fx * across, self.fy * down, self.cx * across, self.cy * down)
-
-    def project(self, points_m: Array) -> Array:
-        """(..., 3) points to (..., 2) pixels."""
-        return points_m[..., :2] / points_m[..., 2:] * (self.fx, self.fy) + (self.cx, self.cy)
-
-    def rays(self, pixels: Array) -> Array:
-        """(..., 2) pixels to the (..., 3) points behind them at a depth of 1 m."""
-        slopes = (pixels - (self.cx, self.cy)) / (self.fx, self.fy)
-        return np.concatenate([slopes, np.ones_like(slopes[..., :1])], axis=-1)
 
 
 @dataclass(frozen=True)
@@ -81,6 +53,7 @@ class View:
     was_searched: bool = True  # False: nobody looked for bodies in it, so people carry on as they were
     camera_moves: bool = False  # judging by the background
     floor: Array | None = None  # (4,) plane
+    edge_angle_rad: float | None = None  # of the room's verticals in the image, but for quarter turns
 
 
 @dataclass(frozen=True)
@@ -91,6 +64,14 @@ class Ground:
     floor: Array | None = None  # (4,) plane
     source: str = "assumed"  # of `up`: tf, depth, people or assumed
     camera_moves: bool = False  # and no TF says how, so people seem to travel when they do not
+
+    @cached_property
+    def axes(self) -> Array:
+        """(3, 3): forward, left and up, as rows. Forward is where the camera looks."""
+        x, y, z = up = self.up
+        left = np.array([y, -x, 0]) if abs(z) < 0.99 else np.array([-1, 0, 0]) + x * up
+        left /= length(left)
+        return np.array([left[[1, 2, 0]] * up[[2, 0, 1]] - left[[2, 0, 1]] * up[[1, 2, 0]], left, up])
 
 
 @dataclass(frozen=True)
@@ -120,6 +101,18 @@ class Appearance:
 
 
 @dataclass(frozen=True)
+class Thumbnail:
+    """A coarse picture of the scene, in the camera's own orientation."""
+
+    stamp_s: float
+    received_s: float
+    grey: Array  # (h, w) uint8
+    depth_m: Array | None  # (h, w) float32, NaN where invalid
+    lens: Lens
+    edge_angle_rad: float | None = None  # as in `View`
+
+
+@dataclass(frozen=True)
 class Person:
     id: int
     position: Array  # (3,), midway between the shoulders
@@ -143,12 +136,7 @@ class People:
     @cached_property
     def axes(self) -> Array:
         """(3, 3): forward, left and up, as rows. Without a fixed frame, forward is where the camera looks."""
-        if self.camera is not None:
-            return np.eye(3)
-        x, y, z = up = self.ground.up
-        left = np.array([y, -x, 0]) if abs(z) < 0.99 else np.array([-1, 0, 0]) + x * up
-        left /= length(left)
-        return np.array([left[[1, 2, 0]] * up[[2, 0, 1]] - left[[2, 0, 1]] * up[[1, 2, 0]], left, up])
+        return self.ground.axes if self.camera is None else np.eye(3)
 
     def height_m(self, points_m: Array) -> Array:
         """Of (..., 3) points of this frame above the floor; NaN where the floor is unknown."""
@@ -175,7 +163,7 @@ class ImuSample:
     received_s: float
     wearer: str
     placement: str
-    reading: Array  # (6,): acceleration in m/s^2, then angular velocity in rad/s
+    reading: Array  # (6,): acceleration in m/s^2, then angular velocity in rad/s, which may be NaN
 
 
 @dataclass(frozen=True)
@@ -228,7 +216,7 @@ class Recognition:
     events: list[Event] = field(default_factory=list)
 
 
-Evidence = People | ImuWindow | Appearance
+Evidence = People | ImuWindow | Appearance | Thumbnail
 
 
 def track_open(open_events: dict[int, Event], events: list[Event]) -> None:

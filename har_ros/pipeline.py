@@ -34,21 +34,27 @@ class Perception:
 
     def update(self, sensed: Input, with_appearance: bool = False) -> list[Evidence]:
         if isinstance(sensed, ImuSample):
-            window = self._wearables.update(sensed)
-            return [window] if window else []
+            return [*self._wearables.update(sensed), *self._wearables.flush(sensed.received_s)]
+        return [*self._wearables.flush(sensed.received_s), *self._see(sensed, with_appearance)]
+
+    def finish(self) -> list[Evidence]:
+        return [*self._wearables.flush(math.inf), *self._track(None, math.inf)]
+
+    def hold(self, people: set[int]) -> None:
+        """Keep those who are down, also while their skeleton is lost."""
+        self._tracker.held = people
+
+    def frame_id_of(self, people: People) -> str:
+        """The frame that the positions of the latest `people` are in."""
+        return self._camera_frame if people.camera is None else self._locator.fixed_frame
+
+    def _see(self, sensed: Frame | Bodies | Appearance, with_appearance: bool) -> list[Evidence]:
         if isinstance(sensed, Appearance):
             return [sensed]
         if isinstance(sensed, Bodies):
             return self._track(sensed, sensed.received_s)
         found = self._body.find(sensed, self.settings.camera, with_appearance)
-        return [*filter(None, [found.appearance]), *self._track(found.bodies, sensed.received_s)]
-
-    def finish(self) -> list[Evidence]:
-        return self._track(None, math.inf)
-
-    def frame_id_of(self, people: People) -> str:
-        """The frame that the positions of the latest `people` are in."""
-        return self._camera_frame if people.camera is None else self._locator.fixed_frame
+        return [*filter(None, [found.appearance, found.thumbnail]), *self._track(found.bodies, sensed.received_s)]
 
     def _track(self, found: Bodies | None, now_s: float) -> list[Evidence]:
         self._camera_frame = found.frame_id if found else self._camera_frame
@@ -103,6 +109,7 @@ class Stages:
                 self._observer.hear(recognition.activities, recognition.events)
             if isinstance(one, ImuWindow):
                 self._note_unused(one)
+        self.perception.hold(self.recognizer.down)
         return output
 
     def _check(self, sensed: Input) -> None:

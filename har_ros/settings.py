@@ -160,6 +160,9 @@ class RecognizerSettings(Section):
     )
     fight_belief: float = setting(0.85, "The same for kick, punch and push.", 0.4, 1)
     fall_belief: float = setting(0.8, "The same for fall.", 0.1, 1)
+    on_floor_timeout_s: float = setting(
+        60.0, "`on_floor` ends once nothing has been known of that person for this long.", 1, 86400
+    )
     belief_memory_s: float = setting(
         -1.0,
         "How long beliefs linger in the EKF. More is calmer and later; 0 is no filter; -1 is the model's own.",

@@ -143,3 +143,15 @@ def test_times_in_milliseconds_are_warned_of_once(caplog):
     for number in range(20):
         pipeline.add_skeletons(number * 33, BODY)
     assert caplog.text.count("is time_s in seconds") == 1
+
+
+@pytest.mark.parametrize("stray_s", [1.7e9, 30])
+@pytest.mark.parametrize("at", [0, 12])
+def test_one_stamp_from_the_future_costs_only_its_own_frame(stream, at, stray_s, caplog):
+    pipeline, events = Pipeline(), []
+    for number, one in enumerate(one for one in stream.inputs if not isinstance(one, ImuSample)):
+        joints = [body.joints for body in one.bodies]
+        events += pipeline.add_skeletons(stray_s if number == at else one.stamp_s, joints, "har13").events
+    assert [one.label for one in events + pipeline.finish().events if one.outcome] == [
+        "wave"
+    ] and "stray" in caplog.text

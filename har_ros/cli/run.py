@@ -44,8 +44,7 @@ def run(
     from har_ros.api import replay
     from har_ros.output import whole_file, writing
     from har_ros.progress import progress, say
-    from har_ros.recordings.annotated_video import AnnotatedVideo
-    from har_ros.recordings.containers import is_signed
+    from har_ros.recordings.annotated_video import AnnotatedVideo, is_annotated_video
     from har_ros.recordings.csv_options import CsvOptions
     from har_ros.recordings.events_file import draft_spans, event_line, is_events_file, write_events
     from har_ros.recordings.labels import write_labels
@@ -70,7 +69,7 @@ def run(
     options.refuse_clashes([labels], inputs)
     options.refuse_clashes([events, video, people], [*inputs, labels, labels_path(source)])
     # A draft of labels is made to be corrected, so none is ever taken for ours.
-    is_ours = {events: is_events_file, video: is_signed, people: is_people_file, labels: lambda _: False}
+    is_ours = {events: is_events_file, video: is_annotated_video, people: is_people_file, labels: lambda _: False}
     with ExitStack() as stack:
         drafts = {
             path: stack.enter_context(whole_file(path, Path.exists if overwrite else may_replace))

@@ -13,7 +13,8 @@ from har_ros.datasets.files import find, reading
 from har_ros.datasets.tracked import TrackedClip
 from har_ros.datasets.video_poses import video_appearances, video_bodies, video_frames
 from har_ros.errors import HarError
-from har_ros.observations import Appearance, Bodies, Lens
+from har_ros.lens import Lens
+from har_ros.observations import Appearance, Bodies
 from har_ros.recordings.labels import Span
 from har_ros.settings import CameraSettings
 

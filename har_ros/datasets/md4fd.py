@@ -11,7 +11,8 @@ from har_ros.datasets.fall_videos import CLASSES, EVERYDAY, annotate
 from har_ros.datasets.files import find, reading
 from har_ros.faults import Faults
 from har_ros.labels import FALL
-from har_ros.observations import Bodies, Lens
+from har_ros.lens import Lens
+from har_ros.observations import Bodies
 from har_ros.recordings.labels import Span
 from har_ros.skeleton import SHOULDERS, Array
 from har_ros.vision.lifting import Lifter

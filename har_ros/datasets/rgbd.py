@@ -11,7 +11,8 @@ import numpy as np
 from scipy.io import loadmat
 
 from har_ros.datasets.files import find, reading
-from har_ros.observations import Frame, Lens
+from har_ros.lens import Lens
+from har_ros.observations import Frame
 from har_ros.sensors.images import valid_depth
 from har_ros.skeleton import Array
 

@@ -16,7 +16,8 @@ from har_ros.datasets.tracked import TrackedClip
 from har_ros.datasets.video_poses import appearances_of
 from har_ros.features.sequences import PAIR, PERSON
 from har_ros.labels import LABELS
-from har_ros.observations import UNKNOWN, Frame, Lens
+from har_ros.lens import Lens
+from har_ros.observations import UNKNOWN, Frame
 from har_ros.progress import progress
 from har_ros.recognition.actors import actor_of
 from har_ros.recordings.labels import Span

@@ -13,7 +13,7 @@ from har_ros.features.alignment import Aligner, Tick
 from har_ros.features.appearance import AppearanceFrame, appearance_window
 from har_ros.features.geometry import neck
 from har_ros.features.sequences import APPEARANCE, HIDDEN, JOINTS, SCENE, TICK_HZ, relevelled
-from har_ros.observations import IMU_RATE_HZ, Evidence, ImuSample
+from har_ros.observations import IMU_RATE_HZ, Evidence, ImuSample, Thumbnail
 from har_ros.pipeline import Input, Perception
 from har_ros.settings import Settings
 from har_ros.skeleton import Array, length
@@ -62,7 +62,7 @@ class TrackedClip:
                     assert tick.frame is not None
                     people.setdefault(person, {})[number] = relevelled(pose, tick.frame.axes, axes)[None]
                 for (_, placement), samples in tick.wearables.items():
-                    wearables.setdefault(placement, {})[number] = samples
+                    wearables.setdefault(placement, {})[number] = samples[-1]
         return cls(
             replace(clip, frames=[], appearances=()),
             {person: _tracklet(poses) for person, poses in people.items()},
@@ -119,7 +119,8 @@ def _inputs(clip: Clip) -> Iterator[Input]:
 def _ticks(evidence: Iterable[Evidence]) -> Iterator[Tick]:
     aligner = Aligner(Settings().recognizer.sensor_timeout_s)
     for one in evidence:
-        aligner.add(one, one.received_s)
+        if not isinstance(one, Thumbnail):
+            aligner.add(one, one.received_s)
         yield from aligner.take(one.received_s)
     yield from aligner.take(math.inf)
 

@@ -11,7 +11,8 @@ from har_ros.datasets.annotation import shows
 from har_ros.datasets.clip import FROM_KINECT_SDK, KINECT_TO_OPTICAL, Clip, frames_of
 from har_ros.datasets.dataset import Dataset, one_person
 from har_ros.datasets.files import find, reading
-from har_ros.observations import IMU_RATE_HZ, Lens
+from har_ros.lens import Lens
+from har_ros.observations import IMU_RATE_HZ
 from har_ros.recordings.labels import Span
 from har_ros.skeleton import Array
 

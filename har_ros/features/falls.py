@@ -2,9 +2,11 @@
 
 import numpy as np
 from scipy.constants import g
+from scipy.ndimage import minimum_filter1d
 
 from har_ros.features.geometry import GROUND, neck, unit
 from har_ros.features.sequences import CAMERA_POSITION, HIDDEN, JOINTS, NO_DEPTH, TICK_HZ, median3
+from har_ros.observations import IMU_RATE_HZ
 from har_ros.skeleton import ANKLES, HIPS, KNEES, SHOULDERS, Array, centre, length
 
 WINDOW_TICKS = 50
@@ -12,6 +14,7 @@ SPANS_TICKS = (3, 6, 10, 15, 25, 45)  # back from now
 STANDING_NECK_M, TRUNK_M, HIP_M = 1.36, 0.5, 0.86  # of an average adult, above the ankles
 LEAST_DROP_M, LEAST_JOLT_G = 0.25, 1.45
 SATURATION_G = 6.0
+WEIGHTLESS_G, FREE_FALL_S, DROP_MEMORY_TICKS = 0.4, 0.34, 30  # a drop from a table takes 0.39 s
 
 
 def has_dropped(windows: Array) -> Array:
@@ -79,6 +82,12 @@ def _as_seen(joints: Array, top: Array) -> list[Array]:
 def has_jolted(windows: Array) -> Array:
     """(N,): whether a wearable felt a jolt in the last two seconds."""
     return length(windows[:, -20:, :, :3]).max(axis=(1, 2)) > LEAST_JOLT_G * g
+
+
+def was_dropped(samples: Array) -> bool:
+    """Whether a wearable's (T, 5, 6) history holds a free fall. A falling body pushes against the floor meanwhile."""
+    is_weightless = length(samples[-DROP_MEMORY_TICKS:, :, :3]).ravel() < WEIGHTLESS_G * g
+    return bool(minimum_filter1d(is_weightless, round(FREE_FALL_S * IMU_RATE_HZ), mode="constant").any())
 
 
 def impact_features(windows: Array) -> Array:

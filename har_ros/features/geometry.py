@@ -6,6 +6,7 @@ from har_ros.features.sequences import CAMERA_POSITION, JOINTS, NO_DEPTH, POINTS
 from har_ros.skeleton import HIPS, MIRRORED, SHOULDERS, Array, centre, length
 
 GROUND = np.array([1, 1, 0], np.float32)
+SAME_FLOOR_M = 0.9  # room for someone whose legs are out of view, beside someone who sits on the floor
 SIZE_SPREAD = 0.2  # people differ in size by about this much, and so do distances guessed from size
 
 
@@ -28,6 +29,11 @@ def in_axes(vectors: Array, forward: Array) -> Array:
     """`vectors` in axes whose x is the level unit vector `forward`."""
     x, y, cos, sin = vectors[..., 0], vectors[..., 1], forward[..., 0], forward[..., 1]
     return np.stack([x * cos + y * sin, y * cos - x * sin, vectors[..., 2]], axis=-1)
+
+
+def are_on_one_floor(joints: Array) -> bool:
+    """For (people, 13, 3) joints. On two floors, one's lowest joint is above the other's neck."""
+    return bool(np.fmin.reduce(joints[..., 2], axis=1).max() < neck(joints)[:, 2].min() + SAME_FLOOR_M)
 
 
 def same_distance(first: Array, second: Array) -> tuple[Array, Array]:

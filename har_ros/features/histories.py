@@ -1,22 +1,21 @@
 """The last few seconds of everyone and every wearable, and who is near whom."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, field
-from typing import TypeVar
 
 import numpy as np
 
 from har_ros.features.alignment import Tick, Wearable
 from har_ros.features.appearance import WINDOW_S, AppearanceFrame
-from har_ros.features.geometry import GROUND, facing, neck, same_distance
+from har_ros.features.geometry import GROUND, are_on_one_floor, facing, neck, same_distance
 from har_ros.features.sequences import HIDDEN, JOINTS, TICK_HZ, last_ticks, median3, relevelled
-from har_ros.observations import People
+from har_ros.observations import MAX_BATCH_S, People
 from har_ros.skeleton import Array, length
 
 Pair = tuple[int, int]  # ids, the lower first
-Key = TypeVar("Key")
 KEPT_TICKS = 64
 MAX_PARTNERS = 2  # in a crowd, only each person's nearest are watched, so that cost grows with people, not pairs
-WEARABLE_GRACE_TICKS = 3
+WEARABLE_GRACE_S = 0.35  # a lost packet does not end its events
 TOGETHER_TICKS = 4
 FACING_GAIN = 0.25
 JITTER_M, REST_M_S2 = 0.12, 1.0
@@ -30,19 +29,11 @@ class Histories:
     stamp_s: float = 0.0
     frame: People | None = None  # the latest
     facings: dict[int, Array] = field(default_factory=dict)  # (3,), smoothed
-    _missed: dict[Wearable, int] = field(default_factory=dict)
+    late_s: dict[Wearable, float] = field(default_factory=dict)  # of those that have new samples at this tick
+    _worn: dict[Wearable, tuple[float, Array]] = field(default_factory=dict)  # also the silent, with their last tick
 
     def add(self, tick: Tick) -> None:
-        # A lost packet should not cost a wearable its history.
-        self._missed = {
-            wearable: self._missed.get(wearable, 0) + 1 for wearable in self.wearables if wearable not in tick.wearables
-        }
-        held = {
-            wearable: self.wearables[wearable][-1]
-            for wearable, missed in self._missed.items()
-            if missed <= WEARABLE_GRACE_TICKS
-        }
-        self.wearables = _extended(self.wearables, {} if tick.is_break else tick.wearables | held)
+        self._add_wearables(tick)
         if tick.frame and self.frame:
             self.people = {key: relevelled(one, self.frame.axes, tick.frame.axes) for key, one in self.people.items()}
         self.people, self.frame = _extended(self.people, tick.people), tick.frame
@@ -60,6 +51,20 @@ class Histories:
             frame for frame in appearances if 0 <= tick.stamp_s - frame.appearance.stamp_s + 1e-3 < WINDOW_S
         ]
         self.stamp_s = tick.stamp_s
+
+    def _add_wearables(self, tick: Tick) -> None:
+        """A wearable's history waits for it, since what comes after a silence may be the end of a fall."""
+        worn = {key: one for key, one in self._worn.items() if 0 <= tick.stamp_s - one[0] <= MAX_BATCH_S}
+        for key, samples in tick.wearables.items():
+            before = worn[key][1] if key in worn else samples[:0]
+            worn[key] = (tick.stamp_s, np.concatenate([before, samples])[-KEPT_TICKS:])
+        grace_s = -1 if tick.is_break else WEARABLE_GRACE_S
+        self.wearables = {key: samples for key, (last_s, samples) in worn.items() if tick.stamp_s - last_s <= grace_s}
+        self._worn, self.late_s = worn, tick.late_s
+
+    def worn_by(self, wearers: Collection[str]) -> dict[str, Array]:
+        """Their wearables' histories, by placement."""
+        return {placement: samples for (wearer, placement), samples in self.wearables.items() if wearer in wearers}
 
     def window(self, people: tuple[int, ...], count: int) -> Array:
         """(count, people, 15, 3), going back no further than all of them were in view."""
@@ -90,7 +95,8 @@ class Histories:
             apart_m = length((first - second) * GROUND) + np.diag([np.inf] * len(ids))
             for own, distances_m in enumerate(apart_m):
                 near = (other for other in np.argsort(distances_m)[:MAX_PARTNERS] if distances_m[other] < distance_m)
-                pairs |= {(ids[min(own, other)], ids[max(own, other)]) for other in near}
+                beside = (other for other in near if are_on_one_floor(poses[[own, other]][JOINTS]))
+                pairs |= {(ids[min(own, other)], ids[max(own, other)]) for other in beside}
         return sorted(pair for pair in pairs if pair in busy or self._seen_together(pair))
 
     def _seen_together(self, pair: Pair) -> bool:
@@ -100,7 +106,7 @@ class Histories:
         return bool((hidden < 0.5).sum() >= min(shared, TOGETHER_TICKS))
 
 
-def _extended(histories: dict[Key, Array], latest: dict[Key, Array]) -> dict[Key, Array]:
+def _extended(histories: dict[int, Array], latest: dict[int, Array]) -> dict[int, Array]:
     return {
         key: np.concatenate([histories[key][1 - KEPT_TICKS :], one[None]]) if key in histories else one[None]
         for key, one in latest.items()

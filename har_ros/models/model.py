@@ -11,7 +11,7 @@ import cv2
 import numpy as np
 
 from har_ros.errors import HarError
-from har_ros.labels import ALL, Label
+from har_ros.labels import ALL, Label, label_of
 from har_ros.models import experts, format1
 from har_ros.models.experts import Expert
 from har_ros.models.runtime import unpack_arrays
@@ -117,10 +117,7 @@ class Model:
             pooled, heads = (
                 [_expert(entry, files, folder, convert) for entry in manifest[part]] for part in ("experts", "heads")
             )
-            labels = {
-                name: Label(**entry | {"silences": tuple(entry["silences"])})
-                for name, entry in sorted(manifest["labels"].items())
-            }
+            labels = {name: _label(name, entry) for name, entry in sorted(manifest["labels"].items())}
             slope, offset = map(float, manifest["calibration"])
             return cls(
                 labels,
@@ -168,6 +165,11 @@ def check_replaceable(folder: Path) -> None:
     except (OSError, ValueError, KeyError, TypeError, HarError):
         pass
     raise HarError(f"{folder} holds something other than a model, so it is not replaced; name another folder")
+
+
+def _label(name: str, entry: dict[str, Any]) -> Label:
+    """A property that is newer than the manifest is taken from the table."""
+    return Label(**asdict(label_of(name, entry["kind"])) | entry | {"silences": tuple(entry["silences"])})
 
 
 def _read(folder: Path, name: str, digest: str) -> bytes:

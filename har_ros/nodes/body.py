@@ -14,11 +14,13 @@ from std_msgs.msg import Bool, Header
 import har_ros.msg as msg
 from har_ros.errors import HarError
 from har_ros.nodes import convert
+from har_ros.nodes.distortion import DistortionInput
 from har_ros.nodes.inputs import LATCHED
 from har_ros.nodes.main import run
-from har_ros.nodes.skeleton_inputs import SkeletonRouter, skeleton_classes
+from har_ros.nodes.skeleton_inputs import SkeletonRouter, skeleton_classes, skeleton_transforms
 from har_ros.nodes.stage import StageNode
 from har_ros.nodes.tf_outputs import OpticalFrames
+from har_ros.nodes.worker import Worker
 from har_ros.observations import LEVEL_UP, Bodies, Body
 from har_ros.sensors.stamps import seconds
 from har_ros.settings import BodySettings
@@ -34,8 +36,11 @@ class BodyNode(StageNode[BodySettings]):
         self._bodies = self.create_publisher(msg.Bodies, "bodies", 30)
         self._views = self.create_publisher(msg.View, "view", 30)
         self._appearance = self.create_publisher(msg.Appearance, "appearance", 10)
+        self._thumbnails = self.create_publisher(msg.Thumbnail, "thumbnail", 2)
+        self._distortion = DistortionInput(self)
         self._silhouettes = self.create_publisher(Image, "silhouettes", 1)
         self._router, self._optical_frames = SkeletonRouter(self, self._on_skeletons), OpticalFrames(self)
+        self._transforms = skeleton_transforms(self)
         self._marked: list[Body] = []
         self._sequence = self._skipped = self._looks = 0
         self._up, self._searched, self._news = LEVEL_UP, Time(), ""
@@ -44,18 +49,19 @@ class BodyNode(StageNode[BodySettings]):
         self.create_subscription(Bool, "wants_appearance", self._on_wanted, LATCHED)
 
     def build(self, settings: BodySettings) -> None:
-        self._foreign = ForeignSkeletons(settings, self.faults)
+        self._foreign = ForeignSkeletons(settings, self.faults, self._transforms)
         self._finder = BodyFinder(settings, self.faults)
-        self._finder.set_up(self._up)
         self._model_error, self._retry_s = "", -math.inf
 
     def connect(self) -> None:
-        self.listen(msg.Frame, "frame", self._on_frame, depth=1)  # the newest frame wins
+        self._worker = Worker()
+        self.listen(msg.Frame, "frame", self._on_frame, depth=1)
         self.listen(skeleton_classes(), "body_markers", self._router.receive, depth=30)
         if self.settings.pose == "markers":  # for skeletons in 2D
             self.listen(CameraInfo, "camera_info", self._on_info, depth=1, one_source=False)
 
     def finish(self) -> None:
+        self._worker.stop()
         self._router.follow(set())
 
     def errors(self) -> list[str]:
@@ -77,8 +83,6 @@ class BodyNode(StageNode[BodySettings]):
 
     def _on_ground(self, message: msg.Ground) -> None:
         self._up = convert.ground_from(message).up
-        if self.inputs:
-            self._finder.set_up(self._up)
 
     def _on_info(self, message: CameraInfo) -> None:
         with suppress(HarError):  # the camera node reports a camera that is not calibrated
@@ -98,9 +102,12 @@ class BodyNode(StageNode[BodySettings]):
             self.send(self._bodies, convert.bodies_message(found, head))
 
     def _on_frame(self, message: msg.Frame) -> None:
+        self._worker.submit(partial(self.guarded, "frame", partial(self._search, message, self._uses_markers())))
+
+    def _search(self, message: msg.Frame, marked: bool) -> None:
         self._skipped += max(message.sequence - self._sequence - 1, 0) if self._sequence else 0
         self._sequence = message.sequence
-        subscribed, marked = self._silhouettes.get_subscription_count() > 0, self._uses_markers()
+        subscribed = self._silhouettes.get_subscription_count() > 0
         if marked and not subscribed:  # the markers give the bodies, and nobody wants silhouettes
             return
         if not marked and monotonic() < self._retry_s:
@@ -111,7 +118,8 @@ class BodyNode(StageNode[BodySettings]):
         # The recognizer always listens, so it says whether its model has any use for appearance beside skeletons.
         described = self._wanted or self.settings.pose == "none" or self._appearance.get_subscription_count() > 1
         try:
-            frame = convert.frame_from(message)
+            self._finder.set_up(self._up)
+            frame = self._distortion.added_to(convert.frame_from(message))
             found = self._finder.update(frame, self._marked if marked else None, subscribed, described and not marked)
         except HarError as error:
             self._model_error, self._retry_s = str(error), monotonic() + RETRY_MODEL_S
@@ -120,6 +128,8 @@ class BodyNode(StageNode[BodySettings]):
         if not marked:
             if found.appearance:  # first, so that it is there when the recognizer reaches this frame
                 self._appearance.publish(convert.appearance_message(found.appearance, message.header))
+            if found.thumbnail:
+                self._thumbnails.publish(convert.thumbnail_message(found.thumbnail, message.header))
             self._publish(found.bodies, message.header)
         if subscribed and found.silhouettes is not None:
             self._silhouettes.publish(convert.image(found.silhouettes, "mono8", message.header))

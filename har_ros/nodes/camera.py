@@ -7,6 +7,7 @@ from sensor_msgs.msg import CameraInfo, Image
 
 import har_ros.msg as msg
 from har_ros.nodes import convert, installed
+from har_ros.nodes.distortion import DistortionOutput
 from har_ros.nodes.main import run
 from har_ros.nodes.stage import StageNode
 from har_ros.sensors.pacing import Pacer
@@ -20,12 +21,13 @@ class CameraNode(StageNode[CameraSettings]):
     def __init__(self) -> None:
         super().__init__("camera", CameraSettings())
         self._frames = self.create_publisher(msg.Frame, "frame", 2)
+        self._distortion = DistortionOutput(self)
         self._sequence = 0
         self._info: CameraInfo | None = None
 
     def build(self, settings: CameraSettings) -> None:
         (pairing, matcher), (decoding, unpacker) = installed.matcher(), installed.unpacker()
-        self._rgbd = RgbdDecoder(settings, self.faults, matcher, unpacker)
+        self._rgbd = RgbdDecoder(settings, self.faults, self.resolve_topic_name("colour"), matcher, unpacker)
         self._pacer = Pacer(settings.max_rate_hz)
         self.get_logger().info(f"pairing with {pairing}, decoding with {decoding}")
         if self._info:
@@ -72,6 +74,7 @@ class CameraNode(StageNode[CameraSettings]):
                 frame = prepare(self._rgbd.decode(shot), self.settings)
                 head = shot.message.header
                 head.frame_id = head.frame_id or (self._info.header.frame_id if self._info else "")  # for kinect_ros2
+                self._distortion.publish(frame.lens.distortion if frame.lens else None)
                 self._sequence += 1
                 head = head if seconds(head.stamp) else convert.header(frame.stamp_s, head.frame_id)
                 self.send(self._frames, convert.frame_message(frame, head, self._sequence))

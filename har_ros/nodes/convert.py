@@ -13,6 +13,7 @@ from std_msgs.msg import Header
 from visualization_msgs.msg import Marker, MarkerArray
 
 import har_ros.msg as msg
+from har_ros.lens import Lens
 from har_ros.observations import (
     CLOTHING_PARTS,
     Activity,
@@ -23,9 +24,9 @@ from har_ros.observations import (
     Frame,
     Ground,
     ImuWindow,
-    Lens,
     People,
     Person,
+    Thumbnail,
     View,
 )
 from har_ros.sensors.images import unpack
@@ -135,6 +136,23 @@ def appearance_from(message: msg.Appearance) -> Appearance:
     return Appearance(*_times(message), *maps, brisk_at, brisk, sift_at, sift, message.has_skeletons)
 
 
+def thumbnail_message(thumbnail: Thumbnail, head: Header) -> msg.Thumbnail:
+    return msg.Thumbnail(
+        header=head,
+        received=time(thumbnail.received_s),
+        grey=image(thumbnail.grey, "mono8", head),
+        depth=Image() if thumbnail.depth_m is None else image(thumbnail.depth_m, "32FC1", head),
+        lens=_lens_message(thumbnail.lens),
+        edge_angle_rad=[] if thumbnail.edge_angle_rad is None else [thumbnail.edge_angle_rad],
+    )
+
+
+def thumbnail_from(message: msg.Thumbnail) -> Thumbnail:
+    depth_m, lens = unpack(message.depth) if message.depth.width else None, _lens_from(message.lens)
+    assert lens is not None
+    return Thumbnail(*_times(message), unpack(message.grey), depth_m, lens, next(iter(message.edge_angle_rad), None))
+
+
 def window_message(window: ImuWindow, frame_id: str) -> msg.ImuWindow:
     return msg.ImuWindow(
         header=header(window.stamp_s, frame_id),
@@ -235,9 +253,8 @@ def _plane_from(values: Any) -> Array | None:
 def _lens_message(lens: Lens | None) -> msg.Lens:
     if lens is None:
         return msg.Lens()
-    return msg.Lens(
-        **{name: value if name in ("width", "height") else float(value) for name, value in vars(lens).items()}
-    )
+    fx, fy, cx, cy = map(float, (lens.fx, lens.fy, lens.cx, lens.cy))
+    return msg.Lens(width=lens.width, height=lens.height, fx=fx, fy=fy, cx=cx, cy=cy)
 
 
 def _lens_from(message: msg.Lens) -> Lens | None:

@@ -14,6 +14,7 @@ from har_ros.nodes import installed
 
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 ALL_LATCHED = QoSProfile(depth=100, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+WINDOWS_DEPTH = 600  # of `imu_windows`: room for several wearables' longest batches
 FOLLOW_PERIOD_S, SETTLED_FOLLOW_PERIOD_S = 0.25, 0.9  # the second while messages arrive
 SILENT_S = 2.0
 MIXED = "several publishers send"

@@ -10,8 +10,9 @@ from har_ros.features.sequences import APPEARANCE
 from har_ros.models.model import Model
 from har_ros.nodes import convert
 from har_ros.nodes.display import Display
+from har_ros.nodes.distortion import DistortionInput
 from har_ros.nodes.ids import lasting_ids
-from har_ros.nodes.inputs import LATCHED
+from har_ros.nodes.inputs import LATCHED, WINDOWS_DEPTH
 from har_ros.nodes.main import run
 from har_ros.nodes.stage import StageNode
 from har_ros.observations import Event, Evidence, Ground, Recognition, track_open
@@ -29,7 +30,7 @@ class RecognizerNode(StageNode[RecognizerSettings]):
         self._activities = self.create_publisher(msg.Activities, "activities", 10)
         self._labels = self.create_publisher(msg.Labels, "labels", LATCHED)
         self._wants_appearance = self.create_publisher(Bool, "wants_appearance", LATCHED)
-        self._display = Display(self)
+        self._display, self._distortion = Display(self), DistortionInput(self)
         self._recognizer: Recognizer | None = None
         self._open: dict[int, Event] = {}
         self._latest = Recognition(activities=[])
@@ -56,9 +57,10 @@ class RecognizerNode(StageNode[RecognizerSettings]):
             msg.ImuWindow,
             "imu_windows",
             lambda message: self._update(convert.window_from(message)),
-            depth=50,
+            depth=WINDOWS_DEPTH,
             one_source=False,
         )
+        self.listen(msg.Thumbnail, "thumbnail", self._on_thumbnail, depth=2)
         self.listen(msg.People, "people", self._on_people, depth=30)
 
     def finish(self) -> None:
@@ -83,8 +85,14 @@ class RecognizerNode(StageNode[RecognizerSettings]):
     def _on_ground(self, message: msg.Ground) -> None:
         self._ground = convert.ground_from(message)
 
+    def _on_thumbnail(self, message: msg.Thumbnail) -> None:
+        self._update(self._distortion.added_to(convert.thumbnail_from(message)))
+
     def _on_people(self, message: msg.People) -> None:
-        self._frame_id, people = message.header.frame_id, convert.people_from(message, self._ground)
+        self._frame_id, people = (
+            message.header.frame_id,
+            self._distortion.added_to(convert.people_from(message, self._ground)),
+        )
         self._update(people)
         self._display.show(people, message, list(self._open.values()))
 

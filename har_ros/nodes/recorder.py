@@ -19,6 +19,7 @@ from sensor_msgs.msg import CameraInfo, CompressedImage, Imu
 import har_ros.msg as msg
 from har_ros.bringup.graph import in_robot
 from har_ros.nodes import convert, installed
+from har_ros.nodes.distortion import DistortionInput
 from har_ros.nodes.inputs import FOLLOW_PERIOD_S, LATCHED, Input, steady_timer
 from har_ros.nodes.main import run
 from har_ros.nodes.skeleton_inputs import SkeletonRouter, skeleton_classes
@@ -40,6 +41,7 @@ class RecorderNode(Node):  # type: ignore[misc]
         folder = Path(self.declare_parameter("folder", "").value).expanduser()
         path = folder / datetime.now().astimezone().strftime("har_%Y-%m-%d_%H-%M-%S")
         self._bag = LiveBag(path)
+        self._distortion = DistortionInput(self)
         self._inputs = {"frame": Input(self, msg.Frame, "frame", self._on_frame, 30)}
         self._router = SkeletonRouter(self, self._on_skeletons)
         self._keep(skeleton_classes(), "body_markers", self._router.receive)
@@ -82,7 +84,7 @@ class RecorderNode(Node):  # type: ignore[misc]
         self._write(topic, message)
 
     def _on_frame(self, message: msg.Frame) -> None:
-        frame = convert.frame_from(message)
+        frame = self._distortion.added_to(convert.frame_from(message))
         assert frame.lens is not None
         self._write("/rgb/camera_info", convert.MESSAGES.info(frame.lens, message.header))
         jpeg = cv2.imencode(".jpg", frame.colour, [cv2.IMWRITE_JPEG_QUALITY, JPEG_QUALITY])[1].tobytes()

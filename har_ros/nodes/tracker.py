@@ -11,6 +11,7 @@ from std_msgs.msg import Header
 import har_ros.msg as msg
 from har_ros.bringup.graph import in_robot
 from har_ros.nodes import convert, installed
+from har_ros.nodes.distortion import DistortionInput
 from har_ros.nodes.ids import lasting_ids
 from har_ros.nodes.inputs import FOLLOW_PERIOD_S, LATCHED
 from har_ros.nodes.main import run
@@ -56,7 +57,7 @@ class TrackerNode(StageNode[TrackerSettings]):
         self._labels = msg.Labels()
         self.create_subscription(msg.Labels, "labels", self._on_labels, LATCHED)
         self._social_topics, self._person_frames = SocialTopics(self, self._observer), PersonFrames(self)
-        self._nav2 = Nav2Topics(self)
+        self._nav2, self._distortion = Nav2Topics(self), DistortionInput(self)
         hri, root = installed.optional("hri_msgs.msg"), in_robot(self.get_namespace(), self.settings.ros4hri_root)
         self._ros4hri = Ros4hriTopics(self, hri, root, self._observer) if hri else None
         self._tracker = Tracker(self.settings, self.faults, lasting_ids(self))
@@ -77,6 +78,7 @@ class TrackerNode(StageNode[TrackerSettings]):
     def connect(self) -> None:
         self.listen(msg.Bodies, "bodies", self._on_bodies, depth=30, needed=True)
         self.listen(msg.View, "view", self._on_view, depth=30)
+        self.listen(msg.Thumbnail, "thumbnail", self._on_thumbnail, depth=1)
         self.listen(msg.Activities, "activities", self._on_activities, depth=1)
         self.listen(msg.ActivityEvent, "events", self._on_event, depth=100)
         if self.settings.fixed_frame != NO_FRAME:
@@ -119,13 +121,17 @@ class TrackerNode(StageNode[TrackerSettings]):
 
     def _on_bodies(self, message: msg.Bodies) -> None:
         found = convert.bodies_from(message, self._view if message.lens.width else View())
+        found = self._distortion.added_to(found)
         self._searched = message.header.stamp
         self._headers.append(message.header)
         self._track(found)
 
+    def _on_thumbnail(self, message: msg.Thumbnail) -> None:
+        self._view = replace(self._view, edge_angle_rad=convert.thumbnail_from(message).edge_angle_rad)
+
     def _on_view(self, message: msg.View) -> None:
         found = convert.view_from(message)
-        self._view = replace(found.view, was_searched=True)
+        self._view = replace(found.view, was_searched=True, edge_angle_rad=self._view.edge_angle_rad)
         if not message.was_searched and message.searched == self._searched:  # else it has overtaken those bodies
             self._headers.append(message.header)
             self._track(found)

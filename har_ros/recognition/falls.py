@@ -1,204 +1,244 @@
 """`fall` and `on_floor`. They are followed apart from other actions, so that nothing silences or replaces them."""
 
 import math
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from har_ros.features.falls import WINDOW_TICKS
-from har_ros.features.geometry import GROUND, neck, unit
+from har_ros.features.falls import WINDOW_TICKS, was_dropped
 from har_ros.features.histories import Histories
-from har_ros.features.posture import is_lying, is_upright
-from har_ros.features.sequences import FALLS, HIDDEN, JOINTS, PERSON, TICK_S, falls_of, last_ticks, part_of
+from har_ros.features.posture import is_upright
+from har_ros.features.sequences import FALLS, HIDDEN, JOINTS, NO_DEPTH, PERSON, TICK_S, falls_of, last_ticks
 from har_ros.labels import FALL, ON_FLOOR
 from har_ros.models.model import Model
-from har_ros.observations import CAMERA, Event, Phase
-from har_ros.skeleton import HIPS, Array, centre, length
+from har_ros.observations import CAMERA, Event, Thumbnail
+from har_ros.recognition.casualty import LYING_S, SETTLING_S, Casualty
+from har_ros.recognition.rising import FeltRising, lies_on_floor
+from har_ros.recognition.vacancy import Background
+from har_ros.recognition.wearers import WearerMatcher
+from har_ros.settings import RecognizerSettings
+from har_ros.skeleton import Array, length
+from har_ros.tracking.fallen import ON_THE_SPOT_M, may_be_them
 
 AGREEING_BELIEF = 0.35  # enough from each, if the camera and a wearable both say so
 STEADY_TICKS = 2
-FALL_BEFORE_S, FALL_AFTER_S, SAME_FALL_S = 1.3, 0.7, 4.0  # around the moment at which it is noticed
-FLOOR_M, FURNITURE_M = 0.38, 0.5  # above the floor, of a trunk's middle
-LYING_S, RISING_S, UNSEEN_S = 1.5, 0.8, 10.0
-RISEN_M, SAME_PLACE_M = 0.4, 1.0
-TRUNK_PARTS, TRUNK_TURNED = ("waist", "chest", "thigh"), math.cos(math.radians(55))
+FALL_BEFORE_S, FALL_AFTER_S = 1.3, 0.7  # around the moment at which it is noticed
+SAME_FALL_S = 2.0  # the camera and a wearable notice one fall at most this far apart
+SAME_VIEW_S = 0.25  # a thumbnail is used only with a camera pose that is this recent
 
 
-@dataclass
-class Watched:
-    """One person, or a wearer who is out of view."""
+@dataclass(frozen=True)
+class Suspect:
+    """Someone who may be falling: a person in view with what they wear, or a wearer out of view."""
 
     person: int | None
     wearers: tuple[str, ...] = ()
-    open: dict[str, Event] = field(default_factory=dict)  # by label
-    streak: int = 0  # of ticks that look like a fall
-    fell_s: float = -math.inf
-    lying_s: float = 0.0  # for how long they have seemed to be down; negative: up
-    neck: Array | None = None  # where they were last seen
-    lowest_m: float = math.inf  # of the neck, since they fell
-    seen_s: float = 0.0
-    upright: dict[str, Array] = field(default_factory=dict)  # by placement: gravity before they fell
 
 
 class FallDetector:
     def __init__(self, ids: Iterator[int]) -> None:
         self._ids = ids
-        self.watched: list[Watched] = []
-        self._now_s = 0.0
+        self.casualties: list[Casualty] = []
+        self._streaks: dict[int | str, int] = {}  # ticks in a row that look like a fall, by person or wearer
+        self._lying_s: dict[int, float] = {}  # of those who were not seen to fall
+        self._first_seen_s: dict[int, float] = {}
+        self._background = Background()
+        self._thumbnail: Thumbnail | None = None
+        self._now_s = -math.inf
 
-    def configure(self, model: Model, enabled: list[str], belief: float) -> None:
-        self._model, self._belief = model, belief
+    def configure(self, model: Model, settings: RecognizerSettings) -> None:
+        self._model, self._settings = model, settings
         # A user of an earlier release may have taught classes of these names, which are then like any other.
         has_experts = any(source.endswith(FALLS) for source in model.experts)
-        self._enabled = {FALL, ON_FLOOR} & set(enabled) if has_experts else set()
+        self._enabled = {FALL, ON_FLOOR} & set(model.enabled(settings.enabled_labels)) if has_experts else set()
 
     @property
     def down(self) -> set[int]:
         """The people who are falling or lie on the floor."""
-        return {one.person for one in self.watched if one.person and (one.open or one.streak)}
+        falling = {key for key, streak in self._streaks.items() if streak and isinstance(key, int)}
+        return falling | {one.person for one in self.casualties if one.person and (one.events or one.down_s > 0)}
 
-    def update(self, histories: Histories, person_of: Mapping[str, int]) -> list[Event]:
+    def add_thumbnail(self, thumbnail: Thumbnail) -> None:
+        self._thumbnail = thumbnail
+
+    def update(self, histories: Histories, matcher: WearerMatcher) -> list[Event]:
+        events = self.close() if histories.stamp_s < self._now_s or not self._enabled else []  # a new recording
         self._now_s = histories.stamp_s
         if not self._enabled:
-            return self.close()
-        events = self._follow_subjects(histories, person_of)
-        for one in self.watched:
-            events += self._follow_fall(one, histories) + self._follow_floor(one, histories)
+            return events
+        self._first_seen_s = {person: self._first_seen_s.get(person, self._now_s) for person in histories.people}
+        self._streaks = {key: n for key, n in self._streaks.items() if isinstance(key, str) or key in histories.people}
+        suspects = self._suspects(histories, matcher)
+        self._identify(histories, suspects)
+        events += [event for suspect in suspects for event in self._notice_fall(suspect, histories)]
+        self._notice_lying(histories)
+        self._look_at_places(histories)
+        return events + [event for one in list(self.casualties) for event in self._follow(one, histories)]
+
+    def wait(self, silent_s: float) -> list[Event]:
+        """For when every sensor has been silent for this long. A fall is over, but nobody has got up."""
+        events = [self._finish(one, FALL, self._now_s) for one in self.casualties if FALL in one.events]
+        for one in list(self.casualties):
+            if (limit_s := one.known_s + self._settings.on_floor_timeout_s) < self._now_s + silent_s:
+                events += self._dismiss(one, limit_s)
         return events
 
     def close(self) -> list[Event]:
-        events = [self._finish(one, label) for one in self.watched for label in list(one.open)]
-        self.watched = []
-        return events
+        self._streaks, self._lying_s, self._background = {}, {}, Background()
+        return [event for one in list(self.casualties) for event in self._dismiss(one, self._now_s)]
 
-    def _follow_subjects(self, histories: Histories, person_of: Mapping[str, int]) -> list[Event]:
-        """Someone who is down stays watched for a while after they vanish, and whoever appears there is them."""
-        known = {one.person for one in self.watched}
-        for person in histories.people.keys() - known:
-            place = neck(histories.people[person][-1])
-            lost = (one for one in self.watched if one.person not in histories.people and one.neck is not None)
-            if same := next((one for one in lost if length((one.neck - place) * GROUND) < SAME_PLACE_M), None):
-                same.person = person
+    def _suspects(self, histories: Histories, matcher: WearerMatcher) -> list[Suspect]:
+        """Someone who is seen upright did not fall. Unless they surely wear that wearable, another person may have."""
+        worn: dict[int, tuple[str, ...]] = dict.fromkeys(histories.people, ())
+        unseen, casualty_of = [], {wearer: one for one in self.casualties for wearer in one.wearers}
+        for wearer in sorted({wearer for wearer, _ in histories.wearables}):
+            person = matcher.person_of.get(wearer)
+            if person and _is_seen_upright(histories.people[person][-1]):
+                own = histories.worn_by([wearer])
+                is_denied = matcher.is_guessed(wearer) or (not matcher.is_fixed(wearer) and _has_tipped(own))
+                person = None if is_denied else person
+            if person and matcher.is_guessed(wearer) and wearer in casualty_of:
+                person = person if casualty_of[wearer].person == person else None
+            if person:
+                worn[person] += (wearer,)
             else:
-                self.watched.append(Watched(person))
-        wearers, events = {wearer for wearer, _ in histories.wearables}, []
-        for one in self.watched:
-            if one.person in histories.people:
-                one.wearers = tuple(wearer for wearer, person in person_of.items() if person == one.person)
-                one.neck, one.seen_s = neck(histories.people[one.person][-1]), self._now_s
-        claimed = {wearer for one in self.watched if one.person in histories.people for wearer in one.wearers}
-        for one in list(self.watched):
-            is_down = bool(one.open) or self._now_s - one.fell_s < SAME_FALL_S
-            if one.person in histories.people or (is_down and one.person and self._now_s - one.seen_s < UNSEEN_S):
-                continue
-            one.person, one.neck = None, None
-            one.wearers = tuple(name for name in one.wearers if name in wearers and (is_down or name not in claimed))
-            if not one.wearers:
-                events += [self._finish(one, label) for label in list(one.open)]
-                self.watched.remove(one)
-        unwatched = wearers - {wearer for one in self.watched for wearer in one.wearers}
-        self.watched += [Watched(None, (wearer,)) for wearer in sorted(unwatched)]
-        return events
+                unseen.append(Suspect(None, (wearer,)))
+        return [Suspect(*one) for one in worn.items()] + unseen
 
-    def _follow_fall(self, one: Watched, histories: Histories) -> list[Event]:
-        beliefs = self._beliefs(one, histories)
+    def _identify(self, histories: Histories, suspects: list[Suspect]) -> None:
+        """A newcomer where someone was lost may be them, and a casualty may turn out to be a wearer."""
+        for one in self.casualties:
+            taken = {other.person for other in self.casualties}
+            if one.place and histories.frame and not _is_seen(histories, one.person):
+                camera = histories.frame.camera_position
+                lost = histories.frame.upright(one.place.joints) - camera
+                for person, since_s in self._first_seen_s.items():
+                    pose = histories.people[person][-1]
+                    is_new = person not in taken and self._now_s - since_s < LYING_S
+                    if is_new and may_be_them(lost, pose[JOINTS] - camera, one.place.has_depth and not pose[NO_DEPTH]):
+                        one.person = person
+            for suspect in suspects:
+                if one.person and suspect.person == one.person:
+                    one.wearers = tuple(dict.fromkeys(one.wearers + suspect.wearers))
+
+    def _notice_fall(self, suspect: Suspect, histories: Histories) -> list[Event]:
+        beliefs = self._beliefs(suspect, histories)
         ranked = sorted(beliefs.values(), reverse=True)
         is_agreed = min(beliefs.get(CAMERA, 0), sum(ranked[1:2])) > AGREEING_BELIEF
-        is_fall = sum(ranked[:1]) >= self._belief or is_agreed
-        one.streak = one.streak + 1 if is_fall else 0
-        if FALL in one.open:
-            return [self._finish(one, FALL)] if self._now_s - one.open[FALL].first_seen_s >= FALL_AFTER_S else []
-        if one.streak < STEADY_TICKS or self._now_s - one.fell_s < SAME_FALL_S or ON_FLOOR in one.open:
-            return []
-        one.fell_s, one.lowest_m = self._now_s, math.inf
-        worn = ((placement, own) for (wearer, placement), own in histories.wearables.items() if wearer in one.wearers)
-        one.upright = {placement: _gravity(own[-45:-25]) for placement, own in worn if len(own) > 25}
-        # A wearer who was not recognised in view falls once, not twice.
-        others = (other for other in self.watched if other is not one and self._now_s - other.fell_s < SAME_FALL_S / 2)
-        if same := next((other for other in others if (other.person is None) != (one.person is None)), None):
-            for label, event in same.open.items():
-                people = event.people or ((one.person,) if one.person else ())
-                same.open[label] = replace(event, people=people, wearers=event.wearers or one.wearers)
-            (one if one.person is None else same).upright = {}
+        is_fall = sum(ranked[:1]) >= self._settings.fall_belief or is_agreed
+        key = suspect.person or suspect.wearers[0]
+        streak = (self._streaks.pop(key, 0) + 1) * is_fall
+        self._streaks |= {key: streak} if streak else {}
+        if streak != STEADY_TICKS:
             return []
         sensors = tuple(name for name, belief in beliefs.items() if belief > AGREEING_BELIEF)
-        return self._start(one, FALL, ranked[0], self._now_s - FALL_BEFORE_S, sensors)
+        late_s = [late_s for (wearer, _), late_s in histories.late_s.items() if wearer in suspect.wearers]
+        fell_s = self._now_s - (0 if CAMERA in sensors else max(late_s, default=0))
+        felt = FeltRising(histories.worn_by(suspect.wearers))
+        if same := next((one for one in self.casualties if _is_same(one, suspect, fell_s)), None):
+            same.person, same.wearers = same.person or suspect.person, same.wearers or suspect.wearers
+            same.felt = same.felt if same.felt and same.felt.upright else felt
+            if ON_FLOOR in same.events or fell_s - same.fell_s < SETTLING_S:
+                return []
+            self.casualties.remove(same)
+        self.casualties.append(one := Casualty(self._now_s, suspect.person, suspect.wearers, fell_s=fell_s, felt=felt))
+        return self._start(one, FALL, ranked[0], fell_s - FALL_BEFORE_S, sensors)
 
-    def _beliefs(self, one: Watched, histories: Histories) -> dict[str, float]:
+    def _beliefs(self, suspect: Suspect, histories: Histories) -> dict[str, float]:
         """By sensor. While the camera sees someone upright, a jolt of their wearable is no fall."""
-        sequences = {placement: own for (name, placement), own in histories.wearables.items() if name in one.wearers}
-        if one.person in histories.people:
-            poses = histories.people[one.person]
-            if sequences and not poses[-1][HIDDEN] and is_upright(poses[-1][JOINTS]):
-                sequences = {}
-            sequences[PERSON] = poses[:, None]
+        sequences = {at: own for at, own in histories.worn_by(suspect.wearers).items() if not was_dropped(own)}
+        if suspect.person:
+            poses = histories.people[suspect.person]
+            sequences = ({} if sequences and _is_seen_upright(poses[-1]) else sequences) | {PERSON: poses[:, None]}
         return {
             CAMERA if source == PERSON else source: float(expert.predict(last_ticks(own, WINDOW_TICKS)[None])[0, 1])
             for source, own in sequences.items()
             if (expert := self._model.experts.get(falls_of(source)))
         }
 
-    def _follow_floor(self, one: Watched, histories: Histories) -> list[Event]:
-        is_down = self._is_on_floor(one, histories)
-        if is_down is not None:
-            one.lying_s = max(one.lying_s, 0) + TICK_S if is_down else min(one.lying_s, 0) - TICK_S
-        if one.lying_s < -RISING_S:
-            one.upright, one.lowest_m = {}, math.inf
-            return [self._finish(one, ON_FLOOR)] if ON_FLOOR in one.open else []
-        if one.lying_s < LYING_S or ON_FLOOR in one.open or FALL in one.open:
-            return []
-        sensors = (CAMERA,) if one.person else tuple(one.upright)
-        return self._start(one, ON_FLOOR, self._belief, self._now_s - LYING_S, sensors)
+    def _notice_lying(self, histories: Histories) -> None:
+        """Where the floor is known, someone who lies on it need not have been seen to fall."""
+        if (frame := histories.frame) is None or frame.ground.floor is None:
+            return
+        known = {one.person for one in self.casualties}
+        poses = {person: own[-1] for person, own in histories.people.items() if person not in known}
+        self._lying_s = {
+            person: self._lying_s.get(person, 0) + TICK_S * _is_seen(histories, person)
+            for person, pose in poses.items()
+            if lies_on_floor(pose, frame) and not self._is_known_body(pose[JOINTS] @ frame.axes)
+        }
+        for person in (person for person, lying_s in self._lying_s.items() if lying_s >= LYING_S):
+            unseen = next((one for one in self.casualties if not one.person and one.watched_s < SETTLING_S), None)
+            if unseen:
+                unseen.person = person
+            else:
+                self.casualties.append(Casualty(self._now_s, person, down_s=LYING_S, watched_s=SETTLING_S))
 
-    def _is_on_floor(self, one: Watched, histories: Histories) -> bool | None:
-        """None: there is nothing new to go by."""
-        has_fallen = ON_FLOOR in one.open or self._now_s - one.fell_s < SAME_FALL_S + LYING_S
-        if one.person not in histories.people or histories.frame is None:
-            worn = {placement: own for (name, placement), own in histories.wearables.items() if name in one.wearers}
-            turns = [
-                up @ _gravity(worn[at][-5:])
-                for at, up in one.upright.items()
-                if at in worn and part_of(at) in TRUNK_PARTS
-            ]
-            return (
-                has_fallen and bool(min(turns) < TRUNK_TURNED) if turns else (has_fallen and bool(one.person)) or None
-            )
-        pose = histories.people[one.person][-1]
-        if pose[HIDDEN] > 0.5:
-            return has_fallen or None
-        joints, neck_m = pose[JOINTS], float(neck(pose)[2])
-        middle = np.nanmean([neck(pose), centre(joints, HIPS)], axis=0)
-        height_m = float(histories.frame.height_m(middle @ histories.frame.axes))
-        if not has_fallen:
-            return bool(height_m < FLOOR_M and is_lying(joints))
-        # After a fall the skeleton is often garbled, so only rising counts as being up.
-        one.lowest_m = min(one.lowest_m + 0.002, neck_m)
-        return not (neck_m > one.lowest_m + RISEN_M or height_m > FURNITURE_M or is_upright(joints))
+    def _is_known_body(self, joints: Array) -> bool:
+        """A second track on one body is no second casualty."""
+        gaps_m = (length(one.place.joints - joints) for one in self.casualties if one.place)
+        return any(np.nanmedian(np.append(gaps, np.inf)) < ON_THE_SPOT_M for gaps in gaps_m)
 
-    def _start(self, one: Watched, label: str, belief: float, start_s: float, sensors: tuple[str, ...]) -> list[Event]:
+    def _look_at_places(self, histories: Histories) -> None:
+        thumbnail, frame = self._thumbnail, histories.frame
+        if thumbnail and frame and 0 <= frame.stamp_s - thumbnail.stamp_s + 1e-3 < SAME_VIEW_S:
+            self._thumbnail, places = None, [one.place for one in self.casualties if one.place]
+            self._background.update(thumbnail, frame, places)
+            for place in places:
+                place.look(thumbnail, frame, self._background)
+
+    def _follow(self, one: Casualty, histories: Histories) -> list[Event]:
+        if (limit_s := one.known_s + self._settings.on_floor_timeout_s) < self._now_s:
+            return self._dismiss(one, limit_s)
+        one.follow(histories)
+        if FALL in one.events:
+            is_over = self._now_s - one.events[FALL].first_seen_s >= FALL_AFTER_S
+            return [self._finish(one, FALL, self._now_s)] if is_over else []
+        if ON_FLOOR in one.events:
+            return self._dismiss(one, self._now_s) if one.has_left else []
+        if one.is_lying and not one.has_left:
+            sensors = (CAMERA,) if one.place else tuple(one.felt.upright if one.felt else ())
+            return self._start(one, ON_FLOOR, self._settings.fall_belief, self._now_s - LYING_S, sensors)
+        return (
+            self._dismiss(one, self._now_s) if one.watched_s > SETTLING_S and (one.has_left or not one.down_s) else []
+        )
+
+    def _start(self, one: Casualty, label: str, belief: float, start_s: float, sensors: tuple[str, ...]) -> list[Event]:
         if label not in self._enabled:
             return []
         times_s, people = (start_s, self._now_s, self._now_s, self._now_s), (one.person,) if one.person else ()
-        one.open[label] = Event(
+        one.events[label] = Event(
             next(self._ids), "started", "action", label, belief, *times_s, people, one.person, one.wearers, sensors
         )
-        return [one.open[label]]
+        return [one.events[label]]
 
-    def _finish(self, one: Watched, label: str, phase: Phase = "ended") -> Event:
-        event = one.open.pop(label)
-        people = (one.person,) if one.person else event.people
-        wearers = tuple(dict.fromkeys(event.wearers + one.wearers))
-        return replace(
-            event,
-            phase=phase,
-            end_s=self._now_s,
-            stamp_s=self._now_s,
-            people=people,
-            actor=people[0] if people else None,
-            wearers=wearers,
-        )
+    def _dismiss(self, one: Casualty, end_s: float) -> list[Event]:
+        self.casualties.remove(one)
+        return [self._finish(one, label, end_s) for label in list(one.events)]
+
+    def _finish(self, one: Casualty, label: str, end_s: float) -> Event:
+        event, people = one.events.pop(label), (one.person,) if one.person else ()
+        end_s = max(end_s, event.first_seen_s)
+        ended = replace(event, phase="ended", end_s=end_s, stamp_s=max(end_s, self._now_s))
+        return replace(ended, people=people, actor=one.person, wearers=one.wearers)
 
 
-def _gravity(samples: Array) -> Array:
-    return unit(samples[..., :3].mean(axis=(0, 1)))
+def _is_same(one: Casualty, suspect: Suspect, fell_s: float) -> bool:
+    """A wearer who was not recognised in view falls once, not twice."""
+    if (suspect.person and suspect.person == one.person) or set(suspect.wearers) & set(one.wearers):
+        return True
+    is_other_half = not one.person if suspect.person else not one.wearers
+    return is_other_half and abs(fell_s - one.fell_s) < SAME_FALL_S
+
+
+def _has_tipped(worn: dict[str, Array]) -> bool:
+    return FeltRising(worn).is_up(worn) is False
+
+
+def _is_seen(histories: Histories, person: int | None) -> bool:
+    return person in histories.people and bool(histories.people[person][-1][HIDDEN] < 0.5)
+
+
+def _is_seen_upright(pose: Array) -> bool:
+    return not pose[HIDDEN] and is_upright(pose[JOINTS])

@@ -13,7 +13,7 @@ from har_ros.features.histories import KEPT_TICKS, Histories
 from har_ros.features.sequences import TICK_HZ
 from har_ros.models.experts import SURELY_IDLE
 from har_ros.models.model import Model
-from har_ros.observations import IDLE, KINDS, Activity, Event, Evidence, Recognition
+from har_ros.observations import IDLE, KINDS, Activity, Event, Evidence, Recognition, Thumbnail
 from har_ros.recognition.actors import actor_of
 from har_ros.recognition.ensemble import Ensemble
 from har_ros.recognition.events import EventDetector, Rules
@@ -39,6 +39,7 @@ class Recognizer:
         self._ids = ids or itertools.count(1)
         self._detectors: dict[Subject, EventDetector] = {}
         self._falls, self._stamp_s = FallDetector(self._ids), 0.0
+        self._ticked_s = math.inf  # when the last tick was taken, on the clock of `now_s`
         self._forget(settings)
         self.configure(settings, model or Model.load(settings.model))
 
@@ -53,7 +54,7 @@ class Recognizer:
         """Change settings or model while running. A new model ends the open events, which are returned."""
         self._rules = {kind: Rules.of(model, kind, settings) for kind in KINDS}
         ended = self._drop(list(self._detectors)) if self._detectors and model is not self.model else []
-        self._falls.configure(model, model.enabled(settings.enabled_labels), settings.fall_belief)
+        self._falls.configure(model, settings)
         self.model: Model = model
         self._settings, self._ensemble = settings, Ensemble(model)
         self.aligner.timeout_s = settings.sensor_timeout_s
@@ -63,11 +64,24 @@ class Recognizer:
 
     def update(self, observation: Evidence | None, now_s: float) -> Recognition:
         """Take in an observation. With None, only time passes, so that a silent sensor is noticed."""
-        if observation is not None:
+        if isinstance(observation, Thumbnail):
+            self._falls.add_thumbnail(observation)
+        elif observation is not None:
             self.aligner.add(observation, now_s)
         ticks = self.aligner.take(now_s)
         events = [event for tick in ticks for event in self._step(tick)]
-        return Recognition(self._stamp_s, self._activities() if ticks else None, events)
+        if now_s == math.inf:
+            events += self._falls.close()
+        elif ticks and not ticks[-1].is_break:
+            self._ticked_s = now_s
+        elif now_s - self._ticked_s > self._settings.sensor_timeout_s:
+            events += self._falls.wait(now_s - self._ticked_s)
+        return Recognition(self._stamp_s, self._activities() if ticks or events else None, events)
+
+    @property
+    def down(self) -> set[int]:
+        """The people who have just fallen, or are on the floor."""
+        return self._falls.down
 
     def reset(self) -> Recognition:
         """Use up what is buffered, end every open event, and start afresh."""
@@ -96,7 +110,7 @@ class Recognizer:
         self.matcher.update(self._histories.wearables, self._histories.people, self._settings.worn_by)
         self._engaged_s = {key: s for key, s in self._engaged_s.items() if 0 <= now_s - s < ACTIONS_SILENT_S}
         self._silenced_s = {key: s for key, s in self._silenced_s.items() if 0 <= now_s - s < LABELS_SILENT_S}
-        events = self._falls.close() if tick.is_break else self._falls.update(self._histories, self.matcher.person_of)
+        events = self._falls.wait(0) if tick.is_break else self._falls.update(self._histories, self.matcher)
         events += self._hand_over(worn_before)
         interacting, interactions = self._follow_interactions()
         acting, actions = self._follow_actions()
@@ -124,7 +138,7 @@ class Recognizer:
             person = self.matcher.person_of.get(wearer)
             wearers.setdefault(Subject.unseen(wearer) if person is None else Subject.person(person), []).append(wearer)
         engaged = {Subject.person(person) for person in (*self._engaged_s, *self._falls.down)}
-        engaged |= {Subject.unseen(wearer) for one in self._falls.watched if one.open for wearer in one.wearers}
+        engaged |= {Subject.unseen(wearer) for one in self._falls.casualties if one.events for wearer in one.wearers}
         predictions, events = self._ensemble.classify(self._histories, wearers, engaged), []
         for subject, prediction in predictions.items():
             detector = self._detector(subject)
@@ -200,8 +214,8 @@ class Recognizer:
             named = dict(zip(detector.rules.labels, belief.tolist(), strict=True))
             wearer, event_id = wearer_of.get(subject, subject.wearer), detector.event.id if detector.event else None
             activities.append(Activity(subject.kind, subject.people, wearer, named, event_id))
-        for one in self._falls.watched:
-            for label, event in one.open.items():
+        for one in self._falls.casualties:
+            for label, event in one.events.items():
                 named = dict.fromkeys(self._rules["action"].labels, 0.0) | {
                     IDLE: 1 - event.confidence,
                     label: event.confidence,

@@ -62,11 +62,12 @@ class WearerMatcher:
     def __init__(self) -> None:
         self.person_of: dict[str, int] = {}
         self._scores: dict[tuple[str, int], float] = {}
+        self._fixed: dict[str, str] = {}
 
     def update(self, wearables: dict[Wearable, Array], people: dict[int, Array], worn_by: tuple[str, ...]) -> None:
         """`wearables` and `people` are histories. `worn_by` holds the entries that the user has fixed."""
         wearers = {wearer for wearer, _ in wearables}
-        fixed = {wearer: who for wearer, _, who in (entry.partition("=") for entry in worn_by)}
+        self._fixed = fixed = {wearer: who for wearer, _, who in (entry.partition("=") for entry in worn_by)}
         self._scores = {key: score for key, score in self._scores.items() if key[0] in wearers and key[1] in people}
         found: dict[tuple[str, int], list[float]] = defaultdict(list)
         for (wearer, placement), samples in wearables.items():
@@ -93,6 +94,13 @@ class WearerMatcher:
             free = wearer not in self.person_of and wearer not in fixed and person not in self.person_of.values()
             if free and score >= CLAIM and self._lead(wearer, person) >= MARGIN:
                 self.person_of[wearer] = person
+
+    def is_guessed(self, wearer: str) -> bool:
+        """Whether they are taken to be whoever is nearest, who may be a bystander."""
+        return self._fixed.get(wearer) == "nearest"
+
+    def is_fixed(self, wearer: str) -> bool:
+        return wearer in self._fixed
 
     def may_be_in_view(self, wearer: str) -> bool:
         """Whether someone in view moves enough like this wearer to be them."""

@@ -1,33 +1,41 @@
 """Write a video of what the pipeline saw, on the clock that labels files use."""
 
 from pathlib import Path
+from typing import Any
 
+import av
 import cv2
 
 from har_ros.errors import HarError
 from har_ros.observations import Event, Frame, track_open
 from har_ros.pipeline import Output
-from har_ros.recordings.containers import sign
-from har_ros.recordings.video import name_for_opencv, open_capture
 from har_ros.skeleton import Array
 from har_ros.social import overlay
 from har_ros.social.observer import Scene
 
 RATE_HZ = 30
-CODECS = {".mp4": "mp4v", ".mov": "mp4v", ".mkv": "mp4v", ".avi": "MJPG"}
+SUFFIXES = (".mp4", ".mov", ".mkv", ".avi")
+SIGNATURE, SIGNED_BYTES = "annotated by har_ros", 8192  # it stands this near to one end of the file
 MAX_PAUSE_S = 60  # a longer gap in the recording is skipped
 
 
+def is_annotated_video(path: Path) -> bool:
+    with path.open("rb") as file:
+        head = file.read(SIGNED_BYTES)
+        file.seek(max(path.stat().st_size - SIGNED_BYTES, 0))
+        return SIGNATURE.encode() in head + file.read()
+
+
 class AnnotatedVideo:
-    """Frames are repeated or skipped to keep to real time, so a player's clock is the labels' clock too."""
+    """H.264. Frames are repeated or skipped to keep to real time, so a player's clock is the labels' clock too."""
 
     def __init__(self, path: Path, start_s: float) -> None:
-        if path.suffix.lower() not in CODECS:
-            raise HarError(f"the video's name must end in one of {', '.join(CODECS)}")
-        self._path, self._start_s = path, start_s
-        self._writer: cv2.VideoWriter | None = None
-        self._size = (0, 0)
-        self._next_frame = self._written = 0
+        if path.suffix.lower() not in SUFFIXES:
+            raise HarError(f"the video's name must end in one of {', '.join(SUFFIXES)}")
+        self._container, self._start_s = av.open(str(path.absolute()), "w"), start_s
+        self._container.metadata["comment"] = SIGNATURE
+        self._stream: Any = None
+        self._next_frame = 0
         self._colour: Array | None = None
         self._scene: Scene | None = None
         self._open: dict[int, Event] = {}
@@ -41,14 +49,9 @@ class AnnotatedVideo:
         track_open(self._open, output.events)
 
     def close(self) -> None:
-        """OpenCV hides its failures to write, so the file is read back. Raises OSError if it is not whole."""
         self._write_until(self._next_frame + 1)
-        assert self._writer is not None
-        self._writer.release()
-        sign(self._path)
-        packets = open_capture(self._path, cv2.CAP_PROP_FORMAT, -1)  # undecoded
-        if (count := sum(iter(packets.grab, False))) < self._written:
-            raise OSError(f"only {count} of its {self._written} frames were stored; is the disk full?")
+        self._container.mux(self._stream.encode())
+        self._container.close()
 
     def _overdue(self, output: Output) -> bool:
         """The first image sets the video's size, so it is worth waiting for, but a wearable alone has none."""
@@ -62,14 +65,9 @@ class AnnotatedVideo:
             canvas = overlay.draw(
                 overlay.canvas_for(self._colour), people, cues, self._open.values(), f"{frame / RATE_HZ:.1f} s"
             )
-            if self._writer is None:
-                self._size = (canvas.shape[1], canvas.shape[0])
-                codec = cv2.VideoWriter.fourcc(*CODECS[self._path.suffix.lower()])
-                with name_for_opencv(self._path) as name:
-                    self._writer = cv2.VideoWriter(name, codec, RATE_HZ, self._size)
-                if not self._writer.isOpened():
-                    self._path.write_bytes(bytes(1))  # on a full disk, this raises the cause
-                    raise HarError(f"this OpenCV cannot write {self._path.suffix} videos")
-            self._writer.write(cv2.resize(canvas, self._size))
-            self._written += 1
+            if self._stream is None:
+                self._stream = self._container.add_stream("h264", RATE_HZ, {"preset": "veryfast"})
+                self._stream.height, self._stream.width = canvas.shape[:2]
+            sized: Array = cv2.resize(canvas, (self._stream.width, self._stream.height))
+            self._container.mux(self._stream.encode(av.VideoFrame.from_ndarray(sized, "bgr24")))
         self._next_frame = max(self._next_frame, end)

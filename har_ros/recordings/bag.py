@@ -84,7 +84,7 @@ class Bag:
 
     def inputs(self, settings: Settings, topics: Topics, transforms: Transforms) -> Iterator[Input]:
         """What the sensors sent, in order of arrival. `transforms` is filled along the way."""
-        rgbd = RgbdDecoder(settings.camera, self._faults)
+        rgbd = RgbdDecoder(settings.camera, self._faults, topics.colour)
         markers = ForeignSkeletons(settings.body, self._faults, transforms)
         decoders = (WearableDecoder(settings.imu, index, self._faults) for index in range(len(settings.imu.topics)))
         wearables = {decoder.topic: decoder for decoder in decoders if decoder.topic in self.wearables(settings)}

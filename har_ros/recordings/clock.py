@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from har_ros.observations import Event, Evidence, ImuWindow
+from har_ros.observations import Event, Evidence, ImuWindow, Thumbnail
 
 
 class Clock:
@@ -18,6 +18,8 @@ class Clock:
 
     def follow(self, evidence: Evidence) -> None:
         """Keep up with the sensor that the recognizer takes its time from."""
+        if isinstance(evidence, Thumbnail):  # its stamp has not been checked
+            return
         if isinstance(evidence, ImuWindow):
             self._wearer = self._wearer or evidence.wearer
             if self._has_camera or evidence.wearer != self._wearer:

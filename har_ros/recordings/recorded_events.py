@@ -26,7 +26,7 @@ def recorded_events(bag: Bag) -> list[Event]:
         raise HarError(f"{bag.path} must hold one topic of {EVENT_TYPE}, but has {', '.join(topics) or 'none'}")
     messages = [(logged_s, event_from(message)) for _, logged_s, message in bag.messages(topics)]
     if not messages:
-        raise HarError(f"{bag.path} does not carry the definition of {EVENT_TYPE}; record with `--storage mcap`")
+        raise HarError(f"no {EVENT_TYPE} in {bag.path} can be decoded")
     clock = Clock(bag.start_s)
     logged_s, promptest = min(messages, key=lambda one: one[0] - one[1].stamp_s)
     clock.set(promptest.stamp_s, logged_s)

@@ -68,8 +68,10 @@ def find_topics(types: Mapping[str, str], samples: Callable[[str], Iterator[Any]
             infos = [topic for topic in of_type(INFO_TYPE) if "depth" not in topic]
             return Topics(info=_pick("info", chosen.info, infos) if is_2d else "", markers=markers)
     firsts = {topic: one for topic in of_type(*IMAGE_TYPES) if (one := next(samples(topic), None)) is not None}
-    depths = [topic for topic, message in firsts.items() if images.is_depth(message) and "/ir/" not in topic]
-    colour = _pick("colour", chosen.colour, [topic for topic, one in firsts.items() if not images.is_depth(one)])
+    depths = [topic for topic, message in firsts.items() if images.is_depth(message, topic)]
+    pictures = [topic for topic in firsts if topic not in depths]
+    in_colour = [topic for topic in pictures if images.encoding(firsts[topic]) not in images.DEPTH_ENCODINGS]
+    colour = _pick("colour", chosen.colour, in_colour or pictures)
     if not colour:
         return Topics()
     infos = of_type(INFO_TYPE)

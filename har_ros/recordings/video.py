@@ -1,86 +1,102 @@
-"""Read a video file as camera frames."""
+"""Read a video file as camera frames: upright, and with square pixels."""
 
 import math
-import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import pairwise
 from pathlib import Path
+from typing import Any
 
-import cv2
+import av
+import numpy as np
 
 from har_ros.errors import HarError
 from har_ros.faults import Faults
 from har_ros.observations import Frame
-from har_ros.recordings import containers
 from har_ros.sensors.images import MAX_SIDE_PX
 
-WHOLE_SHARE = 0.95  # containers round their frame count
+WHOLE_SHARE = 0.95  # containers round their length
 LONG_GAP_S = 1.0
-RETRIES = 1000  # OpenCV stops at a frame that it cannot decode just as at the end, but it can go on from there
-
-
-@contextmanager
-def name_for_opencv(path: Path) -> Iterator[str]:
-    """OpenCV crashes on a name that is not UTF-8, so it gets a link to such a file. What it has opened stays open."""
-    if str(path := path.absolute()).isprintable():
-        yield str(path)
-        return
-    with tempfile.TemporaryDirectory() as folder:
-        link = Path(folder, f"video{path.suffix if path.suffix.isascii() else ''}")
-        link.symlink_to(path)
-        yield str(link)
-
-
-def open_capture(path: Path, *properties: int) -> cv2.VideoCapture:
-    with name_for_opencv(path) as name:
-        return cv2.VideoCapture(name, cv2.CAP_FFMPEG, properties)
+TEXT_CODECS = ("ansi", "bintext", "xbin", "idf")  # FFmpeg plays text files too
 
 
 class Video:
-    """Opening one reads it through, so that a damaged file is refused before any slow work."""
+    """Opening one reads its packets through, so that a damaged file is refused before any slow work."""
 
     def __init__(self, path: Path, faults: Faults | None = None) -> None:
-        self._path = path
-        capture, stamp_s = open_capture(path), -math.inf
-        rate_hz, promised = capture.get(cv2.CAP_PROP_FPS), capture.get(cv2.CAP_PROP_FRAME_COUNT)
-        is_text = capture.get(cv2.CAP_PROP_FOURCC) == cv2.VideoWriter.fourcc(*"ansi")  # FFmpeg plays those too
-        side_px = max(capture.get(cv2.CAP_PROP_FRAME_WIDTH), capture.get(cv2.CAP_PROP_FRAME_HEIGHT))
-        if side_px > MAX_SIDE_PX:
-            raise HarError(f"{path} is {side_px:.0f} pixels across; the limit is {MAX_SIDE_PX}")
-        self._stamps_s: list[float] = []
-        while rate_hz > 0 and not is_text and capture.grab():
-            # Phones vary their frame rate, so the file's own times come first.
-            shown_s = capture.get(cv2.CAP_PROP_POS_MSEC) / 1000
-            stamp_s = shown_s if shown_s > stamp_s else stamp_s + 1 / rate_hz
-            self._stamps_s.append(stamp_s)
-        stopped_early = not is_text and any(capture.grab() for _ in range(RETRIES))
-        capture.release()
-        if len(self._stamps_s) == 1 >= promised:
+        self._path, self._faults = path, faults or Faults()
+        with self._opened() as (container, stream):
+            if (side_px := max(stream.width, stream.height)) > MAX_SIDE_PX:
+                raise HarError(f"{path} is {side_px} pixels across; the limit is {MAX_SIDE_PX}")
+            self._period_s = float(1 / (stream.average_rate or stream.guessed_rate or 25))
+            starts_s, ends_s = self._read_times(container, stream)
+            promised_s, is_image = self._promised_s(stream), container.format.name.endswith(("_pipe", "image2"))
+            if promised_s is None:  # the container's own length counts sound that outlasts the picture
+                promised_s, read_s = (container.duration or 0) / av.time_base, max(ends_s, default=0)
+            else:
+                read_s = max(starts_s, default=0) + self._period_s
+        if len(starts_s) == 1 and (is_image or promised_s <= 2 * self._period_s):
             raise HarError(f"{path} is a single image; activities need a video")
-        if len(self._stamps_s) < 2:
-            raise HarError(f"{path} is neither a bag nor a video that can be played; it may be cut off")
-        self.duration_s = stamp_s + 1 / rate_hz
-        if len(self._stamps_s) < WHOLE_SHARE * promised - 2:
-            self._explain_shortfall(promised, rate_hz, stopped_early, faults or Faults())
-
-    def _explain_shortfall(self, promised: float, rate_hz: float, stopped_early: bool, faults: Faults) -> None:
-        """The promise also counts frames that a lossless trim hides, and sound that outlasts the picture."""
-        shortfall = f"{len(self._stamps_s)} of {promised:.0f} frames can be read"
-        if self.duration_s * rate_hz < WHOLE_SHARE * promised - 2:
-            if stopped_early or (is_whole := containers.is_whole(self._path)) is False:
-                raise HarError(f"{self._path} is cut off or damaged: {shortfall}")
-            if is_whole is None:
-                faults.note(f"it may be cut off, or its sound may run on: {shortfall}")
-        gap_s, start_s = max((after - before, before) for before, after in pairwise(self._stamps_s))
-        if gap_s > max(LONG_GAP_S, 3 / rate_hz):
-            faults.note(f"it may be damaged: it has no frames from {start_s:.1f} s to {start_s + gap_s:.1f} s")
+        if len(starts_s) < 2:
+            raise self._unplayable()
+        if read_s < WHOLE_SHARE * promised_s - 2 * self._period_s:
+            raise HarError(f"{path} is cut off or damaged: {read_s:.1f} s of {promised_s:.1f} s can be read")
+        self._start_s, self.duration_s = starts_s[0], starts_s[-1] - starts_s[0] + self._period_s
+        gap_s, at_s = max((after - before, before - self._start_s) for before, after in pairwise(starts_s))
+        if gap_s > max(LONG_GAP_S, 3 * self._period_s):
+            self._faults.note(f"it may be damaged: it has no frames from {at_s:.1f} s to {at_s + gap_s:.1f} s")
 
     def __iter__(self) -> Iterator[Frame]:
-        capture = open_capture(self._path)
+        stamp_s, first_s = -self._period_s, None
+        with self._opened() as (container, stream):
+            aspect = float(stream.sample_aspect_ratio or 1)
+            for frame in self._decoded(container, stream):
+                first_s = frame.time if first_s is None else first_s
+                # Phones vary their frame rate, so the file's own times come first.
+                shown_s = -math.inf if frame.time is None else frame.time - first_s
+                stamp_s = shown_s if shown_s > stamp_s else stamp_s + self._period_s
+                width = min(max(round(frame.width * aspect), 1), MAX_SIDE_PX)
+                pixels = np.rot90(frame.to_ndarray(width=width, format="bgr24"), round(frame.rotation / 90))
+                yield Frame(stamp_s, stamp_s, np.ascontiguousarray(pixels))
+
+    @contextmanager
+    def _opened(self) -> Iterator[tuple[Any, Any]]:
         try:
-            for stamp_s in self._stamps_s:
-                if (read := capture.read())[0]:
-                    yield Frame(stamp_s, stamp_s, read[1])
-        finally:
-            capture.release()
+            container = av.open(str(self._path.absolute()), metadata_errors="replace")
+        except av.FFmpegError as error:
+            raise self._unplayable() from error
+        with container:
+            stream: Any = container.streams.best("video")
+            if stream is None or stream.codec_context is None or stream.codec_context.name in TEXT_CODECS:
+                raise self._unplayable()
+            yield container, stream
+
+    def _read_times(self, container: Any, stream: Any) -> tuple[list[float], list[float]]:
+        """When each picture is shown, in order; and when each packet of any stream ends."""
+        starts_s, ends_s = list[float](), list[float]()
+        with suppress(av.FFmpegError):
+            for packet in (one for one in container.demux() if one.size and not one.is_discard):
+                ticks = packet.dts if packet.pts is None else packet.pts
+                start_s = len(starts_s) * self._period_s if ticks is None else float(ticks * packet.time_base)
+                starts_s += [start_s] * (packet.stream is stream)
+                ends_s.append(start_s + float((packet.duration or 0) * packet.time_base))
+        return sorted(starts_s), ends_s
+
+    def _promised_s(self, stream: Any) -> float | None:
+        """The picture's length, by the container's header."""
+        if stream.container.format.name == "avi":  # FFmpeg shortens its duration to fit a file that is cut off
+            return float(stream.frames * stream.time_base)
+        with suppress(KeyError, ValueError):
+            return float(np.dot((3600, 60, 1), [float(part) for part in stream.metadata["DURATION"].split(":")]))
+        return float(stream.duration * stream.time_base) if stream.duration and stream.frames else None
+
+    def _decoded(self, container: Any, stream: Any) -> Iterator[Any]:
+        with suppress(av.FFmpegError):  # an end that is damaged, and short enough not to be refused
+            for packet in container.demux(stream):
+                try:
+                    yield from packet.decode()
+                except av.FFmpegError:
+                    self._faults.note("it is damaged: a frame that cannot be decoded was dropped")
+
+    def _unplayable(self) -> HarError:
+        return HarError(f"{self._path} is neither a bag nor a video that can be played; it may be cut off")

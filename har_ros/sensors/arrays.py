@@ -4,14 +4,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from har_ros.errors import HarError
-from har_ros.observations import MAX_PEOPLE, Frame, Lens
+from har_ros.lens import Lens
+from har_ros.observations import MAX_PEOPLE, MAX_READING, Frame
 from har_ros.sensors.images import check_size, valid_depth
 from har_ros.sensors.layouts import LAYOUTS
 from har_ros.sensors.rgbd import has_same_aspect
 from har_ros.sensors.skeletons import known_joints
 from har_ros.skeleton import JOINT_COUNT, Array
-
-MAX_READING = 1e6
 
 
 def joints_of(joints: ArrayLike, layout: str) -> Array:
@@ -43,7 +42,7 @@ def frame_of(
                 f"depth_m must be metres, as floats of the shape (height, width), not {depth.dtype} with {depth.shape}"
             )
         check_size(*depth.shape[::-1])
-        if not has_same_aspect(depth, colour):
+        if not has_same_aspect(depth.shape, colour.shape):
             raise HarError(f"depth_m is {depth.shape} and bgr is {(height, width)}; register the depth to the image")
         depth = valid_depth(depth.astype(np.float32))
     return Frame(stamp_s, received_s, colour, depth, None if intrinsics is None else _lens(intrinsics, width, height))

@@ -1,6 +1,7 @@
-"""Decode Image, CompressedImage and CameraInfo messages."""
+"""Decode Image and CompressedImage messages."""
 
 import io
+import re
 import struct
 from collections.abc import Callable
 from typing import Any
@@ -10,12 +11,12 @@ import numpy as np
 from PIL import Image
 
 from har_ros.errors import HarError
-from har_ros.observations import Lens
 from har_ros.sensors import rvl
 from har_ros.skeleton import Array
 
 MAX_SIDE_PX = 8192
 DEPTH_ENCODINGS = ("16UC1", "32FC1", "mono16")
+INFRARED = re.compile(r"(?<![a-z])ir(?![a-z])|infra|thermal", re.IGNORECASE)
 DEPTH_HEADER = struct.Struct("<iff")  # of compressedDepth: a format, then A and B
 RVL_HEADER = struct.Struct("<II")  # width and height
 PNG_MAGIC = b"\x89PNG"
@@ -39,7 +40,7 @@ ENCODINGS: dict[str, tuple[str, int, int | None]] = {
     "uyvy": ("u1", 2, cv2.COLOR_YUV2BGR_UYVY),
     "yuv422_yuy2": ("u1", 2, cv2.COLOR_YUV2BGR_YUY2),
     "yuyv": ("u1", 2, cv2.COLOR_YUV2BGR_YUY2),
-    "16UC1": ("u2", 1, None),
+    "16UC1": ("u2", 1, cv2.COLOR_GRAY2BGR),
     "32FC1": ("f4", 1, None),
     "32FC2": ("f4", 2, None),
     **{
@@ -63,15 +64,15 @@ def unpack(message: Any) -> Array:
     return pixels[..., 0] if channels == 1 else pixels
 
 
-def decode_colour(message: Any, unpacker: Unpacker = unpack) -> Array:
-    """(H, W, 3) uint8 BGR."""
+def decode_colour(message: Any, unpacker: Unpacker = unpack, topic: str = "") -> Array:
+    """(H, W, 3) BGR, of 8 or 16 bits."""
     if not hasattr(message, "format") and message.encoding.lower() in SEMI_PLANAR:
         return _decode_semi_planar(message)
-    if encoding(message).startswith(("16UC", "32FC")):
+    if encoding(message).startswith("32FC") or (encoding(message) == "16UC1" and is_depth(message, topic)):
         raise HarError(f"expected colour, but {encoding(message)} is depth")
     if hasattr(message, "format"):
         bayer = encoding(message).startswith("bayer")
-        pixels = _decompress(message.data, cv2.IMREAD_UNCHANGED if bayer else cv2.IMREAD_COLOR)
+        pixels = _decompress(message.data, cv2.IMREAD_UNCHANGED if bayer else cv2.IMREAD_COLOR | cv2.IMREAD_ANYDEPTH)
         if not bayer or pixels.ndim == 3 or encoding(message) not in ENCODINGS:
             return pixels
     else:
@@ -81,12 +82,12 @@ def decode_colour(message: Any, unpacker: Unpacker = unpack) -> Array:
             pixels = cv2.cvtColor(pixels, conversion)
         except cv2.error as error:
             raise HarError(f"a {encoding(message)} image cannot be {pixels.shape[1]} pixels wide") from error
-    return pixels if pixels.dtype == np.uint8 else (pixels >> 8).astype(np.uint8)
+    return pixels
 
 
 def decode_depth(message: Any, unpacker: Unpacker = unpack, side_px: int = MAX_SIDE_PX) -> Array:
     """(H, W) float32 metres, NaN where invalid. Rows and columns are skipped, as far as `side_px` of them remain."""
-    if not is_depth(message):
+    if encoding(message) not in DEPTH_ENCODINGS:
         raise HarError(f"expected depth (16UC1 or 32FC1), not {encoding(message)}")
     pixels = _decompress_depth(message) if hasattr(message, "format") else unpacker(_checked(message))
     if pixels.ndim != 2 or pixels.dtype == np.uint8:
@@ -106,14 +107,6 @@ def valid_depth(depth_m: Array) -> Array:
     return depth_m
 
 
-def decode_lens(message: Any) -> Lens:
-    matrix = message.k if hasattr(message, "k") else message.K  # ROS 1 spells it K
-    fx, cx, fy, cy = (float(matrix[index]) for index in (0, 2, 4, 5))
-    if not (np.isfinite([fx, fy, cx, cy]).all() and min(fx, fy, message.width, message.height) > 0):
-        raise HarError("camera info is zero, so a 60 degree lens is assumed; calibrate the camera")
-    return Lens(message.width, message.height, fx, fy, cx, cy)
-
-
 def encoding(message: Any) -> str:
     """That of the pixels. Where a compressed image's format does not name it, depth is known by its bytes."""
     if not hasattr(message, "format"):
@@ -125,8 +118,11 @@ def encoding(message: Any) -> str:
     return "16UC1" if png.startswith(PNG_MAGIC) and png[PNG_PIXELS] == GREY_16 else str(named)
 
 
-def is_depth(message: Any) -> bool:
-    return encoding(message) in DEPTH_ENCODINGS
+def is_depth(message: Any, topic: str = "") -> bool:
+    """Drivers send depth as mono16 and infrared as 16UC1 too, so for those the topic's name decides."""
+    if encoding(message) in ("16UC1", "mono16") and INFRARED.search(topic):
+        return False
+    return encoding(message) in DEPTH_ENCODINGS and (encoding(message) != "mono16" or "depth" in topic.lower())
 
 
 def _checked(message: Any) -> Any:

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from har_ros.observations import Lens
+from har_ros.lens import Lens
 from har_ros.skeleton import Array
 
 FRAME_ID = "camera_optical_frame"
@@ -45,7 +45,10 @@ class Messages:
 
     def info(self, lens: Lens, header: Any) -> Any:
         matrix = np.array([lens.fx, 0, lens.cx, 0, lens.fy, lens.cy, 0, 0, 1], float)
-        return self.make("sensor_msgs/CameraInfo", header=header, width=lens.width, height=lens.height, k=matrix)
+        info = self.make("sensor_msgs/CameraInfo", header=header, width=lens.width, height=lens.height, k=matrix)
+        if lens.distortion:
+            info.distortion_model, info.d = lens.distortion.model, array.array("d", lens.distortion.coefficients)
+        return info
 
     def imu(self, reading: Array, header: Any) -> Any:
         no_orientation = np.array([-1.0, *[0] * 8])

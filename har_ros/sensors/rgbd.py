@@ -5,22 +5,26 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Protocol
 
+import numpy as np
+
 from har_ros.errors import HarError
 from har_ros.faults import Faults
-from har_ros.observations import Frame, Lens
+from har_ros.lens import Lens
+from har_ros.observations import Frame
 from har_ros.sensors import images
+from har_ros.sensors.camera_info import decode_lens, is_rectified
 from har_ros.sensors.stamps import StampFiller
+from har_ros.sensors.tone import ToneMap
 from har_ros.settings import CameraSettings
-from har_ros.skeleton import Array
 
 QUEUE_SIZE = 10
 MAX_WAITING = 60
 ASPECT_TOLERANCE = 0.03
 
 
-def has_same_aspect(depth_m: Array, colour: Array) -> bool:
-    """Registered depth may be smaller than its colour image, but has its proportions."""
-    return abs(depth_m.shape[0] * colour.shape[1] / (depth_m.shape[1] * colour.shape[0]) - 1) <= ASPECT_TOLERANCE
+def has_same_aspect(first: tuple[int, ...], second: tuple[int, ...]) -> bool:
+    """Of two images' shapes. Registered depth may be smaller than its colour image, but has its proportions."""
+    return abs(first[0] * second[1] / (first[1] * second[0]) - 1) <= ASPECT_TOLERANCE
 
 
 @dataclass(eq=False)
@@ -62,10 +66,13 @@ class RgbdDecoder:
         self,
         settings: CameraSettings,
         faults: Faults,
+        topic: str = "",
         make_matcher: Callable[[float], Matcher] = StampMatcher,
         unpacker: images.Unpacker = images.unpack,
     ) -> None:
-        self._settings, self._faults, self._unpacker = settings, faults, unpacker
+        """`topic` is the colour image's, whose name says whether it is rectified, or infrared."""
+        self._settings, self._faults, self._topic, self._unpacker = settings, faults, topic, unpacker
+        self._tone_map = ToneMap()
         self._make_matcher = make_matcher
         self._matcher = make_matcher(settings.max_skew_s)
         self._stamps = StampFiller(faults)
@@ -76,7 +83,7 @@ class RgbdDecoder:
         self._newest: dict[bool, Shot] = {}
 
     def add_info(self, message: Any) -> None:
-        self._lens = images.decode_lens(message)
+        self._lens = decode_lens(message, self._faults, is_rectified(self._topic))
 
     def add(self, message: Any, received_s: float, is_depth: bool) -> list[Shot]:
         """The colour shots that are now ready to decode, oldest first."""
@@ -113,11 +120,17 @@ class RgbdDecoder:
         return [self._waiting.popleft() for _ in range(len(self._waiting))]
 
     def decode(self, shot: Shot) -> Frame:
-        colour, depth_m = images.decode_colour(shot.message, self._unpacker), None
+        colour, depth_m = images.decode_colour(shot.message, self._unpacker, self._topic), None
+        colour = colour if colour.dtype == np.uint8 else self._tone_map(colour)
+        if self._lens and not has_same_aspect((self._lens.height, self._lens.width), colour.shape):
+            self._faults.note(
+                f"camera_info: it is for {self._lens.width}x{self._lens.height} and the image has other proportions, "
+                "so people may be misplaced; calibrate at the image's size"
+            )
         with self._faults.noting("depth"):
             if shot.depth is not None:
                 found = images.decode_depth(shot.depth.message, self._unpacker, self._settings.max_side_px)
-                if not has_same_aspect(found, colour):
+                if not has_same_aspect(found.shape, colour.shape):
                     raise HarError("its shape differs from colour's, so it is not registered and is not used")
                 depth_m = found
         return Frame(shot.stamp_s, shot.received_s, colour, depth_m, self._lens, frame_id=shot.message.header.frame_id)

@@ -7,7 +7,7 @@ from scipy.spatial.transform import Rotation
 
 from har_ros.errors import HarError
 from har_ros.faults import Faults
-from har_ros.observations import ImuSample
+from har_ros.observations import MAX_READING, ImuSample
 from har_ros.sensors.stamps import StampFiller
 from har_ros.settings import PLACEMENTS, ImuSettings
 from har_ros.skeleton import Array
@@ -36,9 +36,11 @@ class WearableDecoder:
             raise HarError("it has no accelerometer, so it is not used")
         reading = np.ravel([(one.x, one.y, one.z) for one in (message.linear_acceleration, message.angular_velocity)])
         reading[3:] = 0 if message.angular_velocity_covariance[0] == ABSENT else reading[3:]
-        if not np.abs(reading).max() < 1e6:
+        if not np.abs(reading[:3]).max() < MAX_READING:
             raise HarError("a NaN or infinite sample was dropped")
+        reading[3:] = reading[3:] if np.abs(reading[3:]).max() < MAX_READING else np.nan
         frame_id = message.header.frame_id.lower()
         placement = self._placement or next((name for name in PLACEMENTS if name in frame_id), DEFAULT_PLACEMENT)
         stamp_s = self._stamps.stamp_s(message.header, received_s, self.topic)
-        return ImuSample(stamp_s, received_s, self._wearer, placement, self._to_standard @ reading)
+        standard = np.r_[self._to_standard[:3, :3] @ reading[:3], self._to_standard[3:, 3:] @ reading[3:]]
+        return ImuSample(stamp_s, received_s, self._wearer, placement, standard)

@@ -5,7 +5,7 @@ from functools import cache
 import cv2
 import numpy as np
 
-from har_ros.observations import Lens
+from har_ros.lens import Lens
 from har_ros.simulation.scene import CAMERA_HEIGHT_M
 from har_ros.skeleton import BONES, HIPS, SHOULDERS, TORSO, Array, Joint
 

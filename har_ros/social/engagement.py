@@ -16,8 +16,8 @@ class Level(IntEnum):
 
 
 class Engagement:
-    def __init__(self) -> None:
-        self.level = Level.UNKNOWN
+    def __init__(self, level: Level = Level.UNKNOWN) -> None:
+        self.level = level
         self._since_s = self._attending_s = self._waiting_s = math.inf  # when each of these began
         self._called_s = self._attended_s = -math.inf
 

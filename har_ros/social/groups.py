@@ -2,6 +2,7 @@
 
 import itertools
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -25,7 +26,9 @@ class Group:
     radius_m: float  # out to the members
 
 
-def formations(places: Array, headings: Array) -> list[list[int]]:
+def formations(
+    places: Array, headings: Array, may_join: Callable[[list[int]], bool] = lambda _: True
+) -> list[list[int]]:
     """Indices into (N, 3) level places and headings, for one moment. Those alone are in lists of one."""
     found = [[index] for index in range(len(places))]
     while len(found) > 1:
@@ -33,7 +36,8 @@ def formations(places: Array, headings: Array) -> list[list[int]]:
         scatters = _scatter_m2(places, headings, members[:, None] | members)
         costs = scatters - scatters.diagonal() - scatters.diagonal()[:, None]
         pairs = sorted((costs[a, b], a, b) for a, b in np.argwhere(np.triu(costs < GROUP_COST_M2, 1)).tolist())
-        best = next(((a, b) for _, a, b in pairs if _face_each_other(places, headings, found[a] + found[b])), None)
+        facing = ((a, b) for _, a, b in pairs if _face_each_other(places, headings, found[a] + found[b]))
+        best = next(((a, b) for a, b in facing if may_join(found[a] + found[b])), None)
         if best is None:
             break
         found[best[0]] += found.pop(best[1])
@@ -59,10 +63,13 @@ class GroupTracker:
         self._linked: set[tuple[int, int]] = set()
         self._groups: list[Group] = []
 
-    def update(self, places: dict[int, Array], headings: dict[int, Array], step_s: float) -> list[Group]:
+    def update(
+        self, places: dict[int, Array], headings: dict[int, Array], step_s: float, may_join: Callable[[list[int]], bool]
+    ) -> list[Group]:
         """`headings` has only those who stay where they are. Centres are level, like the places."""
         ids = sorted(headings)
-        found = formations(np.array([places[one] for one in ids]), np.array([headings[one] for one in ids]))
+        spots, ways = (np.array([values[one] for one in ids]) for values in (places, headings))
+        found = formations(spots, ways, lambda indices: may_join([ids[index] for index in indices]))
         now = {pair for one in found for pair in itertools.combinations(sorted(ids[index] for index in one), 2)}
         kept = math.exp(-step_s / FORMING_S)
         shares = {

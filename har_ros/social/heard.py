@@ -10,7 +10,7 @@ from har_ros.labels import FALL, LABELS, ON_FLOOR
 from har_ros.observations import IDLE, UNKNOWN, Activity, Event
 from har_ros.skeleton import Array
 
-EVENT_MEMORY_S, STALE_S = 5.0, 1.0
+EVENT_MEMORY_S, STALE_S, LONGEST_FRAME_S = 5.0, 1.0, 0.2
 
 
 @dataclass(frozen=True)
@@ -24,11 +24,11 @@ class Heard:
     def __init__(self) -> None:
         self._events: dict[int, PlacedEvent] = {}
         self._activities: list[Activity] = []
-        self._heard_s = -math.inf
+        self._stamp_s = self._unheard_s = math.inf
 
     def add(self, activities: list[Activity] | None, events: Iterable[Event], now_s: float) -> None:
         if activities is not None:
-            self._activities, self._heard_s = activities, now_s
+            self._activities, self._unheard_s = activities, 0.0
             # A recognizer that was killed could not end its events.
             still_open = {one.event_id for one in activities}
             for number, one in self._events.items():
@@ -39,7 +39,9 @@ class Heard:
             self._events[event.id] = replace(before, event=event)
 
     def forget(self, now_s: float) -> None:
-        self._activities = self._activities if abs(now_s - self._heard_s) < STALE_S else []
+        """A stall of the camera is not the recognizer's silence, so it counts as one frame."""
+        self._stamp_s, self._unheard_s = now_s, self._unheard_s + min(abs(now_s - self._stamp_s), LONGEST_FRAME_S)
+        self._activities = self._activities if self._unheard_s < STALE_S else []
         self._events = {
             number: one
             for number, one in self._events.items()
@@ -66,24 +68,34 @@ class Heard:
         labels = {one.label for one in self._activities if one.kind == "interaction" and person in one.people}
         return any(label not in LABELS or not LABELS[label].travels for label in labels - {IDLE, UNKNOWN})
 
-    def signal(self, person: int, now_s: float) -> str:
-        """The gesture that they make for someone, if any."""
-        return next((one for one in self._current(person, now_s) if one in LABELS and LABELS[one].is_signal), "")
+    def signal(self, person: int, now_s: float) -> Event | None:
+        """The latest gesture that they make for someone."""
+        signals = (one for one in self._current(person, now_s) if one.label in LABELS and LABELS[one.label].is_signal)
+        return max(signals, key=lambda one: one.id, default=None)
+
+    def halts(self, signal: Event) -> bool:
+        return LABELS[signal.label].halts
+
+    def was_withdrawn(self, event: Event) -> bool:
+        return event.id in self._events and self._events[event.id].event.phase == "withdrawn"
+
+    def down(self, now_s: float) -> set[int]:
+        """Between a `fall` and its `on_floor` neither is open, so this has everyone whose fall is still remembered."""
+        fallen = {person for one in self._events.values() if one.event.label == FALL for person in one.event.people}
+        return fallen | {person for one in self._activities for person in one.people if self.on_floor_s(person, now_s)}
 
     def is_down(self, person: int, now_s: float) -> bool:
         """From a fall until they are up again, whatever their skeleton looks like."""
-        return FALL in self._current(person, now_s) or self.on_floor_s(person, now_s) > 0
+        return any(one.label == FALL for one in self._current(person, now_s)) or self.on_floor_s(person, now_s) > 0
 
     def on_floor_s(self, person: int, now_s: float) -> float:
         own = {one.event_id for one in self._activities if one.people == (person,)}
         events = (one.event for number, one in self._events.items() if number in own and one.event.phase == "started")
         return max((now_s - one.start_s for one in events if one.label == ON_FLOOR), default=0.0)
 
-    def _current(self, person: int, now_s: float) -> list[str]:
-        """The labels of their open events, and of those just over, since a brief one may be known only then."""
+    def _current(self, person: int, now_s: float) -> list[Event]:
+        """Their open events, and those just over, since a brief one may be known only then."""
         own = (one.event for one in self._events.values() if one.event.people == (person,))
         return [
-            one.label
-            for one in own
-            if one.phase == "started" or (one.phase == "ended" and now_s - one.stamp_s < STALE_S)
+            one for one in own if one.phase == "started" or (one.phase == "ended" and now_s - one.stamp_s < STALE_S)
         ]

@@ -6,14 +6,15 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from har_ros.features.geometry import GROUND, unit
+from har_ros.features.geometry import GROUND, are_on_one_floor, unit
 from har_ros.observations import Activity, Event, People, Person
 from har_ros.sensors.pacing import Pacer
 from har_ros.skeleton import SHOULDERS, WRISTS, Array, length
 from har_ros.social import space
 from har_ros.social.cues import APPROACH_M_S, FACING_COS, Cues, Hands, zone_of
-from har_ros.social.engagement import Engagement
+from har_ros.social.engagement import Engagement, Level
 from har_ros.social.groups import Group, GroupTracker
+from har_ros.social.halts import Halts
 from har_ros.social.heard import STALE_S, Heard, PlacedEvent
 from har_ros.social.motion import Motion
 
@@ -68,6 +69,7 @@ class Observer:
         self._groups: list[Group] = []
         self._places: dict[int, Array] = {}
         self._heard = Heard()
+        self._halts = Halts(self._heard)
         self._people = People(-math.inf, -math.inf, [])
         self._grouped_s = -math.inf
 
@@ -87,10 +89,10 @@ class Observer:
         if self._groups_pacer.take(now_s) or any(not {*one.members} <= self.watched.keys() for one in self._groups):
             motions = {id_: one.motion for id_, one in self.watched.items()}
             headings = {
-                id_: one.heading for id_, one in motions.items() if not one.is_walking and one.posture != "lying"
+                id_: one.heading for id_, one in motions.items() if not one.is_walking and not self._is_lying(id_)
             }
             step_s, self._grouped_s = min(abs(now_s - self._grouped_s), STALE_S), now_s
-            self._groups = self._group_tracker.update(self._places, headings, step_s)
+            self._groups = self._group_tracker.update(self._places, headings, step_s, self._may_be_a_group)
         self._heard.forget(now_s)
         for one in people.people:
             self._follow(one)
@@ -126,6 +128,10 @@ class Observer:
         """Those that are open, or ended in the last few seconds."""
         return self._heard.placed()
 
+    def down(self) -> set[int]:
+        """Those who have just fallen, or are on the floor."""
+        return self._heard.down(self._people.stamp_s)
+
     def attention(self) -> list[Attention]:
         """In the order of the people."""
         discs = self.discs()
@@ -137,6 +143,11 @@ class Observer:
         bodies = [people.upright(np.vstack([one.position, one.joints])) for one in people.people]
         return space.discs_of(bodies, [self._is_lying(one.id) for one in people.people], self._groups)
 
+    def _may_be_a_group(self, ids: list[int]) -> bool:
+        """People who all face the robot are with it, not with each other."""
+        joints = np.array([self.watched[id_].motion.joints for id_ in ids])
+        return are_on_one_floor(joints) and not all(self.watched[id_].is_facing for id_ in ids)
+
     def _follow(self, person: Person) -> None:
         one, (to_robot, distance_m), now_s = self.watched[person.id], self._to_robot(person), self._people.stamp_s
         others = np.array([place for id_, place in self._places.items() if id_ != person.id]).reshape(-1, 3)
@@ -147,17 +158,18 @@ class Observer:
         else:
             one.hands = Hands()
         aim = float(one.motion.heading @ to_robot)
-        one.is_facing = aim > FACING_COS and one.motion.posture != "lying"
+        one.is_facing = aim > FACING_COS and not self._is_lying(person.id)
         one.is_approaching = bool(one.motion.velocity @ to_robot > APPROACH_M_S)
-        gesture = self._heard.signal(person.id, now_s) if one.is_facing else ""
+        signal = self._heard.signal(person.id, now_s) if one.is_facing else None
         # Of all who are in front of them, the robot must be the one whom they face best.
-        ways = (way for way in others - self._places[person.id] if gesture and length(way) < ADDRESSED_M)
-        one.gesture_at_robot = (
-            "" if any(unit(way) @ one.motion.heading > aim + BETTER_AIMED for way in ways) else gesture
-        )
+        ways = (way for way in others - self._places[person.id] if signal and length(way) < ADDRESSED_M)
+        signal = None if any(unit(way) @ one.motion.heading > aim + BETTER_AIMED for way in ways) else signal
+        one.gesture_at_robot, offers = signal.label if signal else "", one.hands.offering.side is not None
+        if self._halts.update(person.id, signal, offers, now_s):
+            one.engagement = Engagement(Level.DISENGAGED)
+            return
         is_waiting = not one.motion.is_walking and not any(person.id in group.members for group in self._groups)
-        calls_robot = bool(one.gesture_at_robot) or one.hands.offering.side is not None
-        one.engagement.update(now_s, distance_m, one.is_facing, one.is_approaching, is_waiting, calls_robot)
+        one.engagement.update(now_s, distance_m, one.is_facing, one.is_approaching, is_waiting, bool(signal) or offers)
 
     def _attention(self, person: Person, discs: Array) -> Attention:
         people, one = self._people, self.watched[person.id]
@@ -173,7 +185,7 @@ class Observer:
             next((group.id for group in self._groups if person.id in group.members), 0),
             hand,
             self._floor_point(*ray) if ray else None,
-            self._approach(person, discs),
+            None if person.id in self._halts else self._approach(person, discs),
         )
 
     def _floor_point(self, origin: Array, direction: Array) -> Array | None:

@@ -5,7 +5,8 @@ from collections.abc import Iterable
 import cv2
 import numpy as np
 
-from har_ros.observations import Event, Lens, People
+from har_ros.lens import Lens
+from har_ros.observations import Event, People
 from har_ros.skeleton import Array, segments
 from har_ros.social.cues import Cues
 

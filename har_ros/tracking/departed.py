@@ -11,6 +11,7 @@ from har_ros.tracking.track import Track
 
 PART_WEIGHTS = np.array([3, 2, 1, 1, 1])  # as in CLOTHING_PARTS
 DARK = 0.12  # added to each channel, since black is mostly noise
+TOO_DARK, WELL_LIT = 0.1, 0.5  # of the brightest part in view
 BRIGHTNESS_NOISE, HUE_NOISE, BUILD_NOISE = 0.16, 0.045, 0.06
 SAME, ALIKE, MARGIN = 0.7, 1.5, 0.3  # mismatches, in standard deviations
 UNSEEN_DOUBT = 0.5  # for all of the body. Many people share a top, so a partial view must fit better
@@ -62,11 +63,15 @@ def _mismatch(gone: Track, newcomer: Track, in_fixed_frame: bool) -> float:
 
 
 def clothing_mismatch(first: Array, second: Array) -> float:
-    """Between two sets of (parts, 3) colours. With too few parts in both, it is never as low as SAME."""
-    ratios = np.log((first + DARK) / (second + DARK))
-    known = ~np.isnan(ratios[:, 0])
+    """Between two sets of (parts, 3) colours. With too few parts, or too little light, it is never as low as SAME."""
+    known = ~np.isnan(first + second)[:, 0]
     if not known[0]:
         return (SAME + ALIKE) / 2
+    light = max(first[known].max(), second[known].max())
+    if light < TOO_DARK:
+        return math.inf
+    dark = DARK * min(light / WELL_LIT, 1)  # or everyone would look alike in dim light
+    ratios = np.log((first + dark) / (second + dark))
     brightness = ratios[known].mean(axis=1)
     squares = (brightness / BRIGHTNESS_NOISE) ** 2 + ratios[known].var(axis=1) / HUE_NOISE**2
     mismatch = math.sqrt(np.average(squares, weights=PART_WEIGHTS[known]) / 2)

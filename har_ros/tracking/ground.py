@@ -17,7 +17,8 @@ TF_HEIGHTS_M = (0.1, 4.0)  # of a camera, if the fixed frame's origin is on the 
 GAIN = 0.1
 # Cosines. People lean, so a camera that seems nearly level by them is taken as level.
 STRAIGHT, TRUNK_IN_LINE, PARALLEL = 0.94, 0.65, 0.96
-TILTED, CLEARLY_TILTED, TILTED_WITHOUT_DEPTH, SIDEWAYS, INVERTED = np.cos(np.radians([13, 26, 35, 55, 140]))
+TILTED, CLEARLY_TILTED, TILTED_WITHOUT_DEPTH, SIDEWAYS = np.cos(np.radians([13, 26, 35, 55]))
+ALONG_THE_ROOM, DIAGONAL, ASIDE = np.cos(np.radians([20, 45, 77]))
 SAME_PLANE = math.cos(math.radians(4))
 MOVES_WITHOUT_TF = "the camera moves and no TF says how, so nobody is reported to walk, approach or depart"
 
@@ -94,33 +95,40 @@ class GroundFinder:
                 self._stances[person.id].clear()
         up = self._up if people.camera is None else np.array([0.0, 0, 1])
         for own in filter(None, self._stances.values()):
-            if own[-1].axis @ up < SIDEWAYS:
-                if people.camera is None and self._is_upright(own, view):
+            now, may_turn = own[-1], people.camera is None and (self._source != "depth" or view.floor is None)
+            if now.axis @ up < SIDEWAYS:
+                if people.camera is None and self._shows_roll(own, view):
                     self._axis, self._feet, self._count = None, None, 0
-                    self._learn(own[-1], may_turn=True)
+                    self._learn(now, view, may_turn=True)
                     return
-            elif own[-1].is_straight and (self._count < 1 / GAIN or own[-1].axis @ up > CLEARLY_TILTED or _walks(own)):
-                self._learn(own[-1], may_turn=people.camera is None and (self._source != "depth" or view.floor is None))
+            elif now.is_straight and (self._count < 1 / GAIN or now.axis @ up > CLEARLY_TILTED or _walks(own)):
+                leans_aside = people.camera is None and abs(now.axis @ Ground(up).axes[1]) > ASIDE
+                if not leans_aside or self._shows_roll(own, view):
+                    self._learn(now, view, may_turn)
 
-    def _is_upright(self, own: deque[Stance], view: View) -> bool:
-        """Of someone who seems to lie or to be upside down: is it the camera that is turned?"""
-        now, joints = own[-1], np.array([one.joints for one in own])
-        if view.floor is not None and np.nanmedian(now.joints @ view.floor[:3]) + view.floor[3] < BED_M:
+    def _shows_roll(self, own: deque[Stance], view: View) -> bool:
+        """Of someone who seems to lean, lie or be upside down: is it the camera that is rolled?
+
+        One person who stays in place never shows that alone, since they may have fallen.
+        """
+        now = own[-1]
+        is_low = view.floor is not None and np.nanmedian(now.joints @ view.floor[:3]) + view.floor[3] < BED_M
+        if is_low and now.axis @ self._up < SIDEWAYS:
+            return False
+        vertical = _room_vertical(now.axis, view)
+        if vertical is not None and vertical @ now.axis < ALONG_THE_ROOM:
             return False
         if _walks(own):
             return True
-        if self._axis is not None:  # it has been seen which way people stand, and that is held
+        if self._axis is not None and now.axis @ self._axis < CLEARLY_TILTED:  # it has been seen which way people stand
             return False
-        is_inverted = now.axis @ self._up < INVERTED
-        others = [one[-1] for one in self._stances.values() if one and one is not own]
-        if (is_inverted and now.has_depth) or any(one.axis @ now.axis > STRAIGHT for one in others):
-            return True
-        chest = np.cross(np.subtract(*now.joints[SHOULDERS]), now.axis)
-        is_supine = abs(chest @ self._up) > 0.7 * length(chest)
-        is_lively = np.fmax.reduce(length(np.ptp(joints, axis=0))) > 0.2
-        return bool(is_lively and not is_supine and (is_inverted or all(one.is_straight for one in own)))
+        others = [one[-1].axis for one in self._stances.values() if one and one is not own]
+        if any(axis @ now.axis > STRAIGHT for axis in others):
+            return not any(axis @ self._up > TILTED for axis in others)
+        # Someone who lies is also in line with the room, so it can confirm only a roll that is no quarter turn.
+        return vertical is not None and bool(DIAGONAL < vertical @ self._up < TILTED)
 
-    def _learn(self, stance: Stance, may_turn: bool) -> None:
+    def _learn(self, stance: Stance, view: View, may_turn: bool) -> None:
         self._count += 1
         axis = stance.axis if self._axis is None else self._axis
         axis = axis + max(1 / self._count, GAIN) * (stance.axis - axis)
@@ -129,7 +137,8 @@ class GroundFinder:
             self._feet = centre(stance.joints, ANKLES) - ANKLE_M * stance.axis
         limit = (TILTED if self._count >= 1 / GAIN else CLEARLY_TILTED) if stance.has_depth else TILTED_WITHOUT_DEPTH
         if may_turn and self._axis @ self._up < limit:
-            self._up, self._source = self._axis, "people"
+            vertical = _room_vertical(self._axis, view)
+            self._up, self._source = self._axis if vertical is None else vertical, "people"
 
 
 def is_same_ground(first: Ground, second: Ground) -> bool:
@@ -144,11 +153,23 @@ def is_same_ground(first: Ground, second: Ground) -> bool:
     return bool(np.abs(gaps).max() < 0.01)
 
 
+def _room_vertical(axis: Array, view: View) -> Array | None:
+    """`axis`, turned about the line of sight onto the nearest direction of the room's edges."""
+    if view.edge_angle_rad is None:
+        return None
+    quarters = round((math.atan2(axis[0], -axis[1]) - view.edge_angle_rad) / (math.pi / 2))
+    angle_rad, across = view.edge_angle_rad + quarters * math.pi / 2, math.hypot(*axis[:2])
+    return np.array([across * math.sin(angle_rad), -across * math.cos(angle_rad), axis[2]])
+
+
 def _walks(own: deque[Stance]) -> bool:
     """They step, and travel across their own axis while it keeps its direction."""
     if len(own) < 6 or min(one.axis @ own[-1].axis for one in own) < PARALLEL:
         return False
     joints = np.array([one.joints for one in own])
+    if not own[-1].has_depth:  # a guessed distance drifts when the pose is misread, so only the bearing counts
+        depths_m = centre(joints, SHOULDERS)[:, 2, None, None]
+        joints = joints * depths_m[-1] / depths_m
     travel = centre(joints[-1], SHOULDERS) - centre(joints[0], SHOULDERS)
     strides_m = length(joints[:, ANKLES[0]] - joints[:, ANKLES[1]])
     return bool(length(np.cross(travel, own[-1].axis)) > 0.7 and np.ptp(strides_m) > 0.15)

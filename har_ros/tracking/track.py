@@ -29,6 +29,8 @@ LEANING, FALLING_M_S = 0.6, 0.6
 WALKING_M_S, STRIDE_M = 0.6, 0.15
 WALKING_EVIDENCE = 0.1  # what resembles a person and also takes steps needs less of a score
 MIN_DEPTH_M = 0.1
+JUMP, JUMP_SIGMAS = (0.25, 1.5), 3.0  # what a take-off, a landing or a fall adds in height, in m and m/s
+RESTING_DOUBT_M = 0.3
 
 
 class State(Enum):
@@ -89,6 +91,8 @@ class Track:
         self.evidence = accumulated(0, _evidence(detection.body))  # that this is a person
         self.body = detection.body
         self._measured_s = stamp_s if detection.body.has_depth else -math.inf
+        self.is_resting = False
+        self._jump = np.zeros((6, 6))  # the covariance that a jump would add
         self.touching = False  # whether someone else is within reach
         self.pose: Array = np.full((JOINT_COUNT, 3), np.nan)
         self._joint_seen_s = np.full(JOINT_COUNT, -np.inf)
@@ -105,9 +109,17 @@ class Track:
     def position(self) -> Array:
         return self._filter.x[:3]
 
-    def predict(self, stamp_s: float, camera: Array) -> None:
-        step_s, self._stamp_s = stamp_s - self._stamp_s, stamp_s
+    def rest(self, stamp_s: float) -> None:
+        """In place of `predict`, for someone who was lost on the floor or on their way there."""
+        self._filter.x = np.concatenate([self.last_position, np.zeros(3)])
+        self._stamp_s, self.is_resting = stamp_s, True
+
+    def predict(self, stamp_s: float, camera: Array, up: Array) -> None:
+        step_s, self._stamp_s, self.is_resting = stamp_s - self._stamp_s, stamp_s, False
         ekf = self._filter
+        self._jump = np.outer(jump := np.outer(JUMP, up), jump)
+        if self.state is State.OCCLUDED:  # someone unseen may walk on, but neither sinks nor climbs
+            ekf.x[3:] -= (ekf.x[3:] @ up) * up
         kept = (
             math.exp(-step_s / (EMBRACE_COAST_S if self.touching else COAST_S)) if self.state is State.OCCLUDED else 1
         )
@@ -128,15 +140,20 @@ class Track:
         return self._observe(self._filter.x, camera)
 
     def expect(self, camera: Array) -> tuple[Array, Array]:
-        """What the camera should see of this person, and the (3, 3) covariance of that."""
+        """What the camera should see of this person, and the (3, 3) covariance of that. They may have jumped."""
         jacobian = self._jacobian(self._filter.x, camera)
-        return self.in_view(camera), jacobian @ self._filter.P @ jacobian.T
+        return self.in_view(camera), jacobian @ (self._filter.P + self._jump) @ jacobian.T
 
     def correct(self, detection: Detection, camera: Array, smoothing_s: float) -> None:
-        if detection.body.has_depth and self._stamp_s - self._measured_s > JOINT_MEMORY_S and not self.body.has_depth:
+        is_measured_again = detection.body.has_depth and self._stamp_s - self._measured_s > JOINT_MEMORY_S
+        if self.is_resting and detection.body.has_depth:
+            self._place(detection, camera)
+        elif is_measured_again and not self.body.has_depth:
             self._place(detection, camera)  # the guess was biased, and correcting it is not a step
         else:
+            self._filter.P[:3, :3] += self.is_resting * RESTING_DOUBT_M**2 * np.eye(3)
             noise = np.diag(detection.variance)
+            self._filter.P += self._has_jumped(detection, camera) * self._jump
             self._filter.update(detection.seen, self._jacobian, self._observe, noise, (camera,), (camera,))
         self.body = detection.body
         self._follow_pose(detection, camera, smoothing_s)
@@ -168,8 +185,18 @@ class Track:
 
     def is_down(self, up: Array) -> bool:
         """Whether they were lying or on their way down when last seen. Pose networks lose people there."""
+        return self.is_leaning(up) or bool(-self._last_velocity @ up > FALLING_M_S)
+
+    def is_leaning(self, up: Array) -> bool:
         trunk = -centre(self.pose, HIPS)
-        return bool(trunk @ up < LEANING * length(trunk) or -self._last_velocity @ up > FALLING_M_S)
+        return bool(trunk @ up < LEANING * length(trunk))
+
+    def _has_jumped(self, detection: Detection, camera: Array) -> bool:
+        """Whether a jump explains the detection far better than the gentle motion that the filter expects."""
+        jacobian, miss = self._jacobian(self._filter.x, camera), detection.seen - self.in_view(camera)
+        spreads = jacobian @ np.array([self._filter.P, self._filter.P + self._jump]) @ jacobian.T
+        gentle, sudden = np.linalg.solve(spreads + np.diag(detection.variance), miss[None, :, None])[..., 0] @ miss
+        return bool(gentle - sudden > JUMP_SIGMAS**2)
 
     def _is_walking(self) -> bool:
         self._strides_m = [*self._strides_m[-5:], float(length(np.subtract(*self.pose[ANKLES])))]

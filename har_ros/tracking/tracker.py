@@ -14,6 +14,7 @@ from har_ros.sensors.stamps import EARLY_S, StampGuard, Step
 from har_ros.settings import TrackerSettings
 from har_ros.skeleton import Array, length
 from har_ros.tracking.departed import Departed
+from har_ros.tracking.fallen import may_be_them
 from har_ros.tracking.ground import GroundFinder
 from har_ros.tracking.track import Detection, State, Track
 
@@ -25,6 +26,7 @@ HIDING_WIDTH_M = 0.6  # someone this close to another in the image may be behind
 POSE_NOISE_M = 0.08
 SAME_DEPTH = 0.25  # as a share of the distance, which may be a guess
 CLOTHING_NOISE = 0.06
+RESTING_COST = 30.0  # whoever passes someone who is down keeps their own track
 MAX_STEP_M = 1.5  # however unsure a track has become, it does not claim a body further to the side than this
 
 
@@ -33,6 +35,7 @@ class Tracker:
         self, settings: TrackerSettings, faults: Faults | None = None, ids: Iterator[int] | None = None
     ) -> None:
         self.settings = settings  # may be replaced while running; everyone keeps their id
+        self.held: set[int] = set()  # those who are down: they stay where they were last seen
         self._faults = faults or Faults()
         self._ids = ids or itertools.count(1)
         self._guard = StampGuard()
@@ -72,12 +75,15 @@ class Tracker:
         now_s = found.stamp_s
         patience_s = max(self.settings.hidden_s, self.settings.lost_s)
         limits_s = (patience_s if track.state is State.OCCLUDED else self.settings.lost_s for track in self._tracks)
-        self._lose(
-            [one for one, limit_s in zip(self._tracks, limits_s, strict=True) if now_s - one.present_s > limit_s]
-        )
+        overdue = [one for one, limit_s in zip(self._tracks, limits_s, strict=True) if now_s - one.present_s > limit_s]
+        self._lose(overdue)
         self._departed.forget(now_s - self.settings.remember_s)
+        up = pose[:3, :3] @ self._ground.up
         for track in self._tracks:
-            track.predict(now_s, pose)
+            if track in overdue or (track.state is State.OCCLUDED and (track.id in self.held or track.is_leaning(up))):
+                track.rest(now_s)
+            else:
+                track.predict(now_s, pose, up)
         detections = [detection for body in found.bodies if (detection := Detection.of(body))]
         matches = self._match(detections, pose)
         for track, index in matches.items():
@@ -104,6 +110,7 @@ class Tracker:
         return [track.person(stamp_s) for track in self._tracks if track.id is not None]
 
     def _lose(self, tracks: list[Track]) -> None:
+        tracks = [track for track in tracks if track.id not in self.held]
         self._tracks = [track for track in self._tracks if track not in tracks]
         for track in tracks:
             if track.id is not None and self.settings.remember_s:
@@ -154,10 +161,23 @@ class Tracker:
         costs += np.array([[10.0 * (track.state is State.TENTATIVE)] for track in tracks])
 
         allowed = (distances < self.settings.gate**2) & (length(misses[..., :2]) * seen[:, 2] < MAX_STEP_M)
+        for row, track in enumerate(tracks):
+            if track.is_resting or track.id in self.held:
+                is_there = [self._may_be(track, one, camera) for one in detections]
+                allowed[row] = is_there | (allowed[row] & (not track.is_resting or track.id not in self.held))
+            if track.is_resting:
+                costs[row] = np.minimum(costs[row], RESTING_COST) + RESTING_COST * (track.id in self.held)
         # Going unmatched costs little more than the worst match, or a good match would be given up for two bad ones.
         unmatched = costs[allowed].max(initial=costs.min()) + 1
         rows, columns = linear_sum_assignment(np.where(allowed, costs, unmatched))
         return [(row, column) for row, column in zip(rows, columns, strict=True) if allowed[row, column]]
+
+    def _may_be(self, track: Track, detection: Detection, camera: Array) -> bool:
+        axes = self._ground.axes
+        lost = (track.pose + track.position - camera[:3, 3]) @ camera[:3, :3]
+        return may_be_them(
+            lost @ axes.T, detection.body.joints @ axes.T, track.body.has_depth and detection.body.has_depth
+        )
 
     def _advance_states(self, now_s: float, camera: Array) -> None:
         places = np.array([track.in_view(camera) for track in self._tracks]).reshape(-1, 3)
@@ -178,7 +198,12 @@ class Tracker:
                     self._confirm(track, now_s)
             elif not unseen_s:
                 track.state = State.CONFIRMED
-            elif unseen_s <= self.settings.lost_s or (others & seen_now).any() or track.is_down(up):
+            elif (
+                unseen_s <= self.settings.lost_s
+                or (others & seen_now).any()
+                or track.is_down(up)
+                or track.id in self.held
+            ):
                 track.state = State.OCCLUDED
             else:
                 track.state = State.LOST

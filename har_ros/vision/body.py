@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from har_ros.faults import Faults
-from har_ros.observations import Appearance, Bodies, Body, Frame, View
+from har_ros.observations import Appearance, Bodies, Body, Frame, Thumbnail, View
 from har_ros.sensors.pacing import Pacer
 from har_ros.settings import BodySettings, CameraSettings
 from har_ros.skeleton import Array
@@ -22,9 +22,11 @@ from har_ros.vision.motion import CameraMotion, moved_at, thumbnail_of
 from har_ros.vision.pose import PoseBackend, load_backend
 from har_ros.vision.search import Search
 from har_ros.vision.silhouettes import Silhouettes
+from har_ros.vision.verticals import edge_angle_rad
 
 AWAKE_S = 0.35  # after someone moved, which is long enough for the tracker to confirm someone
 FLOOR_PERIOD_S = 1.0
+THUMBNAIL_HZ, THUMBNAIL_SIDE_PX = 1.0, 64
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,7 @@ class Found:
     bodies: Bodies
     silhouettes: Array | None = None  # (H, W) uint8: 0 for background and n for the n-th body
     appearance: Appearance | None = None
+    thumbnail: Thumbnail | None = None
 
 
 class BodyFinder:
@@ -43,6 +46,7 @@ class BodyFinder:
         self._search = Search(lambda image: self._backend.detect(image), settings.min_person_score)
         self._pacer, self._cuts, self._camera_motion = Pacer(settings.pose_rate_hz), Cuts(), CameraMotion()
         self._hurried_pacer = Pacer(2 * settings.pose_rate_hz)  # while someone comes or goes
+        self._thumbnail_pacer = Pacer(THUMBNAIL_HZ)
         self._describer = Describer(settings.appearance_rate_hz)
         self._turns = 0
         self._view = View()
@@ -100,7 +104,8 @@ class BodyFinder:
         silhouettes = self._silhouettes.update(frame, bodies) if needed else None
         appearance = self._describer.update(frame, silhouettes, bodies) if with_appearance else None
         found = Bodies(frame.stamp_s, frame.received_s, bodies or [], frame.lens, frame.frame_id, cut, self._view)
-        return Found(found, silhouettes, appearance)
+        is_due = self._settings.pose != "none" and self._thumbnail_pacer.take(frame.stamp_s)
+        return Found(found, silhouettes, appearance, _thumbnail(frame, self._view) if is_due else None)
 
     def _look(self, frame: Frame) -> list[Body] | None:
         """In an upright frame. None: nothing has changed since the last look, so the network rests."""
@@ -121,10 +126,17 @@ class BodyFinder:
         depth_m, back = self._depth_scale.in_metres(frame.depth_m), upright.rotation(self._turns)
         bodies = self._lifter.lift(detections, lens, depth_m, frame.colour)
 
-        floor = self._view.floor
+        floor, angle_rad = self._view.floor, self._view.edge_angle_rad
         if not 0 <= now_s - self._floor_s < FLOOR_PERIOD_S - 0.01:
             self._floor_s, floor = now_s, None if depth_m is None else floor_in(depth_m, lens)
             floor = None if floor is None else np.append(floor[:3] @ back, floor[3])
+            angle_rad = edge_angle_rad(frame.channel) if len(detections) else None
         corners = [np.array([one.min(axis=0), one.max(axis=0)]) / size for one in detections[..., :2]]
-        self._view = View(True, self._camera_motion.update(thumbnail, corners, now_s), floor)
+        self._view = View(True, self._camera_motion.update(thumbnail, corners, now_s), floor, angle_rad)
         return [replace(body, joints=body.joints @ back) for body in bodies]
+
+
+def _thumbnail(frame: Frame, view: View) -> Thumbnail:
+    small = prepare(frame, CameraSettings(max_side_px=THUMBNAIL_SIDE_PX, blur_sigma_px=0))
+    assert small.channel is not None and small.lens is not None
+    return Thumbnail(frame.stamp_s, frame.received_s, small.channel, small.depth_m, small.lens, view.edge_angle_rad)

@@ -5,7 +5,8 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from har_ros.observations import Frame, Lens
+from har_ros.lens import Lens
+from har_ros.observations import Frame
 from har_ros.settings import CameraSettings
 from har_ros.skeleton import Array
 

@@ -3,9 +3,10 @@
 import numpy as np
 
 from har_ros.faults import Faults
-from har_ros.observations import Body, Lens
+from har_ros.lens import Lens
+from har_ros.observations import Body
 from har_ros.skeleton import TORSO, Array, centre
-from har_ros.vision.lifting import depths_at
+from har_ros.vision.pictures import depths_at
 
 ADULT_RATIOS = (0.65, 1.35)  # of measured depth to the distance that a body's size suggests
 CONFIRMING_FRAMES = 30

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from har_ros.observations import Lens
+from har_ros.lens import Lens
 from har_ros.skeleton import Array, length
 
 GRID, TRIALS = 32, 100

@@ -7,10 +7,11 @@ import numpy as np
 
 from har_ros.errors import HarError
 from har_ros.faults import Faults
-from har_ros.observations import MAX_PEOPLE, Bodies, Body, Lens
+from har_ros.lens import Lens
+from har_ros.observations import MAX_PEOPLE, Bodies, Body
+from har_ros.sensors.camera_info import decode_lens
 from har_ros.sensors.formats import ros4hri, yolo, zed
 from har_ros.sensors.formats.keypoints import Keypoints
-from har_ros.sensors.images import decode_lens
 from har_ros.sensors.markers import MARKERS_TYPE, MarkerDecoder, MarkerTable
 from har_ros.sensors.skeletons import SkeletonDecoder, known_joints, within_reach, without_holes
 from har_ros.sensors.stamps import StampFiller
@@ -37,7 +38,7 @@ class ForeignSkeletons:
     def add_info(self, message: Any) -> None:
         """Skeletons in 2D need it. An uncalibrated camera still tells its size."""
         self._lens = Lens.typical(message.width, message.height) if message.width and message.height else None
-        self._lens = decode_lens(message)
+        self._lens = decode_lens(message, self._faults)
 
     def decode(self, kind: str, topic: str, message: Any, received_s: float) -> list[Bodies]:
         """`kind` is the message's type. Markers may be given as a `MarkerTable`."""

@@ -5,7 +5,8 @@ from functools import cached_property
 import numpy as np
 
 from har_ros.faults import Faults
-from har_ros.observations import CLOTHING_PARTS, Body, Lens
+from har_ros.lens import Lens
+from har_ros.observations import CLOTHING_PARTS, Body
 from har_ros.skeleton import (
     ANKLES,
     BONE_LENGTHS_M,
@@ -21,6 +22,7 @@ from har_ros.skeleton import (
     centre,
 )
 from har_ros.vision.depth_guess import DepthGuesser, distance_from_proportions
+from har_ros.vision.pictures import depths_at, is_flat
 
 MIN_JOINTS = 4
 SIZES = (0.45, 1.5)  # against an average adult: a small child; a tall adult, or a wrong lens
@@ -41,13 +43,6 @@ ALONG = np.arange(2, 8)[:, None, None] / 8  # where on a line between two joints
 CLOTHING_ENDS = np.array(
     [(SHOULDERS, HIPS[::-1]), (HIPS, KNEES), (SHOULDERS, ELBOWS), (ELBOWS, WRISTS), (KNEES, ANKLES)]
 ).swapaxes(0, 1)
-
-
-def depths_at(pixels: Array, depth_m: Array) -> Array:
-    """The depth under each of (..., 2) pixels; NaN off the image."""
-    inside = np.asarray(((pixels >= 0) & (pixels < depth_m.shape[::-1])).all(axis=-1))
-    at = np.where(inside[..., None], pixels, 0).astype(int)
-    return np.where(inside, depth_m[at[..., 1], at[..., 0]], np.nan)
 
 
 def joint_depths(pixels: Array, depth_m: Array, lens: Lens, guessed_m: Array) -> Array | None:
@@ -104,12 +99,13 @@ class Lifter:
             seen &= ~_below_view(pixels, lens.height)
             pixels[~seen] = np.nan
             rays = lens.rays(pixels)
+            seen &= ~np.isnan(rays[:, 0])
             rays[~seen] = np.nan
             rough_m = distance_from_proportions(rays[None])
             if seen.sum() < MIN_JOINTS - seen[:3].all() or not seen[SHOULDERS].any() or not 0.2 < rough_m[0] < 100:
                 continue
             [guessed_m] = self._guess(rays[None], rough_m)
-            if depth_m is not None and _is_tiny(pixels, depth_m, guessed_m):
+            if depth_m is not None and (_is_tiny(pixels, depth_m, guessed_m) or is_flat(pixels, depth_m, lens)):
                 continue
             depths = None if depth_m is None else self._measure(pixels, depth_m, lens, guessed_m)
             joints = rays * (guessed_m if depths is None else depths)[:, None]

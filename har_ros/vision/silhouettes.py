@@ -3,7 +3,8 @@
 import cv2
 import numpy as np
 
-from har_ros.observations import Body, Frame, Lens
+from har_ros.lens import Lens
+from har_ros.observations import Body, Frame
 from har_ros.skeleton import HIPS, SHOULDERS, Array, segments
 
 SETTLE_S = 1.0  # the background model learns this fast after a cut, then slows down

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from har_ros.observations import Frame, Lens
+from har_ros.observations import Frame
 from har_ros.skeleton import Array
 
 QUARTER = np.array([[0, 1, 0], [-1, 0, 0], [0, 0, 1]])  # takes optical vectors along with an anticlockwise turn
@@ -28,7 +28,7 @@ def turned(frame: Frame, turns: int) -> Frame:
     lens = frame.lens
     assert lens is not None
     for _ in range(turns):
-        lens = Lens(lens.height, lens.width, lens.fy, lens.fx, lens.cy, lens.width - lens.cx)
+        lens = lens.turned()
     images = {name: getattr(frame, name) for name in ("colour", "depth_m", "channel")}
     upright = {name: np.rot90(image, turns).copy() for name, image in images.items() if image is not None}
     return replace(frame, lens=lens, **upright)

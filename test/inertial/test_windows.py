@@ -19,8 +19,8 @@ def motion(time_s):
 def windows(times_s, stamp=lambda time_s: time_s, reading=motion):
     faults = Faults()
     stage = Wearables(faults)
-    found = (stage.update(ImuSample(stamp(t), stamp(t), "ann", "right_wrist", reading(t))) for t in times_s)
-    return list(filter(None, found)), " ".join(faults.counts)
+    found = [one for t in times_s for one in stage.update(ImuSample(stamp(t), stamp(t), "ann", "waist", reading(t)))]
+    return found + stage.flush(np.inf), " ".join(faults.counts)
 
 
 @pytest.mark.parametrize("rate_hz", [25, 50, 104, 1000])
@@ -34,22 +34,36 @@ def test_any_rate_is_resampled_to_50_hz_without_gaps(rate_hz):
 
 def test_ten_samples_with_one_stamp_are_spread_out_again():
     found, causes = windows(np.arange(1, 200) / 50, stamp=lambda time_s: np.ceil(round(time_s * 5, 6)) / 5)
-    for window in found[1:]:
+    for window in (one for one in found if one.stamp_s > 0.41):
         expected = [motion(window.stamp_s - back / 50) for back in range(len(window.samples))]
         np.testing.assert_allclose(window.samples[::-1], expected, atol=0.01)
     assert len(found) > 15 and "bursts" in causes
 
 
-@pytest.mark.parametrize(
-    ("scale", "cause"),
-    [
-        ([1 / g] * 3 + [1] * 3, "acceleration_unit"),
-        ([1] * 3 + [57.3] * 3, "rotation_unit"),
-    ],
-)
-def test_wrong_units_are_withheld_and_named(scale, cause):
-    found, causes = windows(np.arange(0, 3, 0.02), reading=lambda time_s: motion(time_s) * scale)
-    assert len(found) <= 1 and cause in causes
+@pytest.mark.parametrize("batch_s", [0.7, 1, 3, 10])
+def test_batches_that_are_stamped_on_arrival_are_spread_out_again(batch_s):
+    times_s = np.arange(1, round(200 * batch_s) + 1) / 50
+    found, _ = windows(times_s, stamp=lambda time_s: np.ceil(round(time_s / batch_s, 6)) * batch_s)
+    later = [window for window in found if window.stamp_s > batch_s + 0.01]
+    np.testing.assert_allclose([one.samples[-1] for one in later], [motion(one.stamp_s) for one in later], atol=0.01)
+    assert sum(len(window.samples) for window in found) == len(times_s)
+
+
+def test_nothing_is_made_up_for_a_dropout():
+    found, _ = windows(np.r_[0:2:0.02, 4:6:0.02])
+    np.testing.assert_allclose([one.samples[-1] for one in found], [motion(one.stamp_s) for one in found], atol=0.01)
+    assert not [one for one in found if 2 < one.stamp_s <= 4] and sum(len(one.samples) for one in found) > 190
+
+
+def test_acceleration_in_g_is_withheld_and_named():
+    found, causes = windows(np.arange(0, 3, 0.02), reading=lambda time_s: motion(time_s) / g)
+    assert not found and "acceleration_unit" in causes
+
+
+@pytest.mark.parametrize(("factor", "cause"), [(57.3, "rotation_unit"), (np.nan, "NaN")])
+def test_a_gyroscopes_fault_costs_only_its_own_readings(factor, cause):
+    found, causes = windows(np.arange(0, 3, 0.02), reading=lambda time_s: motion(time_s) * np.repeat([1, factor], 3))
+    assert len(found) > 25 and not any(one.samples[:, 3:].any() for one in found[1:]) and cause in causes
 
 
 def test_an_accelerometer_alone_is_accepted():
@@ -62,7 +76,7 @@ def test_an_accelerometer_alone_is_accepted():
 def test_one_wild_gyroscope_sample_costs_its_own_window_at_most(rate_hz, glitch, lost):
     times_s = np.arange(3 * rate_hz) / rate_hz
     found, _ = windows(times_s, reading=lambda t: np.array([0, 0, g, *glitch]) if t == 1 else motion(t))
-    assert len(found) >= len(windows(times_s)[0]) - lost
+    assert sum(one.samples[:, 3:].any() for one in found) >= len(windows(times_s)[0]) - lost
 
 
 @pytest.mark.parametrize(("speed_rad_s", "radius_m"), [(3, 0), (3, 0.7), (6, 0.3)])
@@ -72,8 +86,8 @@ def test_turning_on_the_spot_is_plausible(speed_rad_s, radius_m):
 
 
 def test_rotation_that_gravity_does_not_show_is_withheld_only_briefly():
-    found, causes = windows(np.arange(0, 5, 0.02), reading=lambda t: np.array([0, 0, g, 3 * (t < 2), 0, 0]))
-    stamps_s = np.array([window.stamp_s for window in found])
+    found, causes = windows(np.arange(0, 5, 0.02), reading=lambda t: np.array([0, 0, g, 3 * (t < 2), 0.01, 0]))
+    stamps_s = np.array([window.stamp_s for window in found if window.samples[:, 3:].any()])
     assert "rotation_unit" in causes and not ((stamps_s > 1.1) & (stamps_s < 2)).any() and (stamps_s > 3.5).sum() > 10
 
 

@@ -124,4 +124,4 @@ def test_a_jolt_is_no_fall_while_the_camera_sees_the_wearer_upright(model, trial
     imu = trial("forwardfall", "waist").imu
     inputs = [ImuSample(n / 50, n / 50, "ann", "waist", one) for n, one in enumerate(imu)]
     inputs = sorted(inputs + [frame(n / 10, person()) for n in range(len(imu) // 5)], key=lambda one: one.stamp_s)
-    assert not alarms(events_in(inputs, model, Settings().changed("recognizer", {"worn_by": ["ann=nearest"]})))
+    assert not alarms(events_in(inputs, model, Settings().changed("recognizer", {"worn_by": ["ann=1"]})))

@@ -99,8 +99,8 @@ def test_a_wave_counts_with_either_hand_and_from_a_child(model, utd, views):
 def test_one_missing_tick_does_not_erase_a_wearables_history():
     histories, wearable = Histories(), ("wearer", "right_wrist")
     for number in range(20):
-        histories.add(Tick(number / 10, {}, {} if number == 15 else {wearable: np.ones((5, 6))}))
-    assert len(histories.wearables[wearable]) == 20
+        histories.add(Tick(number / 10, {}, {} if number == 15 else {wearable: np.ones((1, 5, 6))}))
+    assert len(histories.wearables[wearable]) == 19
 
 
 def test_a_new_belief_memory_reaches_people_who_are_already_in_view(model, utd):

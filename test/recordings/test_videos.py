@@ -1,6 +1,8 @@
 import os
 import struct
+from fractions import Fraction
 
+import av
 import cv2
 import numpy as np
 import pytest
@@ -9,8 +11,7 @@ from har_ros.errors import HarError
 from har_ros.faults import Faults
 from har_ros.observations import Frame
 from har_ros.pipeline import Output
-from har_ros.recordings.annotated_video import CODECS, AnnotatedVideo
-from har_ros.recordings.containers import is_signed
+from har_ros.recordings.annotated_video import SUFFIXES, AnnotatedVideo, is_annotated_video
 from har_ros.recordings.video import Video
 
 NOISE = np.random.default_rng(0).integers(0, 255, (60, 48, 64, 3), np.uint8)
@@ -18,7 +19,9 @@ NOISE = np.random.default_rng(0).integers(0, 255, (60, 48, 64, 3), np.uint8)
 
 def written(path):
     """Six seconds at 10 frames a second."""
-    writer = cv2.VideoWriter(str(path), cv2.VideoWriter.fourcc(*CODECS[path.suffix]), 10, (64, 48))
+    writer = cv2.VideoWriter(
+        str(path), cv2.VideoWriter.fourcc(*("MJPG" if path.suffix == ".avi" else "mp4v")), 10, (64, 48)
+    )
     for image in NOISE:
         writer.write(image)
     writer.release()
@@ -60,10 +63,23 @@ def test_a_hole_in_the_middle_is_named(tmp_path):
     assert "no frames from" in "".join(faults.counts)
 
 
-@pytest.mark.parametrize("suffix", CODECS)
+@pytest.mark.parametrize("suffix", SUFFIXES)
 def test_an_annotated_video_plays_and_is_known_as_ours_under_a_latin_1_name(tmp_path, suffix):
     annotated = AnnotatedVideo(path := tmp_path / (os.fsdecode(b"caf\xe9") + suffix), 0)
     for number in range(4):
         annotated.add(Output(Frame(number / 30, number / 30, NOISE[number])))
     annotated.close()
-    assert len(list(Video(path))) == 4 and is_signed(path) and not is_signed(written(tmp_path / f"theirs{suffix}"))
+    assert len(list(Video(path))) == 4 and is_annotated_video(path)
+    assert not is_annotated_video(written(tmp_path / f"theirs{suffix}"))
+    with av.open(str(path)) as container:
+        assert (container.streams.video[0].codec.name, container.streams.video[0].pix_fmt) == ("h264", "yuv420p")
+
+
+def test_pixels_that_are_not_square_are_made_so(tmp_path):
+    with av.open(str(path := tmp_path / "anamorphic.mp4"), "w") as container:
+        stream = container.add_stream("h264", 10, width=64, height=48)
+        stream.codec_context.sample_aspect_ratio = Fraction(3, 2)
+        for image in NOISE[:5]:
+            container.mux(stream.encode(av.VideoFrame.from_ndarray(image, "bgr24")))
+        container.mux(stream.encode())
+    assert {frame.colour.shape for frame in Video(path)} == {(48, 96, 3)}

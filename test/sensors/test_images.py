@@ -9,7 +9,8 @@ from pictures import COLOUR, DEPTH_MM, colour_variants, compressed, depth_varian
 from har_ros.errors import HarError
 from har_ros.faults import Faults
 from har_ros.recordings.recording import open_bag
-from har_ros.sensors.images import DEPTH_HEADER, decode_colour, decode_depth, decode_lens, is_depth
+from har_ros.sensors.camera_info import decode_lens
+from har_ros.sensors.images import DEPTH_HEADER, decode_colour, decode_depth, is_depth
 from har_ros.simulation import rig
 from har_ros.simulation.bags import MESSAGES
 
@@ -127,6 +128,6 @@ def test_a_corrupt_or_huge_compressed_image_is_refused():
 
 
 def test_zero_camera_info_is_refused():
-    assert decode_lens(MESSAGES.info(rig.LENS, HEADER)) == rig.LENS
+    assert decode_lens(MESSAGES.info(rig.LENS, HEADER), Faults()) == rig.LENS
     with pytest.raises(HarError, match="calibrate"):
-        decode_lens(MESSAGES.make("sensor_msgs/CameraInfo"))
+        decode_lens(MESSAGES.make("sensor_msgs/CameraInfo"), Faults())

@@ -1,4 +1,5 @@
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -163,3 +164,31 @@ def test_the_approach_pose_is_in_front_on_the_floor_and_faces_them():
     pose = scene.attention[0].approach
     np.testing.assert_allclose(pose[:3, 3], (1, 0.99, 1.8), atol=0.05)
     np.testing.assert_allclose(pose[:3, [0, 2]].T, [(0, 0, 1), (0, -1, 0)], atol=0.02)
+
+
+def test_a_couple_who_both_face_the_robot_are_engaged_and_no_group():
+    scene = still(turned(person(-0.3, 1.6), 10), turned(person(0.3, 1.6), -10), seconds=6)
+    assert [one.engagement for one in scene.attention] == [Level.ENGAGED] * 2 and not scene.groups
+
+
+@pytest.mark.parametrize(("above_m", "groups"), [(0, 1), (0.5, 1), (2.7, 0)])
+def test_people_on_two_floors_are_no_group(above_m, groups):
+    pair = turned(person(-0.55, 5), 90), turned(person(0.55, 5), -90) - (0, above_m, 0)
+    assert len(still(*pair, seconds=4).groups) == groups
+
+
+@pytest.mark.parametrize(
+    ("then", "phase", "is_wanted"),
+    [("clap", "ended", False), ("wave", "ended", True), ("fall", "ended", True), ("clap", "withdrawn", True)],
+)
+def test_after_a_stop_the_robot_stays_away_until_they_call_or_fall(then, phase, is_wanted):
+    stop = Event(1, "started", "action", "stop", 0.9, 3, 3, 3, 3, (1,))
+    said = {30: stop, 40: replace(stop, phase=phase, stamp_s=4), 300: replace(stop, id=2, label=then, stamp_s=30)}
+    perception, observer, attention = Perception(Settings()), Observer(), []
+    for n in range(305):
+        attention += observer.scene(*perception.update(frame(n / 10, person(z=2)))).attention or [None]
+        observer.hear(None, [said[n]] if n in said else [])
+    assert attention[29].engagement == Level.ENGAGED and attention[35].gesture_at_robot == "stop"
+    halted = attention[32 : 40 if phase == "withdrawn" else 300]
+    assert all(one.approach is None and one.engagement == Level.DISENGAGED for one in halted)
+    assert (attention[-1].approach is not None) == is_wanted

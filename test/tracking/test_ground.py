@@ -1,5 +1,6 @@
 from dataclasses import replace
 
+import cv2
 import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
@@ -7,15 +8,16 @@ from staging import ended, frame, labels, person
 
 from har_ros.benchmarks.camera.moving_camera import driving
 from har_ros.benchmarks.camera.orientation import CAMERA, MOUNTINGS, mounted, seen_by
-from har_ros.datasets import rgbd, sbu
+from har_ros.datasets import rgbd, sbu, utkinect
 from har_ros.evaluation.streams import Staging, stream_of
-from har_ros.observations import LEVEL_UP
+from har_ros.observations import LEVEL_UP, View
 from har_ros.pipeline import Perception, events_in
 from har_ros.recordings.video import Video
 from har_ros.sensors.transforms import Transforms
 from har_ros.settings import CameraSettings, Settings
 from har_ros.vision.camera import prepare
 from har_ros.vision.floor import floor_in
+from har_ros.vision.verticals import edge_angle_rad
 
 
 def last_people(frames):
@@ -26,7 +28,9 @@ def last_people(frames):
 @pytest.mark.parametrize("has_tf", [False, True])
 @pytest.mark.parametrize("mounting", MOUNTINGS)
 def test_skeletons_from_a_turned_camera_give_the_same_events(model, clips, utd, mounting, has_tf):
-    for clip in (utd("wave"), next(clip for clip in clips(sbu) if clip.label == "hug" and clip.fold == "2")):
+    hug = next(clip for clip in clips(sbu) if clip.label == "hug" and clip.fold == "2")
+    # Without TF, one person who stays in place might be lying.
+    for clip in [hug] if "rolled" in mounting and not has_tf else [utd("wave"), hug]:
         inputs = seen_by(stream_of([clip], Staging(wearable=False)).inputs, MOUNTINGS[mounting])
         assert labels(events_in(inputs, model, transforms=mounted(MOUNTINGS[mounting]) if has_tf else None)) == [
             clip.label
@@ -46,11 +50,36 @@ def test_images_from_a_turned_camera_are_turned_upright(model, data, pose_model,
 @pytest.mark.parametrize("facing_deg", [0, 90])
 def test_someone_who_lies_is_not_turned_upright(was_standing, facing_deg):
     lying = person(z=0) @ Rotation.from_euler("yz", [facing_deg, 90], degrees=True).as_matrix().T + (0, 0.9, 3)
-    stirring = [
-        lying + np.outer(np.arange(13) == 6, (0, -0.03 * n * (was_standing or facing_deg > 0), 0)) for n in range(15)
-    ]
+    stirring = [lying + np.outer(np.arange(13) == 6, (0, -0.03 * n, 0)) for n in range(15)]
     people = last_people(frame(n / 10, pose) for n, pose in enumerate([person()] * 10 * was_standing + stirring))
     np.testing.assert_array_equal(people.ground.up, LEVEL_UP)
+
+
+@pytest.mark.parametrize("has_depth", [False, True])
+@pytest.mark.parametrize("roll_deg", [40, 90, 180])
+def test_only_walking_shows_that_one_person_is_seen_by_a_rolled_camera(clips, roll_deg, has_depth):
+    roll = Rotation.from_euler("z", roll_deg, degrees=True).as_matrix()
+    walk = [one.bodies[0].joints for one in clips(utkinect)[0].frames if one.stamp_s < 6]
+    staying, walking = (
+        last_people(frame(n / 14, pose @ roll.T, has_depth=has_depth) for n, pose in enumerate(poses)).ground.up
+        for poses in ([person()] * 40, walk)
+    )
+    assert staying @ LEVEL_UP == 1 and walking @ roll @ LEVEL_UP > 0.95
+
+
+@pytest.mark.parametrize(("edges_deg", "up_deg"), [(38, 38), (0, 0), (None, 0)])
+def test_the_rooms_edges_tell_a_rolled_camera_from_someone_who_leans(edges_deg, up_deg):
+    pose = person() @ Rotation.from_euler("z", 42, degrees=True).as_matrix().T
+    view = View(edge_angle_rad=edges_deg and np.radians(edges_deg))
+    up = last_people(replace(frame(n / 10, pose, has_depth=False), view=view) for n in range(20)).ground.up
+    assert np.degrees(np.arctan2(up[0], -up[1])) == pytest.approx(up_deg)
+
+
+@pytest.mark.parametrize("clockwise_deg", [0, 25, -30])
+def test_the_angle_of_a_real_rooms_edges_is_found(data, clockwise_deg):
+    grey = prepare(next(iter(Video(data / "ur_fall" / "adl-01-cam0.mp4"))), CameraSettings()).channel
+    turned = cv2.warpAffine(grey, cv2.getRotationMatrix2D((160, 120), -clockwise_deg, 1.5), (320, 240))
+    assert np.degrees(edge_angle_rad(turned)) == pytest.approx(clockwise_deg, abs=3)
 
 
 def test_the_floor_is_found_in_real_depth_but_a_sofa_is_none(data):

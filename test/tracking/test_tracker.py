@@ -140,3 +140,23 @@ def test_real_limbs_that_pass_each_other_are_not_taken_for_a_flip(utd, label):
     unnamed = [replace(one, bodies=[replace(body, source_id=None) for body in one.bodies]) for one in frames]
     for theirs, ours in zip(tracked(frames)[5:], tracked(unnamed)[5:], strict=True):
         np.testing.assert_allclose(ours.people[0].joints, theirs.people[0].joints)
+
+
+@pytest.mark.parametrize("has_depth", [False, True])
+@pytest.mark.parametrize("seed", range(3))
+def test_children_who_jump_side_by_side_keep_one_track_each(seed, has_depth):
+    rng, times_s = np.random.default_rng(seed), np.arange(80) / 10
+    take_off_m_s, phases_s = rng.uniform(2.2, 3.4, 3), rng.uniform(0, 1, 3)
+    airborne_s = (times_s[:, None] + phases_s) % (take_off_m_s / 4.9 + 0.25)
+    heights_m = np.maximum(take_off_m_s * airborne_s - 4.9 * airborne_s**2, 0) * (times_s[:, None] > 1)
+    frames = [
+        frame(time_s, *(0.62 * person(z=0) + (0.55 * k, 0.4 - own[k], 3) for k in range(3)), has_depth=has_depth)
+        for time_s, own in zip(times_s, heights_m, strict=True)
+    ]
+    assert {tuple(ids(people)) for people in tracked(frames)[3:]} == {(1, 2, 3)}
+
+
+def test_someone_who_is_lost_on_the_way_down_sinks_no_further():
+    frames = [frame(n / 10, person() + (0, 0.2 * max(n - 10, 0), 0)) for n in range(15)]
+    people = tracked(frames + [frame(n / 10) for n in range(15, 40)])
+    assert people[-1].people[0].position[1] < people[14].people[0].position[1] + 0.25

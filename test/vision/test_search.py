@@ -14,6 +14,7 @@ from har_ros.datasets import check_videos, rgbd
 from har_ros.datasets.video_poses import bodies_in
 from har_ros.faults import Faults
 from har_ros.features.geometry import facing, unit
+from har_ros.observations import People
 from har_ros.pipeline import Perception
 from har_ros.recordings.video import Video
 from har_ros.settings import Settings, TrackerSettings
@@ -30,7 +31,7 @@ def at_30_hz(frames):
 
 def people_in(frames):
     perception = Perception(Settings())
-    return [one for sensed in frames for one in perception.update(sensed)]
+    return [one for sensed in frames for one in perception.update(sensed) if isinstance(one, People)]
 
 
 @pytest.fixture
@@ -93,8 +94,23 @@ LEGLESS = np.array([1, np.nan, 1, 1, np.nan])[:, None]
         ([BLUE, RED], 5, RED, 60, 2),
         ([RED], 5, RED * 1.17, 60, 1),
         ([RED], 5, RED * 1.17 * LEGLESS, 60, 2),
+        ([RED * 0.1], 5, BLUE * 0.1, 60, 2),
+        ([RED * 0.3], 5, RED * 0.2, 60, 2),
+        ([RED * 0.4], 5, RED * 0.42, 60, 1),
     ],
-    ids=["the same", "another", "forgotten", "switched off", "twins", "one of two", "brighter", "a like top"],
+    ids=[
+        "the same",
+        "another",
+        "forgotten",
+        "switched off",
+        "twins",
+        "one of two",
+        "brighter",
+        "a like top",
+        "dark",
+        "dim",
+        "dim and the same",
+    ],
 )
 def test_who_gets_an_id_back(leavers, away_s, returner, remember_s, expected):
     tracker = Tracker(TrackerSettings(remember_s=remember_s))

@@ -16,7 +16,8 @@ from har_ros.datasets.files import find
 from har_ros.datasets.video_poses import bodies_in
 from har_ros.errors import HarError
 from har_ros.faults import Faults
-from har_ros.observations import Bodies, Frame, Lens, People
+from har_ros.lens import Lens
+from har_ros.observations import Bodies, Frame, People
 from har_ros.settings import Settings
 from har_ros.skeleton import Array, unlevel
 from har_ros.tracking.tracker import Tracker

@@ -1,0 +1,60 @@
+"""One person who has fallen or was found lying, and what is known of whether they are still on the floor."""
+
+import math
+from dataclasses import dataclass, field
+
+from har_ros.features.histories import Histories
+from har_ros.features.sequences import HIDDEN, JOINTS, NO_DEPTH, TICK_S
+from har_ros.observations import Event
+from har_ros.recognition.rising import FeltRising, SeenRising
+from har_ros.recognition.vacancy import Place
+
+LYING_S, RISING_S = 1.5, 0.8
+SETTLING_S = 4.0  # after a fall, in which they may still be on their way down
+
+
+@dataclass(eq=False)
+class Casualty:
+    known_s: float  # when a sensor last told whether they are down
+    person: int | None = None
+    wearers: tuple[str, ...] = ()
+    events: dict[str, Event] = field(default_factory=dict)  # the open ones, by label
+    fell_s: float = -math.inf
+    down_s: float = 0.0  # for how long they have seemed to be down; negative: up
+    watched_s: float = 0.0  # since they fell, without the time in which every sensor was silent
+    place: Place | None = None
+    seen: SeenRising | None = None
+    felt: FeltRising | None = None
+
+    @property
+    def is_lying(self) -> bool:
+        return self.down_s >= LYING_S
+
+    @property
+    def has_left(self) -> bool:
+        """They were seen or felt to be up, or their place is seen empty."""
+        return self.down_s < -RISING_S or bool(self.place and self.place.is_empty)
+
+    def follow(self, histories: Histories) -> None:
+        """Not knowing changes nothing, except that someone who falls out of sight is taken to be down."""
+        self.watched_s += TICK_S
+        is_up = self._is_seen_up(histories)
+        if is_up is None and self.felt:
+            is_up = self.felt.is_up(histories.worn_by(self.wearers))
+        if is_up is not None:
+            self.known_s = histories.stamp_s
+        elif self.place and self.down_s >= 0:
+            is_up = False
+        if is_up is not None:
+            self.down_s = min(self.down_s, 0) - TICK_S if is_up else max(self.down_s, 0) + TICK_S
+
+    def _is_seen_up(self, histories: Histories) -> bool | None:
+        if self.person not in histories.people or (frame := histories.frame) is None:
+            return None
+        poses = histories.people[self.person]
+        joints, has_depth = poses[-1][JOINTS] @ frame.axes, not poses[-1][NO_DEPTH]
+        self.place, self.seen = self.place or Place(joints, has_depth), self.seen or SeenRising(poses, frame)
+        if poses[-1][HIDDEN] > 0.5:
+            return None
+        self.place.seen(joints, has_depth)
+        return self.seen.is_up(poses[-1], frame)
