@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -169,7 +169,8 @@ def check_replaceable(folder: Path) -> None:
 
 def _label(name: str, entry: dict[str, Any]) -> Label:
     """A property that is newer than the manifest is taken from the table."""
-    return Label(**asdict(label_of(name, entry["kind"])) | entry | {"silences": tuple(entry["silences"])})
+    known = asdict(label_of(name, entry["kind"])) | entry
+    return replace(Label(**known), silences=tuple(known["silences"]))
 
 
 def _read(folder: Path, name: str, digest: str) -> bytes:

@@ -89,17 +89,13 @@ class FallDetector:
         return [event for one in list(self.casualties) for event in self._dismiss(one, self._now_s)]
 
     def _suspects(self, histories: Histories, matcher: WearerMatcher) -> list[Suspect]:
-        """Someone who is seen upright did not fall. Unless they surely wear that wearable, another person may have."""
+        """A wearable goes with a person in view only if that is sure enough for the camera to overrule it."""
         worn: dict[int, tuple[str, ...]] = dict.fromkeys(histories.people, ())
-        unseen, casualty_of = [], {wearer: one for one in self.casualties for wearer in one.wearers}
+        unseen = []
         for wearer in sorted({wearer for wearer, _ in histories.wearables}):
-            person = matcher.person_of.get(wearer)
-            if person and _is_seen_upright(histories.people[person][-1]):
-                own = histories.worn_by([wearer])
-                is_denied = matcher.is_guessed(wearer) or (not matcher.is_fixed(wearer) and _has_tipped(own))
-                person = None if is_denied else person
-            if person and matcher.is_guessed(wearer) and wearer in casualty_of:
-                person = person if casualty_of[wearer].person == person else None
+            person = None if matcher.is_guessed(wearer) else matcher.person_of.get(wearer)
+            if person and not matcher.is_fixed(wearer) and _is_seen_upright(histories.people[person][-1]):
+                person = None if _has_tipped(histories.worn_by([wearer])) else person  # then it is someone else's
             if person:
                 worn[person] += (wearer,)
             else:
