@@ -46,7 +46,7 @@ def model():
 @pytest.fixture(scope="session")
 def clips(data):
     """`clips(dataset_module)`, read once."""
-    from har_ros.datasets.catalogue import clips_of
+    from har_ros.lab.datasets.catalogue import clips_of
 
     return lambda dataset: clips_of(dataset.NAME, data)
 
@@ -54,6 +54,6 @@ def clips(data):
 @pytest.fixture(scope="session")
 def utd(clips):
     """`utd("wave")`: one subject's first take of an action."""
-    from har_ros.datasets import utd_mhad
+    from har_ros.lab.datasets import utd_mhad
 
     return lambda label, subject=1: next(c for c in clips(utd_mhad) if (c.label, c.fold) == (label, str(subject)))

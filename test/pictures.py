@@ -4,8 +4,8 @@ import cv2
 import numpy as np
 from staging import person
 
+from har_ros.lab.benchmarks.bags import MESSAGES
 from har_ros.simulation import rig
-from har_ros.simulation.bags import MESSAGES
 
 COLOUR, DEPTH_MM = (cv2.resize(image, (160, 120), interpolation=cv2.INTER_NEAREST) for image in rig.film([person()]))
 COLOUR = cv2.GaussianBlur(COLOUR, (0, 0), 2)

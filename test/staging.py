@@ -4,14 +4,14 @@ from dataclasses import replace
 
 import numpy as np
 
+from har_ros.lab.benchmarks.bags import MESSAGES, write_bag
 from har_ros.observations import Bodies, Body, ImuSample
 from har_ros.pipeline import events_in
 from har_ros.recordings.labels import write_labels
 from har_ros.sensors.drivers import Driver
 from har_ros.settings import Settings
-from har_ros.simulation.bags import MESSAGES, write_bag
 from har_ros.skeleton import unlevel
-from har_ros.training.synthesis.motions import AT_EASE
+from har_ros.teaching.synthesis.motions import AT_EASE
 
 EPOCH_S = 1.6e9
 MARKERS_ONLY = Driver("", "", "", "")

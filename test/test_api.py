@@ -14,7 +14,7 @@ from typer.testing import CliRunner
 
 from har_ros.api import HarError, Pipeline, recognise
 from har_ros.cli.main import app
-from har_ros.evaluation.streams import Staging, stream_of
+from har_ros.lab.benchmarks.streams import Staging, stream_of
 from har_ros.observations import Bodies, ImuSample
 from har_ros.recordings.video import Video
 from har_ros.simulation import rig

@@ -15,16 +15,16 @@ def convert(
     overwrite: options.Overwrite = False,
 ) -> None:
     """Export the networks of a deep method's 0.1 model, once. Other models load as they are."""
+    from har_ros.lab.training.method import needing_pytorch
     from har_ros.models.model import Model, check_replaceable, taught_labels
     from har_ros.progress import say
-    from har_ros.training.method import needing_pytorch
 
     options.refuse_clashes([out], [model])
     check_replaceable(out)
     if taught_labels(out) and not overwrite:
         raise HarError(f"{out} holds a model with taught classes; choose another folder, or give --overwrite")
     with needing_pytorch("har convert"):
-        from har_ros.training import conversion
+        from har_ros.lab.training import conversion
     converted = Model.load(model, conversion.convert)
     converted.save(out)
     say(f"wrote {out}, with {len(converted.labels)} labels")

@@ -47,20 +47,20 @@ def train(
     gyroscope_unit: options.GyroscopeUnit = "",
 ) -> None:
     """Teach the model your own classes from labelled recordings, or build one from the public data sets."""
-    from har_ros.datasets.own import LabelledRecording
-    from har_ros.datasets.unlabelled import read_unlabelled
     from har_ros.evaluation.tables import cost_text, score_text
     from har_ros.features.sequences import PERSON
+    from har_ros.lab.datasets.unlabelled import read_unlabelled
+    from har_ros.lab.training import public
+    from har_ros.lab.training.trainer import checked_method
     from har_ros.models.model import Model, check_replaceable, taught_labels
     from har_ros.parallel import DEFAULT_JOBS, in_parallel
     from har_ros.progress import say
     from har_ros.recordings.csv_options import CsvOptions
     from har_ros.recordings.recording import with_labels
-    from har_ros.training import public
-    from har_ros.training.config import DEFAULT_METHOD, TrainingConfig
-    from har_ros.training.cross_validation import teach_and_score
-    from har_ros.training.teaching import COST
-    from har_ros.training.trainer import checked_method
+    from har_ros.teaching.config import DEFAULT_METHOD, TrainingConfig
+    from har_ros.teaching.cross_validation import teach_and_score
+    from har_ros.teaching.labelled_recording import LabelledRecording
+    from har_ros.teaching.teach import COST
 
     if bool(sources) == bool(data):
         raise HarError("give either your own recordings, or --data with the public data sets")

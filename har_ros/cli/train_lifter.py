@@ -16,13 +16,13 @@ def train_lifter(
     seed: options.Seed = 0,
 ) -> None:
     """Rebuild the network that guesses joints' depths without a depth camera."""
-    from har_ros.datasets.catalogue import DATASETS, tracked_of
+    from har_ros.lab.datasets.catalogue import DATASETS, tracked_of
+    from har_ros.lab.training.method import needing_pytorch
     from har_ros.output import whole_file
     from har_ros.progress import progress
-    from har_ros.training.method import needing_pytorch
 
     with needing_pytorch("training the lifter"):
-        from har_ros.training import lifter
+        from har_ros.lab.training import lifter
 
     with whole_file(out, lambda _: overwrite) as draft:
         # Only the tuning people, so that it has seen nobody on whom a figure is reported.

@@ -7,13 +7,13 @@ import numpy as np
 from har_ros.errors import HarError
 from har_ros.features.geometry import placed
 from har_ros.features.sequences import JOINTS, PAIR, PERSON, SAMPLES_PER_TICK, TICK_HZ, at_ticks, blend
+from har_ros.lab.training.synthesis.ragdoll import falls
 from har_ros.labels import FALL
 from har_ros.models.model import MOTIONS, Model
 from har_ros.recordings.labels import Span
 from har_ros.skeleton import ANKLES, Array, unlevel
-from har_ros.training.synthesis.gestures import Gesture, gesture
-from har_ros.training.synthesis.motions import AT_EASE
-from har_ros.training.synthesis.ragdoll import falls
+from har_ros.teaching.synthesis.gestures import Gesture, gesture
+from har_ros.teaching.synthesis.motions import AT_EASE
 
 SCRIPT = ("handshake", "kick", "exchange", "push", "wave", "offer", FALL)
 PLACEMENT = "right_wrist"

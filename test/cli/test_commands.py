@@ -18,8 +18,8 @@ from staging import bag_of, frame, person
 from typer.testing import CliRunner
 
 from har_ros.cli.main import app
-from har_ros.datasets import sbu
-from har_ros.evaluation.streams import Staging, stream_of
+from har_ros.lab.benchmarks.streams import Staging, stream_of
+from har_ros.lab.datasets import sbu
 from har_ros.observations import ImuSample
 
 

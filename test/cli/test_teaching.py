@@ -8,15 +8,15 @@ import pytest
 from command import har
 from staging import bag_of, ended, labels
 
-from har_ros.datasets.own import LabelledRecording
-from har_ros.evaluation.streams import Staging, stream_of
+from har_ros.lab.benchmarks.streams import Staging, stream_of
 from har_ros.models.model import EXAMPLES, Model
 from har_ros.pipeline import Perception, events_in
 from har_ros.recordings.labels import Span
 from har_ros.settings import Settings
 from har_ros.skeleton import MIRRORED
-from har_ros.training.config import TrainingConfig
-from har_ros.training.teaching import teach
+from har_ros.teaching.config import TrainingConfig
+from har_ros.teaching.labelled_recording import LabelledRecording
+from har_ros.teaching.teach import teach
 
 
 def backwards(joints, _):

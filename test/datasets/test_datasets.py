@@ -5,9 +5,12 @@ import cv2
 import numpy as np
 import pytest
 
-from har_ros.benchmarks.bench import Bench
-from har_ros.benchmarks.hmdb51 import splits
-from har_ros.datasets import (
+from har_ros.errors import HarError
+from har_ros.features.geometry import facing
+from har_ros.lab.benchmarks.bench import Bench
+from har_ros.lab.benchmarks.hmdb51 import splits
+from har_ros.lab.benchmarks.streams import joints_of
+from har_ros.lab.datasets import (
     cad60,
     files,
     hapt,
@@ -21,13 +24,10 @@ from har_ros.datasets import (
     utd_mhad,
     utkinect,
 )
-from har_ros.datasets.catalogue import track
-from har_ros.errors import HarError
-from har_ros.evaluation.streams import joints_of
-from har_ros.features.geometry import facing
+from har_ros.lab.datasets.catalogue import track
+from har_ros.lab.training import public
 from har_ros.skeleton import Joint, level, segments
-from har_ros.training import public
-from har_ros.training.config import TrainingConfig
+from har_ros.teaching.config import TrainingConfig
 
 
 def test_each_set_is_read_whole(clips, data):

@@ -5,11 +5,11 @@ from scipy.constants import g
 from har_ros.errors import HarError
 from har_ros.faults import Faults
 from har_ros.inertial.windows import Wearables
+from har_ros.lab.benchmarks.bags import MESSAGES
 from har_ros.observations import ImuSample
 from har_ros.recordings.recording import Reading, open_recording
 from har_ros.sensors.wearable import WearableDecoder
 from har_ros.settings import ImuSettings, Settings
-from har_ros.simulation.bags import MESSAGES
 
 
 def motion(time_s):
@@ -92,7 +92,7 @@ def test_rotation_that_gravity_does_not_show_is_withheld_only_briefly():
 
 
 def test_no_real_recording_is_withheld(clips, data):
-    from har_ros.datasets import utd_mhad
+    from har_ros.lab.datasets import utd_mhad
 
     for clip in clips(utd_mhad)[::7]:
         assert windows(np.arange(len(clip.imu)) / 50, reading=lambda t, imu=clip.imu: imu[round(t * 50)])[1] == ""

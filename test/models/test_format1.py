@@ -11,9 +11,9 @@ from staging import bag_of, ended, labels
 from typer.testing import CliRunner
 
 from har_ros.cli.main import app
-from har_ros.datasets import sbu
 from har_ros.errors import HarError
-from har_ros.evaluation.streams import Staging, stream_of
+from har_ros.lab.benchmarks.streams import Staging, stream_of
+from har_ros.lab.datasets import sbu
 from har_ros.models.model import MANIFEST, Model
 from har_ros.pipeline import Perception, recognise
 from har_ros.recognition.recognizer import Recognizer

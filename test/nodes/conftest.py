@@ -16,7 +16,7 @@ def environment(tmp_path_factory):
 
 @pytest.fixture
 def probe(environment):
-    from har_ros.benchmarks.probe import Probe
+    from har_ros.lab.benchmarks.probe import Probe
 
     with closing(Probe(environment)) as probe:
         yield probe

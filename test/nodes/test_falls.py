@@ -13,7 +13,7 @@ from visualization_msgs.msg import MarkerArray
 
 from har_ros import msg
 from har_ros.bringup import graph, starter
-from har_ros.datasets import umafall
+from har_ros.lab.datasets import umafall
 from har_ros.lens import Distortion, Lens
 from har_ros.nodes.inputs import LATCHED
 from har_ros.playback.playlists import MESSAGES

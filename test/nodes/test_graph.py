@@ -21,12 +21,11 @@ from staging import EPOCH_S, WEARABLE, bag_of, changed, frame, person
 from visualization_msgs.msg import MarkerArray
 
 from har_ros import msg
-from har_ros.benchmarks.groups import standing_at
-from har_ros.benchmarks.wearers import beside
 from har_ros.bringup import graph, starter
-from har_ros.datasets import sbu
 from har_ros.doctor.graph import check_graph
-from har_ros.evaluation.streams import Staging, stream_of
+from har_ros.lab.benchmarks.groups import standing_at
+from har_ros.lab.benchmarks.streams import Staging, beside, stream_of
+from har_ros.lab.datasets import sbu
 from har_ros.nodes import convert
 from har_ros.nodes.inputs import LATCHED
 from har_ros.observations import ImuSample

@@ -19,8 +19,8 @@ from std_msgs.msg import Float32, String
 from har_ros import msg
 from har_ros.api import recognise
 from har_ros.bringup import graph, starter
-from har_ros.datasets import rgbd
-from har_ros.evaluation.streams import Staging, stream_of
+from har_ros.lab.benchmarks.streams import Staging, stream_of
+from har_ros.lab.datasets import rgbd
 from har_ros.nodes import convert, installed
 from har_ros.nodes.inputs import LATCHED
 from har_ros.playback.playlists import MESSAGES

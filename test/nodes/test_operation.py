@@ -31,7 +31,7 @@ from har_ros.bringup import graph, starter
 from har_ros.bringup.environment import PREFIX
 from har_ros.errors import HarError
 from har_ros.evaluation.recordings import evaluate_recording
-from har_ros.evaluation.streams import Staging, stream_of
+from har_ros.lab.benchmarks.streams import Staging, stream_of
 from har_ros.nodes import convert
 from har_ros.nodes.inputs import LATCHED
 from har_ros.observations import Event, Frame

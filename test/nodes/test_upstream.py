@@ -20,7 +20,7 @@ from visualization_msgs.msg import MarkerArray
 
 from har_ros import msg
 from har_ros.bringup import graph, starter
-from har_ros.evaluation.streams import Staging, stream_of
+from har_ros.lab.benchmarks.streams import Staging, stream_of
 from har_ros.nodes import convert, installed
 from har_ros.nodes.inputs import LATCHED
 from har_ros.observations import Bodies

@@ -7,21 +7,21 @@ import pytest
 from scipy.spatial.transform import Rotation
 from staging import ended, frame, labels, person
 
-from har_ros.benchmarks.camera.orientation import CAMERA, MOUNTINGS, mounted
-from har_ros.benchmarks.falls import felt
-from har_ros.datasets import umafall
 from har_ros.features.geometry import placed
 from har_ros.features.sequences import JOINTS
+from har_ros.lab.benchmarks.camera.orientation import CAMERA, MOUNTINGS, mounted
+from har_ros.lab.benchmarks.falls import felt
+from har_ros.lab.datasets import umafall
+from har_ros.lab.training.falls import impact_tick
+from har_ros.lab.training.synthesis.jolts import handled
+from har_ros.lab.training.synthesis.lowering import lowering, spill
+from har_ros.lab.training.synthesis.ragdoll import falls
 from har_ros.observations import ImuSample
 from har_ros.pipeline import events_in
 from har_ros.recordings.video import Video
 from har_ros.settings import Settings
 from har_ros.skeleton import unlevel
-from har_ros.training.falls import impact_tick
-from har_ros.training.synthesis.jolts import handled
-from har_ros.training.synthesis.lowering import lowering, spill
-from har_ros.training.synthesis.motions import AT_EASE
-from har_ros.training.synthesis.ragdoll import falls
+from har_ros.teaching.synthesis.motions import AT_EASE
 
 POSE = AT_EASE.astype(np.float32)
 LYING = person(z=0) @ Rotation.from_euler("yz", [90, 90], degrees=True).as_matrix().T

@@ -4,15 +4,15 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from mishaps import FAULTS, legless, swapped, tilted, turned
 from staging import changed, ended, frame, labels, later, person, with_all_labels
 
-from har_ros.benchmarks.wearers import FAULTS, beside
-from har_ros.datasets import sbu, utkinect
 from har_ros.errors import HarError
-from har_ros.evaluation.streams import Staging, joints_of, legless, stream_of, swapped, tilted, turned
 from har_ros.features.alignment import Tick
 from har_ros.features.histories import Histories
 from har_ros.features.sequences import HIDDEN
+from har_ros.lab.benchmarks.streams import Staging, beside, joints_of, stream_of
+from har_ros.lab.datasets import sbu, utkinect
 from har_ros.observations import Bodies, ImuSample
 from har_ros.pipeline import Perception, events_in
 from har_ros.recognition.recognizer import Recognizer
@@ -20,7 +20,7 @@ from har_ros.recordings.video import Video
 from har_ros.settings import Settings
 from har_ros.simulation.scene import SCRIPT, scene_of
 from har_ros.skeleton import MIRRORED
-from har_ros.training.synthesis.motions import AT_EASE
+from har_ros.teaching.synthesis.motions import AT_EASE
 
 
 def mirrored(joints, _):

@@ -6,7 +6,7 @@ from scipy.constants import g
 from staging import frame, labels, person
 
 from har_ros.api import Pipeline
-from har_ros.datasets import umafall
+from har_ros.lab.datasets import umafall
 from har_ros.observations import ImuSample
 from har_ros.pipeline import events_in
 from har_ros.settings import Settings

@@ -21,6 +21,7 @@ from staging import EPOCH_S, MARKERS_ONLY, WEARABLE, person
 from har_ros.api import replay
 from har_ros.errors import HarError
 from har_ros.faults import Faults
+from har_ros.lab.benchmarks.bags import MESSAGES, STORE, write_bag
 from har_ros.observations import Frame
 from har_ros.recognition.recognizer import Recognizer
 from har_ros.recordings.bag_files import Channel
@@ -31,7 +32,6 @@ from har_ros.sensors.drivers import DRIVERS
 from har_ros.sensors.markers import MarkerTable
 from har_ros.settings import RecognizerSettings, Settings
 from har_ros.simulation import rig
-from har_ros.simulation.bags import MESSAGES, STORE, write_bag
 from har_ros.simulation.scene import scene_of
 
 

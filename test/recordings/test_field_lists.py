@@ -9,10 +9,10 @@ from rosbags.rosbag2 import Writer
 from rosbags.typesys import get_types_from_msg
 from staging import EPOCH_S
 
+from har_ros.lab.benchmarks.bags import MESSAGES
 from har_ros.recordings.bag_files import SqliteFile
 from har_ros.recordings.definitions import deserialise, listed
 from har_ros.recordings.field_lists import PACKAGES
-from har_ros.simulation.bags import MESSAGES
 
 
 @pytest.mark.parametrize("package", ["har_ros", "zed_msgs", "yolo_msgs", "hri_msgs"])

@@ -9,8 +9,8 @@ from command import har
 from scipy.constants import degree, g
 
 from har_ros.errors import HarError
-from har_ros.evaluation.streams import Staging, stream_of
 from har_ros.faults import Faults
+from har_ros.lab.benchmarks.streams import Staging, stream_of
 from har_ros.recordings import imu_table, spreadsheet, table_rows
 from har_ros.recordings.csv_options import CsvOptions
 from har_ros.recordings.imu_table import ImuTable

@@ -8,11 +8,11 @@ from pictures import COLOUR, DEPTH_MM, colour_variants, compressed, depth_varian
 
 from har_ros.errors import HarError
 from har_ros.faults import Faults
+from har_ros.lab.benchmarks.bags import MESSAGES
 from har_ros.recordings.recording import open_bag
 from har_ros.sensors.camera_info import decode_lens
 from har_ros.sensors.images import DEPTH_HEADER, decode_colour, decode_depth, is_depth
 from har_ros.simulation import rig
-from har_ros.simulation.bags import MESSAGES
 
 HEADER = MESSAGES.header(1)
 

@@ -6,8 +6,9 @@ import cv2
 import numpy as np
 import pytest
 
-from har_ros.datasets import rgbd
 from har_ros.faults import Faults
+from har_ros.lab.benchmarks.bags import MESSAGES
+from har_ros.lab.datasets import rgbd
 from har_ros.lens import Distortion, Lens
 from har_ros.observations import People
 from har_ros.pipeline import Perception
@@ -15,7 +16,6 @@ from har_ros.recordings.topics import IMAGE_TYPES, Topics, find_topics
 from har_ros.sensors.camera_info import decode_lens
 from har_ros.sensors.rgbd import RgbdDecoder
 from har_ros.settings import CameraSettings, Settings
-from har_ros.simulation.bags import MESSAGES
 from har_ros.skeleton import segments
 from har_ros.vision import upright
 

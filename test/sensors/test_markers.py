@@ -6,8 +6,8 @@ from staging import person
 
 from har_ros.errors import HarError
 from har_ros.faults import Faults
+from har_ros.lab.benchmarks.bags import MESSAGES
 from har_ros.sensors.markers import MarkerDecoder, MarkerTable
-from har_ros.simulation.bags import MESSAGES
 from har_ros.simulation.rig import azure_joints
 from har_ros.skeleton import level
 

@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 
 from har_ros.faults import Faults
+from har_ros.lab.benchmarks.bags import MESSAGES
 from har_ros.sensors.rgbd import RgbdDecoder
 from har_ros.sensors.stamps import StampGuard, Step
 from har_ros.sensors.transforms import Transforms
 from har_ros.settings import CameraSettings
-from har_ros.simulation.bags import MESSAGES
 
 
 def paired(depth_at, late_s=0.0, frames=60, kept=range(60)):

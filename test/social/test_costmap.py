@@ -9,7 +9,7 @@ from scipy.ndimage import distance_transform_edt, label
 from scipy.spatial.transform import Rotation
 from staging import frame, person
 
-from har_ros.benchmarks.groups import RATE_HZ, standing_at
+from har_ros.lab.benchmarks.groups import RATE_HZ, standing_at
 from har_ros.pipeline import Perception
 from har_ros.settings import Settings
 from har_ros.skeleton import length

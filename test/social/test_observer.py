@@ -6,11 +6,11 @@ import pytest
 from scipy.spatial.transform import Rotation
 from staging import frame, person
 
-from har_ros.benchmarks.bench import Bench
-from har_ros.benchmarks.camera.footage import watch
-from har_ros.benchmarks.groups import RATE_HZ, groups, groups_in, standing_at
-from har_ros.datasets import sbu, utkinect
-from har_ros.evaluation.streams import Staging, stream_of
+from har_ros.lab.benchmarks.bench import Bench
+from har_ros.lab.benchmarks.camera.footage import watch
+from har_ros.lab.benchmarks.groups import RATE_HZ, groups, groups_in, standing_at
+from har_ros.lab.benchmarks.streams import Staging, stream_of
+from har_ros.lab.datasets import sbu, utkinect
 from har_ros.observations import Activity, Event
 from har_ros.pipeline import Perception
 from har_ros.settings import Settings

@@ -3,13 +3,13 @@ from dataclasses import replace
 import cv2
 import numpy as np
 import pytest
+from mishaps import driving
 from scipy.spatial.transform import Rotation
 from staging import ended, frame, labels, person
 
-from har_ros.benchmarks.camera.moving_camera import driving
-from har_ros.benchmarks.camera.orientation import CAMERA, MOUNTINGS, mounted, seen_by
-from har_ros.datasets import rgbd, sbu, utkinect
-from har_ros.evaluation.streams import Staging, stream_of
+from har_ros.lab.benchmarks.camera.orientation import CAMERA, MOUNTINGS, mounted, seen_by
+from har_ros.lab.benchmarks.streams import Staging, stream_of
+from har_ros.lab.datasets import rgbd, sbu, utkinect
 from har_ros.observations import LEVEL_UP, View
 from har_ros.pipeline import Perception, events_in
 from har_ros.recordings.video import Video

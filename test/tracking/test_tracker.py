@@ -2,17 +2,17 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from mishaps import driving
 from staging import frame, person
 
-from har_ros.benchmarks.camera.moving_camera import driving
-from har_ros.benchmarks.camera.tracking import keeps_ids
-from har_ros.datasets import ut_interaction
-from har_ros.datasets.clip import Clip
-from har_ros.datasets.video_poses import video_bodies
+from har_ros.lab.benchmarks.bags import MESSAGES
+from har_ros.lab.benchmarks.camera.tracking import keeps_ids
+from har_ros.lab.datasets import ut_interaction
+from har_ros.lab.datasets.clip import Clip
+from har_ros.lab.datasets.video_poses import video_bodies
 from har_ros.pipeline import Perception
 from har_ros.sensors.transforms import Transforms
 from har_ros.settings import Settings, TrackerSettings
-from har_ros.simulation.bags import MESSAGES
 from har_ros.skeleton import MIRRORED, Joint, length
 from har_ros.tracking.tracker import Tracker
 

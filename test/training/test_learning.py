@@ -4,24 +4,25 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from mishaps import swapped, tilted, turned
 from staging import bag_of
 
-from har_ros.benchmarks.bench import Bench
-from har_ros.benchmarks.hapt import hapt_people
-from har_ros.benchmarks.trimmed import accuracy, predictions
-from har_ros.datasets import sbu, ut_interaction, utd_mhad
-from har_ros.datasets.catalogue import track
-from har_ros.datasets.unlabelled import read_unlabelled
-from har_ros.evaluation.clips import label_by_appearance
-from har_ros.evaluation.streams import Staging, stream_of, swapped, tilted, turned
+from har_ros.lab.benchmarks.bench import Bench
+from har_ros.lab.benchmarks.clips import label_by_appearance
+from har_ros.lab.benchmarks.hapt import hapt_people
+from har_ros.lab.benchmarks.streams import Staging, stream_of
+from har_ros.lab.benchmarks.trimmed import accuracy, predictions
+from har_ros.lab.datasets import sbu, ut_interaction, utd_mhad
+from har_ros.lab.datasets.catalogue import track
+from har_ros.lab.datasets.unlabelled import read_unlabelled
+from har_ros.lab.training import public
+from har_ros.lab.training.methods.parts.grey_wolf import select_features
+from har_ros.lab.training.trainer import train
 from har_ros.models.experts import RECEPTIVE_FIELD_TICKS
 from har_ros.models.model import Model
 from har_ros.network import Network
 from har_ros.recordings.recording import Reading
-from har_ros.training import public
-from har_ros.training.config import TrainingConfig
-from har_ros.training.methods.parts.grey_wolf import select_features
-from har_ros.training.trainer import train
+from har_ros.teaching.config import TrainingConfig
 
 ACTIONS = ("wave", "clap", "throw", "draw_x", "boxing", "bowling")
 
@@ -110,8 +111,8 @@ def test_experts_that_are_trained_in_parallel_are_the_same(actions):
 
 
 def test_the_exported_network_gives_what_training_sees_at_the_last_tick(torch):
-    from har_ros.training.methods.parts.fitting import export
-    from har_ros.training.methods.parts.temporal import TemporalNetwork
+    from har_ros.lab.training.methods.parts.fitting import export
+    from har_ros.lab.training.methods.parts.temporal import TemporalNetwork
 
     features = np.random.default_rng(0).normal(size=(3, 60, 9)).astype(np.float32)
     network, recent = TemporalNetwork({"person": features}, {}, 16).eval(), features[:, -RECEPTIVE_FIELD_TICKS:]

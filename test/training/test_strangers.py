@@ -2,14 +2,14 @@
 
 import pytest
 
-from har_ros.benchmarks.bench import Bench
-from har_ros.benchmarks.falls import FALL_SETS
-from har_ros.benchmarks.strangers.figures import figures_of
-from har_ros.benchmarks.strangers.protocol import LABS, PEOPLE, is_left_out, is_scored, play
-from har_ros.datasets import cad60, kard, kinder_gator, utd_mhad, utkinect
-from har_ros.datasets.catalogue import DATASETS, track
-from har_ros.training import public
-from har_ros.training.config import TrainingConfig
+from har_ros.lab.benchmarks.bench import Bench
+from har_ros.lab.benchmarks.falls import FALL_SETS
+from har_ros.lab.benchmarks.strangers.figures import figures_of
+from har_ros.lab.benchmarks.strangers.protocol import LABS, PEOPLE, is_left_out, is_scored, play
+from har_ros.lab.datasets import cad60, kard, kinder_gator, utd_mhad, utkinect
+from har_ros.lab.datasets.catalogue import DATASETS, track
+from har_ros.lab.training import public
+from har_ros.teaching.config import TrainingConfig
 
 
 @pytest.fixture(scope="module")

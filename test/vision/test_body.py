@@ -9,10 +9,10 @@ import numpy as np
 import pytest
 from staging import person
 
-from har_ros.benchmarks.bench import Bench
-from har_ros.benchmarks.camera.lifting import lifting
 from har_ros.errors import HarError
 from har_ros.faults import Faults
+from har_ros.lab.benchmarks.bench import Bench
+from har_ros.lab.benchmarks.camera.lifting import lifting
 from har_ros.observations import Body, Frame
 from har_ros.recordings.video import Video
 from har_ros.settings import BodySettings, CameraSettings

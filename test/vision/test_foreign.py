@@ -8,11 +8,11 @@ from scipy.spatial.transform import Rotation
 from staging import person
 
 from har_ros.faults import Faults
+from har_ros.lab.benchmarks.bags import MESSAGES
 from har_ros.sensors.formats import yolo
 from har_ros.sensors.transforms import Transforms, optical_rotation
 from har_ros.settings import BodySettings
 from har_ros.simulation import rig
-from har_ros.simulation.bags import MESSAGES
 from har_ros.skeleton import HIPS, KNEES, WRISTS
 from har_ros.vision.foreign import ForeignSkeletons
 

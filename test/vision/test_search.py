@@ -7,13 +7,13 @@ import numpy as np
 import pytest
 from staging import frame, person
 
-from har_ros.benchmarks.bench import Bench
-from har_ros.benchmarks.camera.footage import footage
-from har_ros.benchmarks.scenes import empty_room
-from har_ros.datasets import check_videos, rgbd
-from har_ros.datasets.video_poses import bodies_in
 from har_ros.faults import Faults
 from har_ros.features.geometry import facing, unit
+from har_ros.lab.benchmarks.bench import Bench
+from har_ros.lab.benchmarks.camera.footage import footage
+from har_ros.lab.benchmarks.scenes import empty_room
+from har_ros.lab.datasets import check_videos, rgbd
+from har_ros.lab.datasets.video_poses import bodies_in
 from har_ros.observations import People
 from har_ros.pipeline import Perception
 from har_ros.recordings.video import Video

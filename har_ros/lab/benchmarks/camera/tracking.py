@@ -1,0 +1,128 @@
+"""Do ids last: through crossings and hugs?"""
+
+import json
+import os
+import subprocess
+from pathlib import Path
+from typing import Any
+
+import cv2
+import numpy as np
+
+from har_ros.errors import HarError
+from har_ros.faults import Faults
+from har_ros.lab.benchmarks.bench import Bench, Figures, share
+from har_ros.lab.datasets import ut_interaction
+from har_ros.lab.datasets.clip import Clip
+from har_ros.lab.datasets.files import find
+from har_ros.lab.datasets.video_poses import bodies_in
+from har_ros.lens import Lens
+from har_ros.observations import Bodies, Frame, People
+from har_ros.settings import Settings
+from har_ros.skeleton import Array, unlevel
+from har_ros.teaching.synthesis.motions import AT_EASE
+from har_ros.tracking.tracker import Tracker
+from har_ros.vision.lifting import Lifter
+
+TUD_LENS, TUD_RATE_HZ = Lens.typical(640, 480), 25
+BOX_NOISE, GAP_CHANCE, GAP_FRAMES = 0.02, 0.02, (3, 15)
+Boxes = list[dict[int, Any]]  # for each frame, left, top, right and bottom by id
+
+
+def tracking(bench: Bench) -> Figures:
+    """IDF1 and id switches by py-motmetrics. HAR_NORFAIR_PYTHON names a Python with Norfair, to compare with."""
+    figures = {}
+    for name, detect in (("TUD-Campus", _from_pixels), ("TUD-Stadtmitte", _from_noisy_truth)):
+        truth_path = find(bench.data, "mot15", f"{name}/**/gt.txt")[0]
+        table = np.loadtxt(truth_path, delimiter=",")
+        table[:, 4:6] += table[:, 2:4]
+        truth = [{int(row[1]): row[2:6] for row in table[table[:, 0] == frame]} for frame in np.unique(table[:, 0])]
+        frames = detect(find(bench.data, "mot15", f"{name}/img1/*.jpg") if detect is _from_pixels else [], truth)
+        ours = [{person.id: _box(person.joints) for person in people.people} for people in _tracked(frames)]
+        figures[name] = {"har_ros": _metrics(truth, ours)}
+        if python := os.environ.get("HAR_NORFAIR_PYTHON"):
+            boxes = json.dumps([[_box(body.joints).tolist() for body in frame.bodies] for frame in frames])
+            script = Path(__file__).with_name("norfair_baseline.py")
+            run = subprocess.run([python, "-I", script], input=boxes, capture_output=True, text=True, check=False)
+            if run.returncode:
+                raise HarError(f"Norfair did not run under {python}: {run.stderr.strip().rpartition(chr(10))[2]}")
+            scored = [
+                _metrics(truth, [{int(id_): box for id_, box in frame.items()} for frame in one])
+                for one in json.loads(run.stdout)
+            ]
+            figures[name] |= {
+                "norfair": scored[0],
+                "norfair_tuned_on_this_sequence": max(scored, key=lambda one: one["idf1"]),
+            }
+    hugs = [clip for clip in bench.clips(ut_interaction.NAME) if clip.label == "hug"]
+    return figures | {"hugs_that_end_with_their_ids": share(list(map(keeps_ids, hugs)))}
+
+
+def keeps_ids(clip: Clip) -> bool:
+    def left_to_right(people: People) -> list[int]:
+        wholest = sorted(
+            (person for person in people.people if person.visible), key=lambda person: -person.confidence.sum()
+        )[:2]
+        return [person.id for person in sorted(wholest, key=lambda person: person.position[0] / person.position[2])]
+
+    pairs = [ids for people in _tracked(clip.frames) if len(ids := left_to_right(people)) == 2]
+    return bool(pairs) and pairs[0] == pairs[-1]
+
+
+def _tracked(frames: list[Bodies]) -> list[People]:
+    return list(filter(None, map(Tracker(Settings().tracker).update, frames)))
+
+
+def _from_pixels(images: list[Path], _: Boxes) -> list[Bodies]:
+    frames = (
+        Frame(n / TUD_RATE_HZ, n / TUD_RATE_HZ, np.asarray(cv2.imread(str(path)))) for n, path in enumerate(images)
+    )
+    return bodies_in(frames)
+
+
+def _from_noisy_truth(_: list[Path], truth: Boxes) -> list[Bodies]:
+    """A standing figure is fitted into each true box, which is jittered and now and then goes missing."""
+    rng, lifter, frames = np.random.default_rng(0), Lifter(0, Faults()), []
+    figure = unlevel(AT_EASE[:13])[:, :2] * (-1, 1)
+    figure = (figure - (0, figure[:, 1].min() - 0.13)) / 1.72
+    absent_until: dict[int, int] = {}
+    for number, boxes in enumerate(truth):
+        detections = []
+        for person, (left, top, right, bottom) in boxes.items():
+            if rng.random() < GAP_CHANCE:
+                absent_until[person] = number + int(rng.integers(*GAP_FRAMES))
+            if number >= absent_until.get(person, 0):
+                shake = rng.normal(0, BOX_NOISE, 3) * (bottom - top)
+                pixels = figure * (bottom - top + shake[2]) + ((left + right) / 2, top) + shake[:2]
+                detections.append(np.column_stack([pixels, np.ones(13)]))
+        frames.append(
+            Bodies(number / TUD_RATE_HZ, number / TUD_RATE_HZ, lifter.lift(np.array(detections), TUD_LENS, None))
+        )
+    return frames
+
+
+def _box(joints: Array) -> Array:
+    """A pedestrian's box from their joints: up to the crown, down to the soles, and of the usual shape."""
+    pixels = TUD_LENS.project(joints)
+    top, bottom, middle = np.nanmin(pixels[:, 1]), np.nanmax(pixels[:, 1]), np.nanmean(pixels[:, 0])
+    height = bottom - top
+    return np.array([middle - 0.2 * height, top - 0.09 * height, middle + 0.2 * height, bottom + 0.05 * height])
+
+
+def _metrics(truth: Boxes, found: Boxes) -> Figures:
+    try:
+        import motmetrics
+    except ImportError as error:
+        raise HarError("this benchmark needs py-motmetrics: run `pip install motmetrics`") from error
+    tally = motmetrics.MOTAccumulator(auto_id=True)
+    for real, claimed in zip(truth, found, strict=True):
+        first, second = np.reshape(list(real.values()), (-1, 1, 4)), np.reshape(list(claimed.values()), (1, -1, 4))
+        shared = (
+            (np.minimum(first[..., 2:], second[..., 2:]) - np.maximum(first[..., :2], second[..., :2]))
+            .clip(0)
+            .prod(axis=-1)
+        )
+        overlap = shared / (sum((box[..., 2:] - box[..., :2]).prod(axis=-1) for box in (first, second)) - shared)
+        tally.update(list(real), list(claimed), np.where(overlap >= 0.5, 1 - overlap, np.nan))
+    scores = motmetrics.metrics.create().compute(tally, metrics=["idf1", "num_switches"]).iloc[0]
+    return {"idf1": float(scores["idf1"]), "id_switches": int(scores["num_switches"])}

@@ -1,0 +1,137 @@
+"""Falls found and false alarms: by camera on left-out data sets, and by a wearable on left-out people."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from har_ros.features.sequences import FALLS, PERSON, SAMPLES_PER_TICK, TICK_S, falls_of, part_of
+from har_ros.lab.benchmarks.bench import Bench, Figures, share
+from har_ros.lab.benchmarks.strangers.protocol import LABS, stream_for
+from har_ros.lab.benchmarks.streams import Staging, stream_of
+from har_ros.lab.datasets import check_videos, hapt, md4fd, umafall, utd_mhad
+from har_ros.lab.datasets.catalogue import DATASETS
+from har_ros.lab.datasets.clip import Clip
+from har_ros.lab.datasets.fall_videos import EVERYDAY
+from har_ros.lab.datasets.video_poses import video_bodies
+from har_ros.lab.training import public
+from har_ros.lab.training.falls import impact_tick
+from har_ros.labels import FALL, ON_FLOOR
+from har_ros.models.model import Model
+from har_ros.observations import IMU_RATE_HZ, Event, ImuWindow
+from har_ros.pipeline import Input, events_in
+from har_ros.recognition.recognizer import Recognizer
+from har_ros.settings import RecognizerSettings
+
+# Each of these is left out together with a group of labs. MD4FD may show the same falls as UR Fall.
+FALL_SETS = {"1": ("gmdcsa24",), "2": ("home_falls",), "3": ("ur_fall", md4fd.NAME)}
+WEARABLE_FOLDS = ("0", "1", "2")  # a person's number, modulo 3; the tuning people are those of fold 1
+Outcome = tuple[Clip, list[Event]]
+
+
+def falls(bench: Bench) -> Figures:
+    parts = {"camera": _by_camera, "wearables": _by_wearables}
+    for name in DATASETS:
+        bench.tracked(name)
+    return {name: parts[name](bench) for name in bench.chosen(list(parts))}
+
+
+def _by_camera(bench: Bench) -> Figures:
+    outcomes = [one for run in bench.each(_left_out_sets, list(LABS)).values() for one in run]
+    fallen = [(clip, events) for clip, events in outcomes if clip.spans and clip.label == FALL]
+    videos = [events for clip, events in fallen if clip.video]
+    others = [(clip, events) for clip, events in outcomes if not clip.spans or clip.label not in (FALL, md4fd.UNCLEAR)]
+    windows = [(clip, events) for clip, events in others if clip.dataset == md4fd.NAME]
+    return {
+        "videos_with_their_fall": share([_shows(events, FALL) for events in videos]),
+        "videos_with_on_floor": share([_shows(events, ON_FLOOR) for events in videos]),
+        "md4fd_descents_found": share([_shows(events, FALL) for clip, events in fallen if not clip.video]),
+        "md4fd_other_windows_with_a_fall": share([_shows(events, FALL) for _, events in windows]),
+        "false_events": _false([one for one in others if one[0].dataset != md4fd.NAME]),
+    }
+
+
+def camera_model(bench: Bench, run: str) -> Model:
+    """Of falls alone."""
+    names = [name for name in DATASETS if name not in (*LABS[run], *FALL_SETS[run], umafall.NAME)]
+    clips = [one for name in names for one in bench.tracked(name)]
+    return bench.model(f"falls-{run}", lambda: public.build(clips, bench.config, [falls_of(PERSON)]))
+
+
+def _left_out_sets(bench: Bench, run: str) -> list[Outcome]:
+    model = camera_model(bench, run)
+    clips = [clip for name in (*LABS[run], *FALL_SETS[run]) for clip in bench.clips(name) if clip.spans]
+    clips = [clip for clip in clips if (clip.performers <= DATASETS[clip.dataset].tuning_people) == bench.tuning]
+    streams: list[tuple[Clip, Iterable[Input]]] = [(clip, stream_for(clip).inputs) for clip in clips]
+    if run == "2":  # this model has seen the fewest videos. In real fights, people do fall
+        paths = [one.path for one in check_videos.labelled(bench.data, bench.tuning) if one.label != check_videos.FIGHT]
+        for path in [*paths, check_videos.visitors(bench.data), check_videos.bottles(bench.data)]:
+            frames = video_bodies(path)
+            streams.append((Clip(EVERYDAY, path.name, "", frames[-1].stamp_s, [], []), frames))
+    return [(replace(clip, frames=[], appearances=()), events_in(inputs, model)) for clip, inputs in streams]
+
+
+def _by_wearables(bench: Bench) -> Figures:
+    folds = WEARABLE_FOLDS[1:2] if bench.tuning else WEARABLE_FOLDS[::2]
+    outcomes = [one for fold in bench.each(_left_out_people, folds).values() for one in fold]
+    figures: Figures = {}
+    for placement in umafall.PLACEMENTS.values():
+        own = [
+            (clip, events) for clip, events in outcomes if (clip.dataset, clip.placement) == (umafall.NAME, placement)
+        ]
+        fallen = [(clip, events) for clip, events in own if umafall.CLASSES[clip.label].label == FALL]
+        everyday = [events for clip, events in own if umafall.CLASSES[clip.label].label != FALL]
+        delays_s = [events[0].first_seen_s - _impact_s(clip) for clip, events in fallen if events]
+        figures[part_of(placement)] = {
+            "falls_found": share([_shows(events, FALL) for _, events in fallen]),
+            "within_1.5_s_of_the_impact": share([delay_s <= 1.5 for delay_s in delays_s]),
+            "everyday_trials_called_a_fall": share([_shows(events, FALL) for events in everyday]),
+        }
+    return figures | {"hapt_and_utd_mhad": _false([one for one in outcomes if one[0].dataset != umafall.NAME])}
+
+
+def _left_out_people(bench: Bench, fold: str) -> list[Outcome]:
+    def is_tested(clip: Clip) -> bool:
+        if clip.dataset == utd_mhad.NAME:
+            is_tuning = clip.fold in utd_mhad.DATASET.tuning_people
+            return fold == "1" if is_tuning else fold == "02"[int(clip.fold) > 4]
+        return int(clip.fold) % 3 == int(fold)
+
+    clips = [one for name in (umafall.NAME, utd_mhad.NAME) for one in bench.tracked(name) if not is_tested(one.clip)]
+    sources = [falls_of(placement) for placement in umafall.PLACEMENTS.values()]
+    model = bench.model(f"wearable{FALLS}-{fold}", lambda: public.build(clips, bench.config, sources))
+    outcomes = [
+        (clip, felt(clip, model)) for clip in (*bench.clips(umafall.NAME), *hapt.load(bench.data)) if is_tested(clip)
+    ]
+    for clip in filter(is_tested, bench.clips(utd_mhad.NAME)):
+        outcomes.append((replace(clip, frames=[]), events_in(stream_of([clip], Staging(camera=False)).inputs, model)))
+    return outcomes
+
+
+def felt(clip: Clip, model: Model) -> list[Event]:
+    """The events of a long recording whose samples are already on the grid, so that it can skip the `imu` stage."""
+    recognizer = Recognizer(RecognizerSettings(), model)
+    found = [*(recognizer.update(window, window.stamp_s) for window in _windows(clip)), recognizer.reset()]
+    return [event for one in found for event in one.events if event.phase != "started"]
+
+
+def _windows(clip: Clip) -> Iterator[ImuWindow]:
+    assert clip.imu is not None
+    for end in range(SAMPLES_PER_TICK, len(clip.imu), SAMPLES_PER_TICK):
+        samples = clip.imu[end - SAMPLES_PER_TICK + 1 : end + 1]
+        yield ImuWindow(end / IMU_RATE_HZ, end / IMU_RATE_HZ, "wearer", clip.placement, samples)
+
+
+def _impact_s(clip: Clip) -> float:
+    return impact_tick(np.array([window.samples for window in _windows(clip)])) * TICK_S
+
+
+def _shows(events: list[Event], label: str) -> bool:
+    return any(event.label == label for event in events)
+
+
+def _false(outcomes: list[Outcome]) -> Figures:
+    """Withdrawn ones included."""
+    where = Counter(f"{event.label} in {clip.dataset} {clip.name}" for clip, events in outcomes for event in events)
+    return {"events": where.total(), "hours": sum(clip.duration_s for clip, _ in outcomes) / 3600, "which": dict(where)}

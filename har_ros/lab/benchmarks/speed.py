@@ -1,0 +1,162 @@
+"""Speed and memory, each as a ratio within one run."""
+
+import gc
+import os
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from importlib.util import find_spec
+from itertools import cycle, islice
+from pathlib import Path
+from time import process_time
+
+import cv2
+
+from har_ros.lab.benchmarks import scenes
+from har_ros.lab.benchmarks.bags import MESSAGES, write_bag
+from har_ros.lab.benchmarks.bench import Bench, Figures
+from har_ros.lab.benchmarks.streams import Staging, Stream, beside, stream_of
+from har_ros.lab.datasets import sbu
+from har_ros.observations import Bodies, Frame
+from har_ros.pipeline import Input, Perception, recognise
+from har_ros.recognition.recognizer import Recognizer
+from har_ros.sensors.drivers import driver
+from har_ros.settings import Settings
+from har_ros.vision.movenet import MoveNet
+
+RATE_HZ = 30
+EPOCH_S = 1.6e9
+BAG_S, CROWD_S, CAMERA_S = 300, 20, 16
+SOAK_S, VISIT_EVERY_S = 8 * 3600, 240
+HAR_RUN = ("from har_ros.cli.main import main; main()", "run")
+READ_WITH_ROSBAGS = """
+import pathlib, sys, rosbags.highlevel
+with rosbags.highlevel.AnyReader([pathlib.Path(sys.argv[1])]) as bag:
+    for connection, _, data in bag.messages():
+        bag.deserialize(data, connection.msgtype)
+"""
+
+
+def speed(bench: Bench) -> Figures:
+    """With the shipped model. `--folds` picks parts; `live` needs ROS 2, and is left out without it."""
+    parts: dict[str, Callable[[Bench], Figures]] = {
+        "bag": _bag,
+        "crowd": _crowd,
+        "camera": _camera,
+        "live": _live,
+        "memory": _memory,
+    }
+    cv2.setNumThreads(1)
+    return {name: parts[name](bench) for name in bench.chosen(list(parts))}
+
+
+def _pairs(bench: Bench, seconds: float, rate_hz: float = RATE_HZ) -> Stream:
+    """SBU's clips back to back, so that two people are always in view and mostly busy."""
+    clips = sbu.load(bench.data)[::2]
+    stream = stream_of(clips[: int(seconds / 2) + 1], Staging(joined=True, rates_hz=(rate_hz, rate_hz)))
+    return replace(stream, inputs=stream.inputs[: int(seconds * rate_hz)])
+
+
+def _bag(bench: Bench) -> Figures:
+    cues = (
+        (
+            one.stamp_s,
+            "/body_tracking_data",
+            MESSAGES.markers(
+                {n: body.joints for n, body in enumerate(one.bodies, 1)}, MESSAGES.header(EPOCH_S + one.stamp_s)
+            ),
+        )
+        for one in _pairs(bench, BAG_S).inputs
+        if isinstance(one, Bodies)
+    )
+    with tempfile.TemporaryDirectory() as folder:
+        write_bag(Path(folder) / "bag", cues, EPOCH_S)
+        times_s = [_child_seconds(*one, f"{folder}/bag") for one in ([READ_WITH_ROSBAGS], HAR_RUN)]
+    return {"har_run_against_reading": times_s[1] / times_s[0], "har_run_against_real_time": times_s[1] / BAG_S}
+
+
+def _crowd(bench: Bench) -> Figures:
+    pair = crowd = _pairs(bench, CROWD_S)
+    for index in range(1, 10):
+        crowd = beside(crowd, pair, 2.5 * index)
+    times_s = [
+        _seconds(process_time, _run, stream.inputs, Recognizer(Settings().recognizer)) for stream in (pair, crowd)
+    ]
+    return {"20_people_against_2": times_s[1] / times_s[0]}
+
+
+def bare_network(frames: list[Frame]) -> float:
+    """The CPU time, in seconds a second, of the pose network alone at 30 Hz: one thread, and images of its size."""
+    network = MoveNet(Settings().body)
+    small = [cv2.cvtColor(cv2.resize(frame.colour, (256, 192)), cv2.COLOR_BGR2RGB)[None] for frame in frames[:60]]
+    network.run(small[0])
+    return _seconds(process_time, lambda: [network.run(one) for one in small]) / len(small) * RATE_HZ
+
+
+def _camera(bench: Bench) -> Figures:
+    """`har run` on a bag of two people in real colour and depth, less the time that it takes on a moment of it."""
+    frames, camera, times_s = scenes.two_people(bench.data), driver("realsense"), []
+    with tempfile.TemporaryDirectory() as folder:
+        for count in (3, CAMERA_S * RATE_HZ):
+            write_bag(
+                Path(folder, str(count)), MESSAGES.of_frames(islice(cycle(frames), count), camera, EPOCH_S), EPOCH_S
+            )
+            times_s.append(_child_seconds(*HAR_RUN, f"{folder}/{count}"))
+    bare = bare_network(frames)
+    return {"har_run_against_pose_network": (times_s[1] - times_s[0]) / CAMERA_S / bare, "start_up_s": times_s[0]}
+
+
+def _live(bench: Bench) -> Figures:
+    if not (find_spec("rclpy") and find_spec("har_ros.msg")):
+        return {"left_out": "it needs ROS 2 and the built messages, as under ./dev"}
+    from har_ros.lab.benchmarks.live import live_images, live_markers
+
+    def timed(frames: list[Frame], newcomer: Sequence[Frame] = (), for_a_planner: bool = False) -> Figures:
+        figures = live_images(frames, newcomer, for_a_planner)
+        return {"cpu_against_pose_network": figures.pop("cpu") / bare_network(frames), **figures}
+
+    return {
+        "two_people": timed(scenes.two_people(bench.data)),
+        "empty_room": timed(*scenes.empty_room(bench.data)),
+        "six_people": timed(scenes.six_people(bench.data)),
+        "six_people_with_attention_groups_and_space": timed(scenes.six_people(bench.data), for_a_planner=True),
+        "1920x1080": timed(scenes.full_hd(bench.data)),
+        "panning_camera": timed(scenes.panning(bench.data)),
+        "markers": live_markers(),
+    }
+
+
+def _memory(bench: Bench) -> Figures:
+    """Two people visit for ten seconds every four minutes. Linux only, since it reads the resident size."""
+    visits, resident = _pairs(bench, 120, 10).inputs, []
+
+    def day() -> Iterator[Input]:
+        seen = cycle(one.bodies for one in visits if isinstance(one, Bodies))
+        for tick in range(SOAK_S * 10):
+            if tick in (6000, SOAK_S * 10 - 1):
+                gc.collect()
+                resident.append(int(Path("/proc/self/statm").read_text(encoding="ascii").split()[1]))
+            yield Bodies(
+                EPOCH_S + tick / 10, EPOCH_S + tick / 10, next(seen) if tick % (VISIT_EVERY_S * 10) < 100 else []
+            )
+
+    _run(day(), Recognizer(Settings().recognizer))
+    return {"after_8_hours_against_10_minutes": resident[1] / resident[0]}
+
+
+def _run(inputs: Iterable[Input], recognizer: Recognizer) -> None:
+    for _ in recognise(inputs, Perception(Settings()), recognizer):
+        pass
+
+
+def _child_seconds(*arguments: str) -> float:
+    command = [sys.executable, "-c", *arguments]
+    return _seconds(lambda: sum(os.times()[2:4]), subprocess.run, command, capture_output=True, check=True)
+
+
+def _seconds(clock: Callable[[], float], work: Callable[..., object], *arguments: object, **options: object) -> float:
+    began_s = clock()
+    work(*arguments, **options)
+    return clock() - began_s

@@ -1,0 +1,36 @@
+"""Real footage that is for checks only. Every other clip of each set may serve for tuning.
+
+TV Human Interactions (Patron-Perez et al. 2010), surveillance fights (Aktı, Tataroğlu and Ekenel 2019), and Intel's
+sample videos (CC BY 4.0).
+"""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from har_ros.lab.datasets.files import find
+
+TV, SURVEILLANCE, EVERYDAY = "tv_interactions", "surveillance_fights", "everyday_video"
+FIGHT = "fight"
+# When each of six visitors comes into view and has left it. Each walks in, stands and walks out. Model-labelled.
+VISITS_S = ((6.0, 20.5), (22.5, 45.5), (50.0, 70.5), (74.0, 88.0), (92.0, 120.5), (123.0, 139.4))
+WALK_S = 4.5  # within this time of either end
+
+
+@dataclass(frozen=True)
+class CheckVideo:
+    path: Path
+    label: str  # the set's own class, in lower case
+
+
+def labelled(data: Path, tuning: bool) -> list[CheckVideo]:
+    half = slice(int(not tuning), None, 2)
+    videos = [CheckVideo(path, path.stem.partition("_")[0].lower()) for path in find(data, TV, "*.mp4")[half]]
+    return videos + [CheckVideo(path, path.parent.name.lower()) for path in find(data, SURVEILLANCE, "*.mp4")[half]]
+
+
+def visitors(data: Path) -> Path:
+    return find(data, EVERYDAY, "one-by-one-person-detection.mp4")[0]
+
+
+def bottles(data: Path) -> Path:
+    return find(data, EVERYDAY, "bottle-detection.mp4")[0]

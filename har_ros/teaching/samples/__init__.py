@@ -1,0 +1,1 @@
+"""Draw untrimmed, augmented training samples from examples."""

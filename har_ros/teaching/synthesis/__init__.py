@@ -1,0 +1,1 @@
+"""Synthetic motion that shows nothing, for a class to be learned against."""

@@ -1,0 +1,103 @@
+"""Teach a model a user's own classes: one head for each source, beside its frozen experts."""
+
+from collections import Counter
+from dataclasses import replace
+
+from har_ros.features.sequences import SKELETON_SOURCES
+from har_ros.lab.training.method import load_method
+from har_ros.models.experts import Expert
+from har_ros.models.model import BANK, EXAMPLES, MOTIONS, Model
+from har_ros.models.runtime import pack_arrays
+from har_ros.observations import IDLE
+from har_ros.teaching.annotation import Annotation, idle, shows
+from har_ros.teaching.config import DEFAULT_METHOD, TrainingConfig
+from har_ros.teaching.example import Example
+from har_ros.teaching.head import fit_head
+from har_ros.teaching.labelled_recording import LabelledRecording
+from har_ros.teaching.samples.training_set import TrainingSet, classes_of
+
+COST = "share of each other class that the taught ones claim"
+EXTRA_BELIEF = {"action": 0.15, "interaction": 0.0}  # five examples say little about what a gesture is not
+MAX_KEPT_IDLE = 200  # examples
+MAX_WHOLE_TICKS = 50  # a longer example is of something that lasts, and any part of it shows the class
+
+
+def teach(base: Model, recordings: list[LabelledRecording], config: TrainingConfig, keep_labels: bool = True) -> Model:
+    """Classes that `base` keeps examples of are learned anew with these. Without `keep_labels`, only these remain."""
+    new = [example for recording in recordings for example in recording.examples()]
+    classes = classes_of(_in_pieces(new))
+    taught = {name: replace(label, extra_belief=EXTRA_BELIEF[label.kind]) for name, label in classes.items()}
+    labels = dict(base.labels) if keep_labels else {}
+    labels |= {
+        name: replace(base.labels.get(name, label), on_by_default=True, rhythm="") for name, label in taught.items()
+    }
+    earlier = [one for one in _stored(base, EXAMPLES) if one.label in (IDLE, *labels)]
+    # What was left unlabelled then may have been one of today's classes.
+    nothing = idle(*taught.keys() - base.labels.keys())
+    examples = _in_pieces(new + [_as(one, nothing) if one.label == IDLE else one for one in earlier])
+
+    sources, relearned = sorted({one.source for one in new if one.label != IDLE}), {one.label for one in examples}
+    heads = [one for one in base.heads if one.source not in sources or labels.keys() & {*one.labels} - relearned]
+    reported, cost = [name for name, label in labels.items() if label.on_by_default], dict[str, float]()
+    for source in (one for one in sources if config.method == DEFAULT_METHOD or one in SKELETON_SOURCES):
+        head, its_cost = _fit(source, examples, base, reported, config)
+        heads.append(head)
+        cost |= its_cost
+    counts = Counter(one.label for one in new if one.label != IDLE)
+    return replace(
+        base,
+        labels=dict(sorted(labels.items())),
+        heads=heads,
+        attachments=base.attachments | {EXAMPLES: _packed(earlier + new)},
+        training_data=[*base.training_data, f"taught: {', '.join(f'{n} of {name}' for name, n in counts.items())}"],
+        scores=base.scores | {COST: cost},
+    )
+
+
+def without_examples_from(model: Model, recordings: list[LabelledRecording]) -> Model:
+    """So that recordings which are taught a second time count once, with their present labels."""
+    poses = {pose.tobytes() for recording in recordings for one in recording.examples() for pose in one.sequence}
+    others = [one for one in _stored(model, EXAMPLES) if not all(pose.tobytes() in poses for pose in one.sequence)]
+    return replace(model, attachments=model.attachments | {EXAMPLES: _packed(others)})
+
+
+def _fit(
+    source: str, examples: list[Example], base: Model, reported: list[str], config: TrainingConfig
+) -> tuple[Expert, dict[str, float]]:
+    if config.method == DEFAULT_METHOD:
+        # A model of format 1, or of another method, has no bank. The head then brings the shipped network along.
+        frozen = base if f"{source.replace('left', 'right')}/labels" in base.arrays(BANK) else Model.load()
+        return fit_head(TrainingSet(source, examples, config, is_head=True), frozen, reported)
+    # Another method learns from scratch, against the average motions of the base model's classes.
+    own = {one.label for one in examples}
+    others = [_as(one, idle()) for one in _stored(base, MOTIONS) if one.label not in own]
+    data = TrainingSet(source, examples + others, config, is_head=True)
+    return load_method(config.method).fit(data, lambda _: None), {}
+
+
+def _in_pieces(examples: list[Example]) -> list[Example]:
+    return [
+        piece
+        for one in examples
+        for piece in (one.pieces() if one.is_whole and len(one.trimmed()) > MAX_WHOLE_TICKS else [one])
+    ]
+
+
+def _stored(model: Model, attachment: str) -> list[Example]:
+    """Its keys begin with a source and a label."""
+    named = ((key.split("/"), sequence) for key, sequence in model.arrays(attachment).items())
+    return [
+        Example.throughout(source, sequence, idle() if label == IDLE else shows(label))
+        for (source, label, *_), sequence in named
+        if attachment == EXAMPLES or source in SKELETON_SOURCES
+    ]
+
+
+def _packed(examples: list[Example]) -> bytes:
+    idling = [one for one in examples if one.label == IDLE]
+    kept = [one for one in examples if one.label != IDLE] + idling[:: len(idling) // MAX_KEPT_IDLE + 1]
+    return pack_arrays({f"{one.source}/{one.label}/{number}": one.trimmed() for number, one in enumerate(kept)})
+
+
+def _as(example: Example, annotation: Annotation) -> Example:
+    return Example.throughout(example.source, example.sequence, annotation)
