@@ -1,10 +1,13 @@
 """What is known about each label. Training copies this table into the manifest, and the recognizer reads it there."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from har_ros.observations import Kind
-from har_ros.skeleton import ANKLES, KNEES, WRISTS
+import numpy as np
+
+from har_ros.observations import IDLE, UNKNOWN, Kind
+from har_ros.skeleton import ANKLES, KNEES, WRISTS, Array
 
 ALL = "all"  # in `enabled_labels`: every label of the model
 FALL, ON_FLOOR = "fall", "on_floor"  # the recognizer follows these apart from all others
@@ -99,3 +102,8 @@ FIGHTS = tuple(name for name, label in LABELS.items() if label.is_fight)
 
 def label_of(name: str, kind: Kind) -> Label:
     return LABELS[name] if name in LABELS and LABELS[name].kind == kind else Label.plain(kind)
+
+
+def is_named(labels: Sequence[str]) -> Array:
+    """Which of `labels` are activities, and not idle or unknown."""
+    return ~np.isin(labels, [IDLE, UNKNOWN])

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 
 from har_ros.errors import HarError
 from har_ros.faults import Faults
-from har_ros.features.sequences import APPEARANCE, SCENE
 from har_ros.inertial.windows import Wearables
 from har_ros.models.model import Model
 from har_ros.observations import Appearance, Bodies, Event, Evidence, Frame, ImuSample, ImuWindow, People, Recognition
@@ -14,6 +13,7 @@ from har_ros.recognition.recognizer import Recognizer
 from har_ros.sensors.transforms import Transforms
 from har_ros.settings import Settings
 from har_ros.social.observer import Observer, Scene
+from har_ros.sources.appearance import APPEARANCE, SCENE
 from har_ros.tracking.camera_pose import CameraLocator
 from har_ros.tracking.tracker import Tracker
 from har_ros.vision.body import BodyFinder
@@ -85,6 +85,8 @@ class Stages:
     def __init__(self, perception: Perception, recognizer: Recognizer, observer: Observer | None = None) -> None:
         self.perception, self.recognizer, self._observer = perception, recognizer, observer
         self._now_s = 0.0
+        if observer:
+            observer.set_labels(recognizer.model.labels)
 
     def update(self, sensed: Input) -> Output:
         self._check(sensed)

@@ -58,5 +58,3 @@ def legless(joints, _):
     joints = joints.copy()
     joints[:, :, KNEES + ANKLES] = np.nan
     return joints
-
-

@@ -20,7 +20,7 @@ WEARABLE = "/wearable/imu"
 
 def person(x=0.0, z=3.0):
     """(13, 3) optical joints of someone at ease who faces the camera."""
-    return unlevel(AT_EASE[:13] * (-1, -1, 1)) + (x, -0.4, z)
+    return unlevel(AT_EASE * (-1, -1, 1)) + (x, -0.4, z)
 
 
 def frame(stamp_s, *people, **body):

@@ -48,15 +48,16 @@ def train(
 ) -> None:
     """Teach the model your own classes from labelled recordings, or build one from the public data sets."""
     from har_ros.evaluation.tables import cost_text, score_text
-    from har_ros.features.sequences import PERSON
     from har_ros.lab.datasets.unlabelled import read_unlabelled
     from har_ros.lab.training import public
+    from har_ros.lab.training.method import with_its_heads
     from har_ros.lab.training.trainer import checked_method
     from har_ros.models.model import Model, check_replaceable, taught_labels
     from har_ros.parallel import DEFAULT_JOBS, in_parallel
     from har_ros.progress import say
     from har_ros.recordings.csv_options import CsvOptions
     from har_ros.recordings.recording import with_labels
+    from har_ros.sources.skeletons import PERSON
     from har_ros.teaching.config import DEFAULT_METHOD, TrainingConfig
     from har_ros.teaching.cross_validation import teach_and_score
     from har_ros.teaching.labelled_recording import LabelledRecording
@@ -90,7 +91,7 @@ def train(
         params, (colour_topic, depth_topic, info_topic, markers_topic), (imu_topic, imu_placement), csv
     )
     samples = read_unlabelled(unlabelled or [], reading)
-    config = TrainingConfig(method, effort, seed, jobs - 1, pretrain, samples, complete=True)
+    config = with_its_heads(TrainingConfig(method, effort, seed, jobs - 1, pretrain, samples, complete=True))
     if data:
         checked_method(config)
     elif method != DEFAULT_METHOD and PERSON not in checked_method(config).sources:

@@ -5,7 +5,7 @@ from scipy.constants import g
 from scipy.ndimage import minimum_filter1d
 
 from har_ros.features.geometry import GROUND, neck, unit
-from har_ros.features.sequences import CAMERA_POSITION, HIDDEN, JOINTS, NO_DEPTH, TICK_HZ, median3
+from har_ros.features.sequences import TICK_HZ, median3
 from har_ros.observations import IMU_RATE_HZ
 from har_ros.skeleton import ANKLES, HIPS, KNEES, SHOULDERS, Array, centre, length
 
@@ -24,18 +24,17 @@ def has_dropped(windows: Array) -> Array:
 
 
 def descent_features(windows: Array) -> Array:
-    """(N, features), for (N, WINDOW_TICKS, 1, 15, 3) poses. NaN where it needs joints that were not seen."""
+    """(N, features), for (N, WINDOW_TICKS, 1) poses. NaN where it needs joints that were not seen."""
     poses, each = windows[:, :, 0], np.arange(len(windows))
     # A tracker carries someone hidden on along their way, which is no evidence that they went there.
-    joints = poses[each[:, None], np.maximum.accumulate((poses[HIDDEN] < 0.5) * np.arange(WINDOW_TICKS), axis=1)][
-        JOINTS
-    ]
+    last_seen = np.maximum.accumulate((poses["hidden"] < 0.5) * np.arange(WINDOW_TICKS), axis=1)
+    joints = poses["joints"][each[:, None], last_seen]
     necks = neck(joints)
     hips, knees, ankles = (centre(joints, which) for which in (HIPS, KNEES, ANKLES))
     neck_m, trunks = _steadied(necks[..., 2]), necks - hips
     top = (neck_m + 0.002 * np.arange(WINDOW_TICKS)).argmax(axis=1)
     size = np.nan_to_num(_highest(length(necks - ankles)), nan=1.4) / STANDING_NECK_M
-    size = np.where(poses[NO_DEPTH][:, -1] > 0.5, 1, size).clip(0.7, 1.2)[:, None]
+    size = np.where(poses["no_depth"][:, -1] > 0.5, 1, size).clip(0.7, 1.2)[:, None]
     # The floor is where their feet were when they were highest. With those out of view, it is guessed.
     floor_m = ankles[each, top, 2]
     floor_m = np.where(np.isnan(floor_m), neck_m[each, top] - STANDING_NECK_M, floor_m)[:, None]
@@ -58,12 +57,12 @@ def descent_features(windows: Array) -> Array:
     parts = [one for state in states for one in (_mean(state[:, -3:]), state[each, top])]
     for ticks in SPANS_TICKS:
         parts += [neck_m[:, -ticks - 1 :].max(axis=1) - neck_m[:, -1], speeds[:, -ticks:].max(axis=1)]
-        parts += [_highest(hips_m[:, -ticks - 1 :]) - _mean(hips_m[:, -3:]), poses[HIDDEN][:, -ticks:].mean(axis=1)]
+        parts += [_highest(hips_m[:, -ticks - 1 :]) - _mean(hips_m[:, -3:]), poses["hidden"][:, -ticks:].mean(axis=1)]
     drop_m, peak_m_s = neck_m[each, top] - neck_m[:, -1], speeds.max(axis=1)
     parts += [drop_m, drop_m / np.maximum(neck_m[each, top], 0.3), drop_m / (peak_m_s + 0.1), -speeds.min(axis=1)]
-    parts += [speeds.argmax(axis=1), speeds[:, -1], neck_m[:, -1] - neck_m.min(axis=1), poses[NO_DEPTH][:, -1]]
+    parts += [speeds.argmax(axis=1), speeds[:, -1], neck_m[:, -1] - neck_m.min(axis=1), poses["no_depth"][:, -1]]
     parts += [length((necks[:, -1] - necks[each, top]) * GROUND), np.isnan(ankles[each, top, 2])]
-    parts += _as_seen(joints - poses[CAMERA_POSITION][:, :, None], top)
+    parts += _as_seen(joints - poses["camera"][:, :, None], top)
     return np.column_stack(parts).astype(np.float32)
 
 

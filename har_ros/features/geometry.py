@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from har_ros.features.sequences import CAMERA_POSITION, JOINTS, NO_DEPTH, POINTS
+from har_ros.features.poses import Poses, points_of
 from har_ros.skeleton import HIPS, MIRRORED, SHOULDERS, Array, centre, length
 
 GROUND = np.array([1, 1, 0], np.float32)
@@ -14,8 +14,9 @@ def unit(vectors: Array) -> Array:
     return vectors / np.maximum(length(vectors), 1e-6)[..., None]
 
 
-def neck(joints: Array) -> Array:
-    return centre(joints, SHOULDERS)
+def neck(body: Array) -> Array:
+    """(..., 3), of poses or of their (..., 13, 3) joints."""
+    return centre(body["joints"] if body.dtype.names else body, SHOULDERS)
 
 
 def facing(joints: Array, with_hips: bool = True) -> Array:
@@ -36,38 +37,39 @@ def are_on_one_floor(joints: Array) -> bool:
     return bool(np.fmin.reduce(joints[..., 2], axis=1).max() < neck(joints)[:, 2].min() + SAME_FLOOR_M)
 
 
-def same_distance(first: Array, second: Array) -> tuple[Array, Array]:
+def same_distance(first: Poses, second: Poses) -> tuple[Array, Array]:
     """The joints of two poses, with guessed distances evened out as far as a difference in size would explain."""
-    ranges = [length(neck(poses) - poses[CAMERA_POSITION]) for poses in (first, second)]
+    ranges = [length(neck(poses) - poses["camera"]) for poses in (first, second)]
     excess = np.clip(np.log(ranges[0] / ranges[1]), -SIZE_SPREAD, SIZE_SPREAD)
-    guessed = np.maximum(first[NO_DEPTH] + second[NO_DEPTH], 1)
+    guessed = np.maximum(first["no_depth"] + second["no_depth"], 1)
 
     def moved(poses: Array, by: Array) -> Array:
-        camera = poses[CAMERA_POSITION][..., None, :]
-        return camera + (poses[JOINTS] - camera) * np.exp(by * poses[NO_DEPTH] / guessed)[..., None, None]
+        camera = poses["camera"][..., None, :]
+        return camera + (poses["joints"] - camera) * np.exp(by * poses["no_depth"] / guessed)[..., None, None]
 
     return moved(first, -excess), moved(second, excess)
 
 
 def root_pose(poses: Array) -> tuple[Array, float]:
-    """The position and heading of (people, 15, 3) poses: one person's facing, or from the first of two to the other."""
+    """The position and heading of (people,) poses: one person's facing, or from the first of two to the other."""
     necks = neck(poses)
-    x, y, _ = necks[1] - necks[0] if len(poses) == 2 else facing(poses[0])
+    x, y, _ = necks[1] - necks[0] if len(poses) == 2 else facing(poses["joints"][0])
     return necks.mean(axis=0), float(np.arctan2(y, x))
 
 
-def placed(sequence: Array, position: Array | tuple[float, float, float] = (0, 0, 0), heading: float = 0) -> Array:
+def placed(sequence: Poses, position: Array | tuple[float, float, float] = (0, 0, 0), heading: float = 0) -> Poses:
     """A pose sequence and its camera, moved so that its first root pose is at `position` and along `heading`."""
     here, current = root_pose(sequence[0])
     cos, sin = np.cos(heading - current), np.sin(heading - current)
     rotation = np.array([[cos, sin, 0], [-sin, cos, 0], [0, 0, 1]], np.float32)
     sequence = sequence.copy()
-    points = sequence[POINTS]
+    points = points_of(sequence)
     points[:] = ((points - here).reshape(-1, 3) @ rotation).reshape(points.shape) + np.asarray(position, np.float32)
     return sequence
 
 
-def mirrored(sequence: Array) -> Array:
-    sequence = sequence[..., [*MIRRORED, len(MIRRORED), len(MIRRORED) + 1], :]
-    sequence[POINTS][..., 1] *= -1
+def mirrored(sequence: Poses) -> Poses:
+    sequence = sequence.copy()
+    sequence["joints"], sequence["scores"] = sequence["joints"][..., MIRRORED, :], sequence["scores"][..., MIRRORED]
+    points_of(sequence)[..., 1] *= -1
     return sequence

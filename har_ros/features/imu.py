@@ -12,15 +12,6 @@ LOOK_BACK_TICKS = 15
 TREMOR_M_S2, TREMOR_RAD_S = 0.06, 0.02
 
 
-def imu_features(windows: Array) -> Array:
-    """(N, T, features): statistics of each tick, along the wearable's axes. Format 1 models were trained on these."""
-    samples = scaled_samples(windows)
-    acceleration, angular_velocity = samples[..., :3], samples[..., 3:]
-    slope = samples[:, :, 3:].mean(axis=2) - samples[:, :, :2].mean(axis=2)
-    sizes = [length(acceleration), length(angular_velocity), (acceleration * angular_velocity).sum(axis=-1)]
-    return joined([samples.mean(axis=2), samples.std(axis=2), slope, *(size.mean(axis=2) for size in sizes)])
-
-
 def invariant_features(windows: Array) -> Array:
     """(N, T, features) that are the same however the wearable is turned: angles and sizes among its recent readings."""
     samples = windows / np.array([g, g, g, 3, 3, 3], np.float32)

@@ -9,7 +9,7 @@ WINDOW_TICKS = 14
 
 
 def _between_hands(poses: Array) -> Array:
-    return length(poses[:, WRISTS[0]] - poses[:, WRISTS[1]])
+    return length(poses["joints"][:, WRISTS[0]] - poses["joints"][:, WRISTS[1]])
 
 
 def _neck_height(poses: Array) -> Array:
@@ -21,7 +21,7 @@ RHYTHMS_M = {"hands": (_between_hands, 0.08), "trunk": (_neck_height, 0.03)}
 
 
 def lacks_rhythm(rhythm: str, poses: Array) -> bool:
-    """For (T, 15, 3) poses. Of someone just seen, it is too soon to say."""
+    """For (T,) poses. Of someone just seen, it is too soon to say."""
     path_of, least_m = RHYTHMS_M[rhythm]
     path_m = path_of(poses[-WINDOW_TICKS:])
     steps_m = np.diff(path_m[~np.isnan(path_m)])

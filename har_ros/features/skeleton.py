@@ -1,6 +1,6 @@
 """Skeleton features, in frames centred on the person or the pair, so that the viewpoint drops out.
 
-Inputs are (N, T, people, 15, 3) pose sequences, and outputs are (N, T, features). A feature looks back
+Inputs are (N, T, people) poses, and outputs are (N, T, features). A feature looks back
 `LOOK_BACK_TICKS` at most, and is NaN where it needs a joint that was not seen. Stored models rely on what each of
 these functions computes, so a different feature needs a new function.
 """
@@ -8,7 +8,7 @@ these functions computes, so a different feature needs a new function.
 import numpy as np
 
 from har_ros.features.geometry import GROUND, facing, in_axes, neck, same_distance, unit
-from har_ros.features.sequences import CAMERA_POSITION, HIDDEN, JOINTS, NO_DEPTH, TICK_HZ
+from har_ros.features.sequences import TICK_HZ
 from har_ros.skeleton import (
     ANKLES,
     BONE_LENGTHS_M,
@@ -27,12 +27,12 @@ LOOK_BACK_TICKS = 3
 MAX_SPEED_M_S = 6.0
 
 
-def person_features(windows: Array, with_bones: bool = True) -> Array:
-    """Of the first person. Without `with_bones`, those that a format 1 model was trained on."""
+def person_features(windows: Array) -> Array:
+    """Of the first person."""
     poses = windows[:, :, 0]
-    joints, no_depth, origin = poses[JOINTS], poses[NO_DEPTH] > 0.5, neck(poses)
+    joints, no_depth, origin = poses["joints"], poses["no_depth"] > 0.5, neck(poses)
     # Without depth there is no telling which way a body faces, so it is described as the camera sees it.
-    toward_camera = unit((poses[CAMERA_POSITION] - origin) * GROUND)
+    toward_camera = unit((poses["camera"] - origin) * GROUND)
     forward = _steady_facing(joints)
     forward = np.where(no_depth[..., None] | ~forward.any(axis=-1, keepdims=True), toward_camera, forward)
     scale = np.stack([~no_depth, np.ones_like(no_depth), np.ones_like(no_depth)], axis=-1) / _size(joints, no_depth)
@@ -58,21 +58,21 @@ def person_features(windows: Array, with_bones: bool = True) -> Array:
         in_axes(_rate(forward), forward)[..., 1] * ~no_depth,
         *_what_is_known(poses),
     ]
-    if with_bones:  # directions differ less between labs than positions do
-        arms, camera = unit(wrists - shoulders), in_axes(toward_camera, forward)
-        parts += [unit(elbows - shoulders), unit(ankles - knees), unit(centre(pose, HIPS)), arms]
-        parts += [(unit(elbows - shoulders) * unit(wrists - elbows)).sum(axis=-1), _rate(unit(wrists - elbows))]
-        parts += [camera[..., :2], (arms * camera[..., None, :]).sum(axis=-1)]
-        # How far each hand is held out to the camera, however the shoulders were judged; and a guessed range's rate.
-        parts += [
-            in_axes(wrists, camera[..., None, :])[..., :2],
-            _rate(length(origin - poses[CAMERA_POSITION])) * no_depth,
-        ]
+    # Directions differ less between labs than positions do.
+    arms, camera = unit(wrists - shoulders), in_axes(toward_camera, forward)
+    parts += [unit(elbows - shoulders), unit(ankles - knees), unit(centre(pose, HIPS)), arms]
+    parts += [(unit(elbows - shoulders) * unit(wrists - elbows)).sum(axis=-1), _rate(unit(wrists - elbows))]
+    parts += [camera[..., :2], (arms * camera[..., None, :]).sum(axis=-1)]
+    # How far each hand is held out to the camera, however the shoulders were judged; and a guessed range's rate.
+    parts += [
+        in_axes(wrists, camera[..., None, :])[..., :2],
+        _rate(length(origin - poses["camera"])) * no_depth,
+    ]
     return joined(parts)
 
 
 def pair_features(windows: Array) -> Array:
-    no_depth = windows[NO_DEPTH].max(axis=2) > 0.5
+    no_depth = windows["no_depth"].max(axis=2) > 0.5
     first, second = same_distance(windows[:, :, 0], windows[:, :, 1])
     necks = [neck(first), neck(second)]
     size = (_size(first, no_depth) + _size(second, no_depth)) / 2
@@ -82,7 +82,7 @@ def pair_features(windows: Array) -> Array:
     parts = [distance, _rate(distance), between[..., 2], no_depth]
     for side, (own, other) in enumerate([(first, second), (second, first)]):
         poses, toward = windows[:, :, side], axis * (1 - 2 * side)
-        sight = unit((neck(poses) - poses[CAMERA_POSITION]) * GROUND) * no_depth[..., None]
+        sight = unit((neck(poses) - poses["camera"]) * GROUND) * no_depth[..., None]
         travel = _rate(neck(poses))
         travel = in_axes(travel - sight * (travel * sight).sum(axis=-1, keepdims=True), toward) / size
         pose = in_axes(own - necks[side][..., None, :], toward[..., None, :]) / size[..., None]
@@ -103,10 +103,10 @@ def centred_joints(windows: Array) -> Array:
     to body size. A joint that was not seen is put at its neck.
     """
     is_pair = windows.shape[2] == 2
-    joints = np.stack(same_distance(windows[:, :, 0], windows[:, :, 1]), axis=2) if is_pair else windows[JOINTS]
+    joints = np.stack(same_distance(windows[:, :, 0], windows[:, :, 1]), axis=2) if is_pair else windows["joints"]
     necks = neck(joints)
     forward = (necks[:, :, 1] - necks[:, :, 0]) * GROUND if is_pair else _steady_facing(joints[:, :, 0])
-    size = _size(joints[:, :, 0], windows[:, :, 0][NO_DEPTH] > 0.5).mean(axis=1)
+    size = _size(joints[:, :, 0], windows[:, :, 0]["no_depth"] > 0.5).mean(axis=1)
     joints = np.where(np.isnan(joints), necks[..., None, :], joints) - necks.mean(axis=(1, 2))[:, None, None, None]
     turned = in_axes(joints, unit(forward.mean(axis=1))[:, None, None, None]) / size[:, None, None, None]
     return turned.reshape(*windows.shape[:2], -1, 3).astype(np.float32)
@@ -129,7 +129,11 @@ def _size(joints: Array, no_depth: Array) -> Array:
 
 
 def _what_is_known(poses: Array) -> list[Array]:
-    return [np.isnan(poses[..., [*WRISTS, HIPS[0], KNEES[0], *ANKLES], 0]), poses[NO_DEPTH], poses[HIDDEN]]
+    return [
+        np.isnan(poses["joints"][..., [*WRISTS, HIPS[0], KNEES[0], *ANKLES], 0]),
+        poses["no_depth"],
+        poses["hidden"],
+    ]
 
 
 def _earlier(values: Array) -> Array:

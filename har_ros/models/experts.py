@@ -1,7 +1,7 @@
 """An expert classifies one source of evidence: a person, a pair, their appearance, or a wearable at one placement."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import Any, ClassVar
@@ -9,15 +9,18 @@ from typing import Any, ClassVar
 import numpy as np
 from scipy.special import softmax
 
-from har_ros.features import falls, imu
-from har_ros.features.inputs import SUMMARY_TICKS, joint_distances, raw_inputs, resampled, summarise, tick_features
-from har_ros.features.sequences import PAIR, PERSON, SKELETON_SOURCES, windows_at
-from har_ros.features.skeleton import LOOK_BACK_TICKS
+from har_ros.features import falls
+from har_ros.features.inputs import SUMMARY_TICKS, joint_distances, summarise
+from har_ros.features.sequences import windows_at
 from har_ros.features.words import PARTS, Vocabulary
+from har_ros.labels import is_named
 from har_ros.models.runtime import Trees, unpack_arrays
 from har_ros.network import Network
-from har_ros.observations import IDLE, UNKNOWN
+from har_ros.observations import IDLE
 from har_ros.skeleton import Array
+from har_ros.sources.catalogue import FALLS, SEQUENCE_SOURCES, SOURCES
+from har_ros.sources.pool import log_pool
+from har_ros.sources.source import SequenceSource, Source
 
 NETWORK, TREES, ARRAYS = ".onnx", ".ubj", ".npz"
 RECEPTIVE_FIELD_TICKS = 47  # of the default method's network
@@ -32,8 +35,17 @@ class Expert(ABC):
     files: dict[str, bytes]  # by suffix
 
     type: ClassVar[str]  # its name in the manifest
-    needs_gyroscope: ClassVar[bool] = True
+    is_pooled: ClassVar[bool] = True  # with the other experts on its kind of label
+    needs_whole_sensor: ClassVar[bool] = True  # such as a wearable with its gyroscope
     pool_weights: ClassVar[tuple[float, float]] = (0.9, 0.1)  # of a network and its trees, which travel less well
+
+    @property
+    def evidence(self) -> Source[Any]:
+        return SOURCES[self.source.removesuffix(FALLS)]
+
+    @property
+    def _sequences(self) -> SequenceSource[Any]:
+        return SEQUENCE_SOURCES[self.evidence.name]
 
     @property
     @abstractmethod
@@ -46,26 +58,26 @@ class Expert(ABC):
 
     def predict(self, windows: Array) -> Array:
         """(N, context_ticks, ...) histories to (N, labels) probabilities of what is going on at their end."""
-        if self.source != PAIR:
-            return self._classify(windows)
-        return log_pool(np.split(self._classify(both_orders(windows)), 2), [0.5, 0.5])
+        probabilities, orders = self._classify(self.evidence.in_each_order(windows)), self.evidence.orders
+        return probabilities if orders == 1 else log_pool(np.split(probabilities, orders), [1 / orders] * orders)
 
     def predict_clip(self, sequence: Array) -> Array:
         """Probabilities for a trimmed (T, ...) clip, which is known to hold one activity."""
         ticks = np.arange(len(sequence))
         probabilities = self.predict(windows_at(sequence, ticks, self.context_ticks))
         named = is_named(self.labels)
-        # Later ticks have seen more of the activity, and interactions show what they are only near their end.
-        weights = probabilities[:, named].sum(axis=1) * (ticks + 1) ** (3 if self.source == PAIR else 2) + 1e-30
+        # Later ticks have seen more of the activity.
+        weights = probabilities[:, named].sum(axis=1) * (ticks + 1) ** self.evidence.clip_lateness + 1e-30
         scores = np.exp(weights @ np.log(probabilities + 1e-9) / weights.sum()) * named
         return scores / scores.sum()
 
-    def can_use(self, samples: Array) -> bool:
-        """For a wearable's (..., 6) samples, which are zero where it has no gyroscope."""
-        return not self.needs_gyroscope or bool(samples[..., 3:].any())
+    def can_use(self, window: Array) -> bool:
+        return not self.needs_whole_sensor or self.evidence.is_complete(window)
 
     def open_files(self) -> None:
         """Now, so that a bad file is refused at once and the first activity is not kept waiting."""
+        if self.source.removesuffix(FALLS) not in SOURCES:
+            raise ValueError(f"there is no source {self.source!r}")
         for suffix in self.files:
             getattr(self, {NETWORK: "_network", TREES: "_trees", ARRAYS: "_arrays"}[suffix])
 
@@ -100,15 +112,15 @@ class EmbeddingExpert(Expert):
     """The default method's network gives an embedding, and a linear layer classifies that. A taught head is one."""
 
     type = "embedding"
-    needs_gyroscope = False
+    needs_whole_sensor = False
 
     @property
     def context_ticks(self) -> int:
-        return RECEPTIVE_FIELD_TICKS + (LOOK_BACK_TICKS if self.source in SKELETON_SOURCES else imu.LOOK_BACK_TICKS)
+        return RECEPTIVE_FIELD_TICKS + self._sequences.look_back_ticks
 
     def features(self, windows: Array) -> Array:
         """(orders, N, T, features). A pair has two orders."""
-        features = tick_features(self.source, both_orders(windows) if self.source == PAIR else windows)
+        features = self._sequences.tick_features(self.evidence.in_each_order(windows))
         return features.reshape(-1, len(windows), *features.shape[1:])
 
     def embed(self, features: Array) -> Array:
@@ -136,7 +148,7 @@ class DeepExpert(Expert):
     context_ticks = 32
 
     def _classify(self, windows: Array) -> Array:
-        return softmax(self._network(raw_inputs(self.source, windows)), axis=-1)
+        return softmax(self._network(self._sequences.raw_inputs(windows)), axis=-1)
 
 
 class ResamplingExpert(Expert):
@@ -147,7 +159,7 @@ class ResamplingExpert(Expert):
 
     def _classify(self, windows: Array) -> Array:
         ticks = int(self._arrays["ticks"])
-        return softmax(self._logits(np.array([resampled(self.source, one, ticks) for one in windows])), axis=-1)
+        return softmax(self._logits(np.array([self._sequences.resampled(one, ticks) for one in windows])), axis=-1)
 
     def _logits(self, features: Array) -> Array:
         return self._network(features)
@@ -184,32 +196,17 @@ class FallExpert(Expert):
     """Trees on how a person went down, or on what a wearable felt. The labels are idle and fall."""
 
     type = "fall"
+    is_pooled = False
     context_ticks = falls.WINDOW_TICKS
 
     def may_be_fall(self, windows: Array) -> Array:
-        return falls.has_dropped(windows) if self.source.startswith(PERSON) else falls.has_jolted(windows)
+        return self._sequences.may_be_fall(windows)
 
     def features(self, windows: Array) -> Array:
-        return falls.descent_features(windows) if self.source.startswith(PERSON) else falls.impact_features(windows)
+        return self._sequences.fall_features(windows)
 
     def _classify(self, windows: Array) -> Array:
         chances, asked = np.zeros(len(windows)), self.may_be_fall(windows)
         if asked.any():
             chances[asked] = self._trees(self.features(windows[asked]))
         return np.column_stack([1 - chances, chances])
-
-
-def both_orders(windows: Array) -> Array:
-    """(N, T, 2, 15, 3) to (2 N, T, 2, 15, 3)."""
-    return np.concatenate([windows, windows[:, :, ::-1]])
-
-
-def is_named(labels: Sequence[str]) -> Array:
-    """Which of `labels` are activities, and not idle or unknown."""
-    return ~np.isin(labels, [IDLE, UNKNOWN])
-
-
-def log_pool(probabilities: Sequence[Array], weights: Sequence[float]) -> Array:
-    """The logarithmic opinion pool: the normalised, weighted geometric mean of (..., labels) probabilities."""
-    pooled = np.prod([(one + 1e-9) ** weight for one, weight in zip(probabilities, weights, strict=True)], axis=0)
-    return pooled / pooled.sum(axis=-1, keepdims=True)

@@ -11,20 +11,21 @@ import cv2
 import numpy as np
 
 from har_ros.errors import HarError
-from har_ros.labels import ALL, Label, label_of
-from har_ros.models import experts, format1
+from har_ros.labels import ALL, Label
+from har_ros.models import earlier_formats, experts
 from har_ros.models.experts import Expert
 from har_ros.models.runtime import unpack_arrays
 from har_ros.observations import IDLE, UNKNOWN, Kind
 from har_ros.output import whole_folder
 from har_ros.skeleton import Array
 
-FORMAT = 2
+FORMAT = 3
 MANIFEST = "manifest.json"
 SHIPPED = Path(__file__).parent / "default"
 # Arrays that the recognizer never opens: each class's average motion, for the demo; embeddings of known motion, which
 # a new class is learned against; and the examples that users taught.
 MOTIONS, BANK, EXAMPLES = "motions.npz", "bank.npz", "examples.npz"
+MADE_UP = "made_up"  # in place of a source, for a synthetic one of the motions
 TYPES: dict[str, type[Expert]] = {
     one.type: one
     for one in (
@@ -34,8 +35,7 @@ TYPES: dict[str, type[Expert]] = {
         experts.DistancesExpert,
         experts.AppearanceExpert,
         experts.FallExpert,
-        format1.Format1Default,
-        format1.Format1Fuad,
+        *earlier_formats.EXPERTS,
     )
 }
 Converter = Callable[[str, str, list[str], Array, dict[str, bytes]], Expert]  # a type, then an expert's fields
@@ -114,10 +114,15 @@ class Model:
         try:
             manifest = read_manifest(folder)
             files = {name: _read(folder, name, digest) for name, digest in manifest["sha256"].items()}
+            for name in files.keys() & {MOTIONS, EXAMPLES} if manifest["format"] < FORMAT else ():
+                files[name] = earlier_formats.upgraded_sequences(files[name])
             pooled, heads = (
                 [_expert(entry, files, folder, convert) for entry in manifest[part]] for part in ("experts", "heads")
             )
-            labels = {name: _label(name, entry) for name, entry in sorted(manifest["labels"].items())}
+            labels = {
+                name: replace(Label(**entry), silences=tuple(entry["silences"]))
+                for name, entry in sorted(manifest["labels"].items())
+            }
             slope, offset = map(float, manifest["calibration"])
             return cls(
                 labels,
@@ -125,7 +130,7 @@ class Model:
                 heads,
                 weights=manifest["weights"],
                 calibration=(slope, offset),
-                odds={name: float(value) for name, value in manifest.get("odds", {}).items()},
+                odds={name: float(value) for name, value in manifest["odds"].items()},
                 attachments={name: files[name] for name in (MOTIONS, BANK, EXAMPLES) if name in files},
                 training_data=manifest["training_data"],
                 scores=manifest["scores"],
@@ -137,13 +142,13 @@ class Model:
 
 
 def read_manifest(folder: Path) -> dict[str, Any]:
-    """In the current format."""
+    """With the keys of the current format."""
     if not (folder / MANIFEST).is_file():
         raise HarError(f"{folder} is not a model folder: it has no {MANIFEST}")
     manifest: dict[str, Any] = json.loads((folder / MANIFEST).read_bytes())
-    if manifest["format"] not in (1, FORMAT):
+    if manifest["format"] not in range(1, FORMAT + 1):
         raise HarError(f"the model in {folder} has format {manifest['format']}, which is newer; update har_ros")
-    return format1.upgraded(manifest) if manifest["format"] == 1 else manifest
+    return manifest if manifest["format"] == FORMAT else earlier_formats.upgraded(manifest)
 
 
 def taught_labels(folder: Path) -> set[str]:
@@ -165,12 +170,6 @@ def check_replaceable(folder: Path) -> None:
     except (OSError, ValueError, KeyError, TypeError, HarError):
         pass
     raise HarError(f"{folder} holds something other than a model, so it is not replaced; name another folder")
-
-
-def _label(name: str, entry: dict[str, Any]) -> Label:
-    """A property that is newer than the manifest is taken from the table."""
-    known = asdict(label_of(name, entry["kind"])) | entry
-    return replace(Label(**known), silences=tuple(known["silences"]))
 
 
 def _read(folder: Path, name: str, digest: str) -> bytes:

@@ -6,7 +6,7 @@ from rclpy.duration import Duration
 from std_msgs.msg import Bool
 
 import har_ros.msg as msg
-from har_ros.features.sequences import APPEARANCE
+from har_ros.features.sequences import TICK_HZ
 from har_ros.models.model import Model
 from har_ros.nodes import convert
 from har_ros.nodes.display import Display
@@ -18,6 +18,7 @@ from har_ros.nodes.stage import StageNode
 from har_ros.observations import Event, Evidence, Ground, Recognition, track_open
 from har_ros.recognition.recognizer import Recognizer
 from har_ros.settings import RecognizerSettings
+from har_ros.sources.appearance import APPEARANCE
 
 IDLE_PERIOD_S = 0.25
 HEARTBEAT_S = 0.45
@@ -29,6 +30,7 @@ class RecognizerNode(StageNode[RecognizerSettings]):
         self._events = self.create_publisher(msg.ActivityEvent, "events", 100)
         self._activities = self.create_publisher(msg.Activities, "activities", 10)
         self._labels = self.create_publisher(msg.Labels, "labels", LATCHED)
+        self._roles = self.create_publisher(msg.LabelRoles, "label_roles", LATCHED)
         self._wants_appearance = self.create_publisher(Bool, "wants_appearance", LATCHED)
         self._display, self._distortion = Display(self), DistortionInput(self)
         self._recognizer: Recognizer | None = None
@@ -49,6 +51,7 @@ class RecognizerNode(StageNode[RecognizerSettings]):
         actions, interactions = (self._recognizer.model.labels_of(kind) for kind in ("action", "interaction"))
         enabled = self._recognizer.model.enabled(settings.enabled_labels)
         self._wants_appearance.publish(Bool(data=APPEARANCE in self._recognizer.model.experts))
+        self._roles.publish(convert.roles_message(self._recognizer.model.labels))
         self._labels.publish(msg.Labels(actions=actions, interactions=interactions, enabled=enabled))
 
     def connect(self) -> None:
@@ -75,11 +78,11 @@ class RecognizerNode(StageNode[RecognizerSettings]):
     def diagnostic_values(self) -> dict[str, str]:
         assert self._recognizer is not None
         diagnostic_values = {"open events": str(len(self._open))}
-        for (wearer, placement), offset_s in self._recognizer.aligner.clock_offsets_s().items():
+        for (wearer, placement), stream in self._recognizer.histories.wearables.by_wearable.items():
             person = self._recognizer.matcher.person_of.get(wearer)
             use = f"worn by person {person}" if person else "wearer not found in view"
             use = self._recognizer.why_unused(wearer, placement) or use
-            diagnostic_values[f"{wearer}/{placement}"] = f"{use}; clock offset {offset_s:.2f} s"
+            diagnostic_values[f"{wearer}/{placement}"] = f"{use}; clock offset {stream.offset_ticks / TICK_HZ:.2f} s"
         return diagnostic_values
 
     def _on_ground(self, message: msg.Ground) -> None:
@@ -112,13 +115,16 @@ class RecognizerNode(StageNode[RecognizerSettings]):
             self._latest = recognition
         elif monotonic() - self._sent_s < HEARTBEAT_S:
             return
-        camera_alive, wearables = self._recognizer.aligner.live_sensors(monotonic())
+        histories = self._recognizer.histories
+        live = histories.clock.live_streams(monotonic())
         message = msg.Activities(
             header=convert.header(self._latest.stamp_s, self._frame_id),
             activities=[convert.activity_message(activity) for activity in self._latest.activities or []],
             open_events=list(self._open),
-            camera_alive=camera_alive,
-            wearables_alive=["/".join(wearable) for wearable in wearables],
+            camera_alive=histories.people.stream in live,
+            wearables_alive=[
+                "/".join(wearable) for wearable, one in histories.wearables.by_wearable.items() if one in live
+            ],
         )
         self._sent_s = monotonic()
         self.send(self._activities, message)

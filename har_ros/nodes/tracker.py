@@ -56,6 +56,7 @@ class TrackerNode(StageNode[TrackerSettings]):
         self._last: LastFrame | None = None
         self._labels = msg.Labels()
         self.create_subscription(msg.Labels, "labels", self._on_labels, LATCHED)
+        self.create_subscription(msg.LabelRoles, "label_roles", self._on_roles, LATCHED)
         self._social_topics, self._person_frames = SocialTopics(self, self._observer), PersonFrames(self)
         self._nav2, self._distortion = Nav2Topics(self), DistortionInput(self)
         hri, root = installed.optional("hri_msgs.msg"), in_robot(self.get_namespace(), self.settings.ros4hri_root)
@@ -101,6 +102,9 @@ class TrackerNode(StageNode[TrackerSettings]):
 
     def _on_labels(self, message: msg.Labels) -> None:
         self._labels = message
+
+    def _on_roles(self, message: msg.LabelRoles) -> None:
+        self._observer.set_labels(convert.roles_from(message))
 
     def _on_activities(self, message: msg.Activities) -> None:
         self._observer.hear([convert.activity_from(one, self._labels) for one in message.activities])

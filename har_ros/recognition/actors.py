@@ -8,7 +8,7 @@ from har_ros.skeleton import ANKLES, WRISTS, Array, length
 
 
 def actor_of(label: Label, sequence: Array) -> int | None:
-    """0 or 1 for a (T, 2, 15, 3) sequence that spans the interaction; None if the label is mutual."""
+    """0 or 1 for a (T, 2) sequence that spans the interaction; None if the label is mutual."""
     if not label.actor:
         return None
     people = same_distance(sequence[:, 0], sequence[:, 1])

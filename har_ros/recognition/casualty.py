@@ -3,11 +3,11 @@
 import math
 from dataclasses import dataclass, field
 
-from har_ros.features.histories import Histories
-from har_ros.features.sequences import HIDDEN, JOINTS, NO_DEPTH, TICK_S
+from har_ros.features.sequences import TICK_S
 from har_ros.observations import Event
 from har_ros.recognition.rising import FeltRising, SeenRising
 from har_ros.recognition.vacancy import Place
+from har_ros.sources.catalogue import Histories
 
 LYING_S, RISING_S = 1.5, 0.8
 SETTLING_S = 4.0  # after a fall, in which they may still be on their way down
@@ -40,21 +40,21 @@ class Casualty:
         self.watched_s += TICK_S
         is_up = self._is_seen_up(histories)
         if is_up is None and self.felt:
-            is_up = self.felt.is_up(histories.worn_by(self.wearers))
+            is_up = self.felt.is_up(histories.wearables.worn_by(self.wearers))
         if is_up is not None:
-            self.known_s = histories.stamp_s
+            self.known_s = histories.clock.stamp_s
         elif self.place and self.down_s >= 0:
             is_up = False
         if is_up is not None:
             self.down_s = min(self.down_s, 0) - TICK_S if is_up else max(self.down_s, 0) + TICK_S
 
     def _is_seen_up(self, histories: Histories) -> bool | None:
-        if self.person not in histories.people or (frame := histories.frame) is None:
+        if not self.person or self.person not in histories.people or (frame := histories.people.frame) is None:
             return None
         poses = histories.people[self.person]
-        joints, has_depth = poses[-1][JOINTS] @ frame.axes, not poses[-1][NO_DEPTH]
+        joints, has_depth = poses[-1]["joints"] @ frame.axes, not poses[-1]["no_depth"]
         self.place, self.seen = self.place or Place(joints, has_depth), self.seen or SeenRising(poses, frame)
-        if poses[-1][HIDDEN] > 0.5:
+        if poses[-1]["hidden"] > 0.5:
             return None
         self.place.seen(joints, has_depth)
         return self.seen.is_up(poses[-1], frame)

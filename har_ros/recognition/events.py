@@ -8,8 +8,7 @@ import numpy as np
 from scipy.special import expit, logit
 
 from har_ros.features.sequences import TICK_S
-from har_ros.labels import Label
-from har_ros.models.experts import is_named
+from har_ros.labels import Label, is_named
 from har_ros.models.model import Model
 from har_ros.observations import UNKNOWN, Event, Kind, Phase
 from har_ros.recognition.belief import BeliefFilter

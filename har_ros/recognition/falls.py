@@ -7,25 +7,26 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from har_ros.features.falls import WINDOW_TICKS, was_dropped
-from har_ros.features.histories import Histories
 from har_ros.features.posture import is_upright
-from har_ros.features.sequences import FALLS, HIDDEN, JOINTS, NO_DEPTH, PERSON, TICK_S, falls_of, last_ticks
+from har_ros.features.sequences import TICK_S, last_ticks
 from har_ros.labels import FALL, ON_FLOOR
+from har_ros.models.experts import FallExpert
 from har_ros.models.model import Model
-from har_ros.observations import CAMERA, Event, Thumbnail
+from har_ros.observations import CAMERA, Event
 from har_ros.recognition.casualty import LYING_S, SETTLING_S, Casualty
 from har_ros.recognition.rising import FeltRising, lies_on_floor
 from har_ros.recognition.vacancy import Background
 from har_ros.recognition.wearers import WearerMatcher
 from har_ros.settings import RecognizerSettings
 from har_ros.skeleton import Array, length
+from har_ros.sources.catalogue import Histories, falls_of
+from har_ros.sources.skeletons import PERSON
 from har_ros.tracking.fallen import ON_THE_SPOT_M, may_be_them
 
 AGREEING_BELIEF = 0.35  # enough from each, if the camera and a wearable both say so
 STEADY_TICKS = 2
 FALL_BEFORE_S, FALL_AFTER_S = 1.3, 0.7  # around the moment at which it is noticed
 SAME_FALL_S = 2.0  # the camera and a wearable notice one fall at most this far apart
-SAME_VIEW_S = 0.25  # a thumbnail is used only with a camera pose that is this recent
 
 
 @dataclass(frozen=True)
@@ -44,13 +45,12 @@ class FallDetector:
         self._lying_s: dict[int, float] = {}  # of those who were not seen to fall
         self._first_seen_s: dict[int, float] = {}
         self._background = Background()
-        self._thumbnail: Thumbnail | None = None
         self._now_s = -math.inf
 
     def configure(self, model: Model, settings: RecognizerSettings) -> None:
         self._model, self._settings = model, settings
         # A user of an earlier release may have taught classes of these names, which are then like any other.
-        has_experts = any(source.endswith(FALLS) for source in model.experts)
+        has_experts = any(isinstance(expert, FallExpert) for expert in model.experts.values())
         self._enabled = {FALL, ON_FLOOR} & set(model.enabled(settings.enabled_labels)) if has_experts else set()
 
     @property
@@ -59,12 +59,9 @@ class FallDetector:
         falling = {key for key, streak in self._streaks.items() if streak and isinstance(key, int)}
         return falling | {one.person for one in self.casualties if one.person and (one.events or one.down_s > 0)}
 
-    def add_thumbnail(self, thumbnail: Thumbnail) -> None:
-        self._thumbnail = thumbnail
-
     def update(self, histories: Histories, matcher: WearerMatcher) -> list[Event]:
-        events = self.close() if histories.stamp_s < self._now_s or not self._enabled else []  # a new recording
-        self._now_s = histories.stamp_s
+        events = self.close() if histories.clock.stamp_s < self._now_s or not self._enabled else []  # a new recording
+        self._now_s = histories.clock.stamp_s
         if not self._enabled:
             return events
         self._first_seen_s = {person: self._first_seen_s.get(person, self._now_s) for person in histories.people}
@@ -92,10 +89,12 @@ class FallDetector:
         """A wearable goes with a person in view only if that is sure enough for the camera to overrule it."""
         worn: dict[int, tuple[str, ...]] = dict.fromkeys(histories.people, ())
         unseen = []
-        for wearer in sorted({wearer for wearer, _ in histories.wearables}):
+        for wearer in histories.wearables.wearers:
             person = None if matcher.is_guessed(wearer) else matcher.person_of.get(wearer)
             if person and not matcher.is_fixed(wearer) and _is_seen_upright(histories.people[person][-1]):
-                person = None if _has_tipped(histories.worn_by([wearer])) else person  # then it is someone else's
+                person = (
+                    None if _has_tipped(histories.wearables.worn_by([wearer])) else person
+                )  # then it is someone else's
             if person:
                 worn[person] += (wearer,)
             else:
@@ -106,13 +105,15 @@ class FallDetector:
         """A newcomer where someone was lost may be them, and a casualty may turn out to be a wearer."""
         for one in self.casualties:
             taken = {other.person for other in self.casualties}
-            if one.place and histories.frame and not _is_seen(histories, one.person):
-                camera = histories.frame.camera_position
-                lost = histories.frame.upright(one.place.joints) - camera
+            if one.place and histories.people.frame and not _is_seen(histories, one.person):
+                camera = histories.people.frame.camera_position
+                lost = histories.people.frame.upright(one.place.joints) - camera
                 for person, since_s in self._first_seen_s.items():
                     pose = histories.people[person][-1]
                     is_new = person not in taken and self._now_s - since_s < LYING_S
-                    if is_new and may_be_them(lost, pose[JOINTS] - camera, one.place.has_depth and not pose[NO_DEPTH]):
+                    if is_new and may_be_them(
+                        lost, pose["joints"] - camera, one.place.has_depth and not pose["no_depth"]
+                    ):
                         one.person = person
             for suspect in suspects:
                 if one.person and suspect.person == one.person:
@@ -129,9 +130,9 @@ class FallDetector:
         if streak != STEADY_TICKS:
             return []
         sensors = tuple(name for name, belief in beliefs.items() if belief > AGREEING_BELIEF)
-        late_s = [late_s for (wearer, _), late_s in histories.late_s.items() if wearer in suspect.wearers]
+        late_s = [late_s for (wearer, _), late_s in histories.wearables.late_s.items() if wearer in suspect.wearers]
         fell_s = self._now_s - (0 if CAMERA in sensors else max(late_s, default=0))
-        felt = FeltRising(histories.worn_by(suspect.wearers))
+        felt = FeltRising(histories.wearables.worn_by(suspect.wearers))
         if same := next((one for one in self.casualties if _is_same(one, suspect, fell_s)), None):
             same.person, same.wearers = same.person or suspect.person, same.wearers or suspect.wearers
             same.felt = same.felt if same.felt and same.felt.upright else felt
@@ -143,26 +144,28 @@ class FallDetector:
 
     def _beliefs(self, suspect: Suspect, histories: Histories) -> dict[str, float]:
         """By sensor. While the camera sees someone upright, a jolt of their wearable is no fall."""
-        sequences = {at: own for at, own in histories.worn_by(suspect.wearers).items() if not was_dropped(own)}
+        sequences = {
+            at: own for at, own in histories.wearables.worn_by(suspect.wearers).items() if not was_dropped(own)
+        }
         if suspect.person:
             poses = histories.people[suspect.person]
             sequences = ({} if sequences and _is_seen_upright(poses[-1]) else sequences) | {PERSON: poses[:, None]}
         return {
-            CAMERA if source == PERSON else source: float(expert.predict(last_ticks(own, WINDOW_TICKS)[None])[0, 1])
+            expert.evidence.sensor: float(expert.predict(last_ticks(own, WINDOW_TICKS)[None])[0, 1])
             for source, own in sequences.items()
             if (expert := self._model.experts.get(falls_of(source)))
         }
 
     def _notice_lying(self, histories: Histories) -> None:
         """Where the floor is known, someone who lies on it need not have been seen to fall."""
-        if (frame := histories.frame) is None or frame.ground.floor is None:
+        if (frame := histories.people.frame) is None or frame.ground.floor is None:
             return
         known = {one.person for one in self.casualties}
         poses = {person: own[-1] for person, own in histories.people.items() if person not in known}
         self._lying_s = {
             person: self._lying_s.get(person, 0) + TICK_S * _is_seen(histories, person)
             for person, pose in poses.items()
-            if lies_on_floor(pose, frame) and not self._is_known_body(pose[JOINTS] @ frame.axes)
+            if lies_on_floor(pose, frame) and not self._is_known_body(pose["joints"] @ frame.axes)
         }
         for person in (person for person, lying_s in self._lying_s.items() if lying_s >= LYING_S):
             unseen = next((one for one in self.casualties if not one.person and one.watched_s < SETTLING_S), None)
@@ -177,9 +180,8 @@ class FallDetector:
         return any(np.nanmedian(np.append(gaps, np.inf)) < ON_THE_SPOT_M for gaps in gaps_m)
 
     def _look_at_places(self, histories: Histories) -> None:
-        thumbnail, frame = self._thumbnail, histories.frame
-        if thumbnail and frame and 0 <= frame.stamp_s - thumbnail.stamp_s + 1e-3 < SAME_VIEW_S:
-            self._thumbnail, places = None, [one.place for one in self.casualties if one.place]
+        if (frame := histories.people.frame) and (thumbnail := histories.thumbnails.take(frame)):
+            places = [one.place for one in self.casualties if one.place]
             self._background.update(thumbnail, frame, places)
             for place in places:
                 place.look(thumbnail, frame, self._background)
@@ -233,8 +235,8 @@ def _has_tipped(worn: dict[str, Array]) -> bool:
 
 
 def _is_seen(histories: Histories, person: int | None) -> bool:
-    return person in histories.people and bool(histories.people[person][-1][HIDDEN] < 0.5)
+    return person is not None and person in histories.people and bool(histories.people[person][-1]["hidden"] < 0.5)
 
 
 def _is_seen_upright(pose: Array) -> bool:
-    return not pose[HIDDEN] and is_upright(pose[JOINTS])
+    return not pose["hidden"] and is_upright(pose["joints"])

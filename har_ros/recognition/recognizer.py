@@ -8,22 +8,22 @@ from functools import partial
 
 import numpy as np
 
-from har_ros.features.alignment import Aligner, Tick
-from har_ros.features.histories import KEPT_TICKS, Histories
 from har_ros.features.sequences import TICK_HZ
 from har_ros.models.experts import SURELY_IDLE
 from har_ros.models.model import Model
-from har_ros.observations import IDLE, KINDS, Activity, Event, Evidence, Recognition, Thumbnail
+from har_ros.observations import IDLE, KINDS, Activity, Event, Evidence, Recognition
 from har_ros.recognition.actors import actor_of
 from har_ros.recognition.ensemble import Ensemble
 from har_ros.recognition.events import EventDetector, Rules
 from har_ros.recognition.falls import FallDetector
 from har_ros.recognition.fusion import Prediction
-from har_ros.recognition.subjects import Subject
 from har_ros.recognition.vetoes import ruled_out
 from har_ros.recognition.wearers import WearerMatcher
 from har_ros.settings import PLACEMENTS, RecognizerSettings
 from har_ros.skeleton import Array
+from har_ros.sources.catalogue import Histories
+from har_ros.sources.clock import KEPT_TICKS, Tick
+from har_ros.sources.subjects import Subject
 
 SILENCING_BELIEF = 0.5
 ACTIONS_SILENT_S = 1.0  # lowering an arm or regaining balance still belongs to the interaction
@@ -44,9 +44,8 @@ class Recognizer:
         self.configure(settings, model or Model.load(settings.model))
 
     def _forget(self, settings: RecognizerSettings) -> None:
-        self.aligner = Aligner(settings.sensor_timeout_s)
         self.matcher = WearerMatcher()
-        self._histories = Histories()
+        self.histories = Histories(settings.sensor_timeout_s)
         self._engaged_s: dict[int, float] = {}  # when each person was last in an interaction that silences actions
         self._silenced_s: dict[tuple[int, str], float] = {}  # likewise for a person and one label
 
@@ -57,26 +56,25 @@ class Recognizer:
         self._falls.configure(model, settings)
         self.model: Model = model
         self._settings, self._ensemble = settings, Ensemble(model)
-        self.aligner.timeout_s = settings.sensor_timeout_s
+        self.histories.clock.timeout_s = settings.sensor_timeout_s
         for subject, detector in self._detectors.items():
             detector.rules = self._rules[subject.kind]
         return ended
 
     def update(self, observation: Evidence | None, now_s: float) -> Recognition:
         """Take in an observation. With None, only time passes, so that a silent sensor is noticed."""
-        if isinstance(observation, Thumbnail):
-            self._falls.add_thumbnail(observation)
-        elif observation is not None:
-            self.aligner.add(observation, now_s)
-        ticks = self.aligner.take(now_s)
-        events = [event for tick in ticks for event in self._step(tick)]
+        if observation is not None:
+            self.histories.clock.add(observation, now_s)
+        events, tick = [], None
+        for tick in self.histories.clock.ticks(now_s):
+            events += self._step(tick)
         if now_s == math.inf:
             events += self._falls.close()
-        elif ticks and not ticks[-1].is_break:
+        elif tick and not tick.is_break:
             self._ticked_s = now_s
         elif now_s - self._ticked_s > self._settings.sensor_timeout_s:
             events += self._falls.wait(now_s - self._ticked_s)
-        return Recognition(self._stamp_s, self._activities() if ticks or events else None, events)
+        return Recognition(self._stamp_s, self._activities() if tick or events else None, events)
 
     @property
     def down(self) -> set[int]:
@@ -91,14 +89,14 @@ class Recognizer:
 
     def why_unused(self, wearer: str, placement: str) -> str:
         """Why a wearable gives no labels, if it does not."""
-        experts, samples = self.model.experts, self._histories.wearables.get((wearer, placement), np.empty(0))
+        experts, samples = self.model.experts, self.histories.wearables.get((wearer, placement), np.empty(0))
         if placement not in experts:
             usable = ", ".join(one for one in PLACEMENTS if one in experts) or "no placement"
             return f"the model has no expert for {placement}, so that wearable gives no labels; it has {usable}"
         if (
             len(samples) >= GYROSCOPE_TICKS
             and not experts[placement].can_use(samples)
-            and not self._histories.is_at_rest(wearer)
+            and not self.histories.wearables.is_at_rest(wearer)
         ):
             return f"the model's expert for {placement} needs a gyroscope, so that wearable gives no labels"
         return ""
@@ -106,11 +104,10 @@ class Recognizer:
     def _step(self, tick: Tick) -> list[Event]:
         now_s = self._stamp_s = tick.stamp_s
         worn_before = dict(self.matcher.person_of)
-        self._histories.add(tick)
-        self.matcher.update(self._histories.wearables, self._histories.people, self._settings.worn_by)
+        self.matcher.update(self.histories.wearables, self.histories.people, self._settings.worn_by)
         self._engaged_s = {key: s for key, s in self._engaged_s.items() if 0 <= now_s - s < ACTIONS_SILENT_S}
         self._silenced_s = {key: s for key, s in self._silenced_s.items() if 0 <= now_s - s < LABELS_SILENT_S}
-        events = self._falls.wait(0) if tick.is_break else self._falls.update(self._histories, self.matcher)
+        events = self._falls.wait(0) if tick.is_break else self._falls.update(self.histories, self.matcher)
         events += self._hand_over(worn_before)
         interacting, interactions = self._follow_interactions()
         acting, actions = self._follow_actions()
@@ -119,8 +116,8 @@ class Recognizer:
 
     def _follow_interactions(self) -> tuple[set[Subject], list[Event]]:
         busy = {(one.people[0], one.people[1]) for one, own in self._detectors.items() if one.people[1:] and own.event}
-        pairs = map(Subject.pair, self._histories.near_pairs(self._settings.pair_distance_m, busy))
-        predictions = self._ensemble.classify(self._histories, dict.fromkeys([*pairs, Subject.scene()], ()))
+        pairs = map(Subject.pair, self.histories.people.near_pairs(self._settings.pair_distance_m, busy))
+        predictions = self._ensemble.classify(self.histories, dict.fromkeys([*pairs, Subject.scene()], ()))
         events, rules = [], self._rules["interaction"]
         for subject, prediction in predictions.items():
             wearers = [wearer for wearer, person in self.matcher.person_of.items() if person in subject.people]
@@ -133,13 +130,13 @@ class Recognizer:
         return set(predictions), events
 
     def _follow_actions(self) -> tuple[set[Subject], list[Event]]:
-        wearers: dict[Subject, list[str]] = {Subject.person(person): [] for person in self._histories.people}
-        for wearer in sorted({wearer for wearer, _ in self._histories.wearables}):
+        wearers: dict[Subject, list[str]] = {Subject.person(person): [] for person in self.histories.people}
+        for wearer in self.histories.wearables.wearers:
             person = self.matcher.person_of.get(wearer)
             wearers.setdefault(Subject.unseen(wearer) if person is None else Subject.person(person), []).append(wearer)
         engaged = {Subject.person(person) for person in (*self._engaged_s, *self._falls.down)}
         engaged |= {Subject.unseen(wearer) for one in self._falls.casualties if one.events for wearer in one.wearers}
-        predictions, events = self._ensemble.classify(self._histories, wearers, engaged), []
+        predictions, events = self._ensemble.classify(self.histories, wearers, engaged), []
         for subject, prediction in predictions.items():
             detector = self._detector(subject)
             if subject in engaged:
@@ -160,9 +157,9 @@ class Recognizer:
             has_wearable = subject.kind == "action" and bool(wearers)  # a wearable knows what the camera cannot see
             if not has_wearable and probabilities[0] < SURELY_IDLE:
                 is_likely = probabilities > 1 - SURELY_IDLE
-                vetoed |= ruled_out(detector.rules, self._histories, subject.people, is_likely, bool(detector.event))
+                vetoed |= ruled_out(detector.rules, self.histories, subject.people, is_likely, bool(detector.event))
             probabilities = _without(probabilities, vetoed)
-        elif subject.wearer and not detector.event and self._histories.is_at_rest(subject.wearer):
+        elif subject.wearer and not detector.event and self.histories.wearables.is_at_rest(subject.wearer):
             probabilities = _without(probabilities, EVERY_LABEL)
         detector.describe = partial(self._describe, subject, wearers, prediction.sensors)
         return detector.update(probabilities, self._stamp_s)
@@ -172,7 +169,7 @@ class Recognizer:
         events, detectors = [], self._detectors
         for wearer, person in worn_before.items():
             seen, unseen = Subject.person(person), Subject.unseen(wearer)
-            if person not in self._histories.people and seen in detectors and unseen not in detectors:
+            if person not in self.histories.people and seen in detectors and unseen not in detectors:
                 detectors[unseen] = detectors.pop(seen)
         for wearer, person in self.matcher.person_of.items():
             if detector := detectors.pop(Subject.unseen(wearer), None):
@@ -194,9 +191,9 @@ class Recognizer:
         """Add who is involved now, and which sensors spoke, to what the event already says."""
         people = subject.people or event.people
         actor = people[0] if len(people) == 1 else event.actor
-        if len(people) == 2 and event.label in self.model.labels and set(people) <= self._histories.people.keys():
+        if len(people) == 2 and event.label in self.model.labels and set(people) <= self.histories.people.keys():
             ticks = min(round((self._stamp_s - event.start_s) * TICK_HZ) + 3, KEPT_TICKS)
-            side = actor_of(self.model.labels[event.label], self._histories.window(people, ticks))
+            side = actor_of(self.model.labels[event.label], self.histories.people.window(people, ticks))
             actor = None if side is None else people[side]
         return replace(
             event,

@@ -9,9 +9,9 @@ import numpy as np
 from har_ros.features.falls import STANDING_NECK_M
 from har_ros.features.geometry import GROUND, neck, unit
 from har_ros.features.posture import is_lying, is_upright
-from har_ros.features.sequences import CAMERA_POSITION, JOINTS, NO_DEPTH, part_of
 from har_ros.observations import People
 from har_ros.skeleton import ANKLES, HIPS, Array, centre, length
+from har_ros.sources.wearables import part_of
 
 ON_FLOOR_M, ON_FURNITURE_M = 0.38, 0.45  # above the floor: of a trunk's middle; of its lower end
 RISEN_M = 0.4
@@ -23,7 +23,7 @@ TRUNK_PARTS, TRUNK_TURNED = ("waist", "chest", "thigh"), math.cos(math.radians(5
 
 def lies_on_floor(pose: Array, frame: People) -> bool:
     """False wherever the floor is unknown."""
-    return bool(np.mean(_trunk_heights_m(pose, frame)) < ON_FLOOR_M and is_lying(pose[JOINTS]))
+    return bool(np.mean(_trunk_heights_m(pose, frame)) < ON_FLOOR_M and is_lying(pose["joints"]))
 
 
 class SeenRising:
@@ -33,13 +33,13 @@ class SeenRising:
         """`poses` is their history, up to the moment at which they are found to be down."""
         highest = poses[neck(poses)[:, 2].argmax()]
         self._anchor = neck(highest) @ frame.axes  # heights are from here, since which way is up may be refined
-        feet_m = (centre(highest, ANKLES) - neck(highest))[2]
-        self._floor_m = -STANDING_NECK_M * is_upright(highest[JOINTS]) if np.isnan(feet_m) else float(feet_m)
+        feet_m = (centre(highest["joints"], ANKLES) - neck(highest))[2]
+        self._floor_m = -STANDING_NECK_M * is_upright(highest["joints"]) if np.isnan(feet_m) else float(feet_m)
         self._lowest_m = float(neck(self._from_anchor(poses[-1], frame))[2])
         self._recent: deque[Array] = deque(maxlen=STEADY_TICKS)
 
     def is_up(self, pose: Array, frame: People) -> bool:
-        if not pose[NO_DEPTH] and min(_trunk_heights_m(pose, frame)) > ON_FURNITURE_M and is_lying(pose[JOINTS]):
+        if not pose["no_depth"] and min(_trunk_heights_m(pose, frame)) > ON_FURNITURE_M and is_lying(pose["joints"]):
             return True
         joints = self._from_anchor(pose, frame)
         neck_m, hips_m = neck(joints)[2], centre(joints, HIPS)[2]
@@ -51,10 +51,10 @@ class SeenRising:
 
     def _from_anchor(self, pose: Array, frame: People) -> Array:
         """Without depth they are put at the anchor's distance, since a garbled skeleton's size tells none."""
-        anchor, camera = frame.upright(self._anchor), pose[CAMERA_POSITION]
+        anchor, camera = frame.upright(self._anchor), pose["camera"]
         ranges_m = length((np.array([anchor, neck(pose)]) - camera) * GROUND)
-        scale = ranges_m[0] / max(ranges_m[1], 0.1) if pose[NO_DEPTH] else 1
-        return camera + (pose[JOINTS] - camera) * scale - anchor
+        scale = ranges_m[0] / max(ranges_m[1], 0.1) if pose["no_depth"] else 1
+        return camera + (pose["joints"] - camera) * scale - anchor
 
 
 class FeltRising:
@@ -71,7 +71,7 @@ class FeltRising:
 
 
 def _trunk_heights_m(pose: Array, frame: People) -> Array:
-    return frame.height_m(np.array([neck(pose), centre(pose, HIPS)]) @ frame.axes)
+    return frame.height_m(np.array([neck(pose), centre(pose["joints"], HIPS)]) @ frame.axes)
 
 
 def _gravity(samples: Array) -> Array:

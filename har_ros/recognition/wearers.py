@@ -4,10 +4,10 @@ from collections import defaultdict
 
 import numpy as np
 
-from har_ros.features.alignment import Wearable
 from har_ros.features.geometry import neck, unit
-from har_ros.features.sequences import CAMERA_POSITION, JOINTS, TICK_HZ, last_ticks
+from har_ros.features.sequences import TICK_HZ, last_ticks
 from har_ros.skeleton import Array, Joint, length
+from har_ros.sources.wearables import Wearable
 
 SPAN_TICKS = 40
 MAX_LAG_TICKS = 4
@@ -29,12 +29,12 @@ def limb_of(placement: str) -> tuple[list[int], list[int]]:
 
 
 def agreement(samples: Array, poses: Array, placement: str) -> float | None:
-    """From 0 to 1, for a wearable's (T, 5, 6) history and a person's (T, 15, 3). None: there is nothing to go by."""
+    """From 0 to 1, for a wearable's (T, 5, 6) history and a person's (T,) poses. None: there is nothing to go by."""
     felt = length(last_ticks(samples, SPAN_TICKS)[..., 3:]).mean(axis=1)
     if not felt.any():  # without a gyroscope, by how fast the acceleration turns
         felt = length(np.diff(unit(last_ticks(samples, SPAN_TICKS + 1)[..., :3].mean(axis=1)), axis=0)) * TICK_HZ
     starts, ends = limb_of(placement)
-    joints = last_ticks(poses, SPAN_TICKS + 1)[JOINTS]
+    joints = last_ticks(poses, SPAN_TICKS + 1)["joints"]
     seen = np.fmax.reduce(length(np.diff(unit(joints[:, ends] - joints[:, starts]), axis=0)), axis=1) * TICK_HZ
     # Before someone came into view their limb is unknown, not still.
     known = min(len(poses), len(samples), SPAN_TICKS)
@@ -112,4 +112,4 @@ class WearerMatcher:
 
 
 def _range_m(pose: Array) -> float:
-    return float(length(neck(pose) - pose[CAMERA_POSITION]))
+    return float(length(neck(pose) - pose["camera"]))

@@ -19,6 +19,7 @@ SYNONYMS = {
     "person": r"(persons?|people|tracks?)_?(ids?|#|no\.?|number)?|person_?[1a]",
     "partner": r"partner_?(id|#|no\.?|number)|person_?[2b]",
 }
+SIGNALS = ("signal", "halt")  # kinds of action that call the robot, and that keep it away
 JOINERS = "\u200c\u200d"  # part of a word's spelling in Persian and in Indic scripts
 MAX_BYTES = 10_000_000
 END_SLACK_S = 1.0  # a span may run this far past the last frame, as when times are rounded
@@ -35,6 +36,7 @@ class Span:
     kind: Kind | None = None  # None only for idle, unknown and ignore
     people: tuple[int, ...] = ()
     line: int = 0
+    signal: str = ""  # one of SIGNALS, where the file gives that as the kind
 
 
 def read_labels(path: Path, duration_s: float, known: Mapping[str, Kind]) -> list[Span]:
@@ -128,10 +130,11 @@ def _span(line: int, row: dict[str, str], duration_s: float, kinds: Mapping[str,
         )
     if stated and stated != kind:
         raise HarError(f"line {line}: {label!r} is already an {kind}")
+    signal = next((one for one in SIGNALS if one == row.get("kind", "").lower()), "")
     people = tuple(one for column in ("person", "partner") if row.get(column) for one in _people(row[column], line))
     if len(set(people)) < len(people) or len(people) > (1 if kind == "action" else 2):
         raise HarError(f"line {line}: only an interaction has a partner, who is someone else")
-    return Span(start_s, end_s, label, kind, people, line)
+    return Span(start_s, end_s, label, kind, people, line, signal)
 
 
 def _seconds(text: str, line: int) -> float:
@@ -154,9 +157,9 @@ def _label(text: str, line: int) -> str:
 
 def _kind(text: str, line: int) -> Kind:
     for kind in KINDS:
-        if text.lower() == kind:
+        if text.lower() == kind or (kind == "action" and text.lower() in SIGNALS):
             return kind
-    raise HarError(f"line {line}: the kind is action or interaction, not {text!r}")
+    raise HarError(f"line {line}: the kind is action, interaction, signal or halt, not {text!r}")
 
 
 def _people(text: str, line: int) -> list[int]:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from har_ros.observations import Body, Person
+from har_ros.observations import Person
 from har_ros.recordings.json_lines import has_keys
 from har_ros.skeleton import Array
 from har_ros.social.cues import Cues
@@ -26,6 +26,17 @@ class Pose:
 
 
 @dataclass(frozen=True, eq=False)
+class BodyRecord:
+    """The fields of `Body.msg`."""
+
+    joints: Array
+    confidence: Array
+    has_depth: bool
+    source_id: int
+    clothing: Array
+
+
+@dataclass(frozen=True, eq=False)
 class PersonRecord:
     """Points and directions are (3,) arrays in metres. `Person.msg` and `Attention.msg` comment each field."""
 
@@ -34,7 +45,7 @@ class PersonRecord:
     position: Array
     velocity: Array
     covariance: Array  # (36,), row by row
-    body: Body
+    body: BodyRecord
     distance_m: float
     zone: str
     facing_robot: bool
@@ -67,7 +78,7 @@ def records_of(scene: Scene) -> list[PersonRecord]:
 def _record(person: Person, cues: Cues, attention: Attention) -> PersonRecord:
     """The arrays are copies, so that a caller cannot disturb the tracker."""
     origin, direction = np.array(cues.pointing or np.zeros((2, 3)))
-    body = Body(person.joints.copy(), person.confidence.copy(), bool(person.has_depth), NO_SOURCE_ID, np.empty(0))
+    body = BodyRecord(person.joints.copy(), person.confidence.copy(), bool(person.has_depth), NO_SOURCE_ID, np.empty(0))
     state = (person.position.copy(), person.velocity.copy(), person.covariance.flatten())
     values = vars(cues) | vars(attention)
     values |= {"pointing": cues.pointing is not None, "pointing_origin": origin, "pointing_direction": direction}

@@ -6,21 +6,17 @@ import numpy as np
 
 from har_ros.errors import HarError
 from har_ros.features.geometry import placed
-from har_ros.features.sequences import JOINTS, PAIR, PERSON, SAMPLES_PER_TICK, TICK_HZ, at_ticks, blend
-from har_ros.lab.training.synthesis.ragdoll import falls
+from har_ros.features.sequences import SAMPLES_PER_TICK, TICK_HZ, at_ticks, blend
 from har_ros.labels import FALL
-from har_ros.models.model import MOTIONS, Model
+from har_ros.models.model import MADE_UP, MOTIONS, Model
 from har_ros.recordings.labels import Span
 from har_ros.skeleton import ANKLES, Array, unlevel
-from har_ros.teaching.synthesis.gestures import Gesture, gesture
-from har_ros.teaching.synthesis.motions import AT_EASE
+from har_ros.sources.skeletons import PAIR, PERSON
 
 SCRIPT = ("handshake", "kick", "exchange", "push", "wave", "offer", FALL)
 PLACEMENT = "right_wrist"
 CAMERA_HEIGHT_M, DISTANCE_M = 1.0, 2.7
 PAUSE_TICKS, EMPTY_TICKS = 22, 12
-SEED = 0
-OFFER = Gesture((-0.2, -0.2), (-0.5, -0.5), (0.9, 0.9), (2.2, 2.2))
 AT_REST = (-9.8, 0, 0, 0, 0, 0)  # a wearable on a hanging arm
 
 
@@ -47,12 +43,11 @@ def scene_of(model: Model, script: tuple[str, ...] = SCRIPT) -> Scene:
     parts: list[tuple[Array, Array | None, int]] = []
     truth, body_id, last, motions = [], -1, None, model.arrays(MOTIONS)
     for label in script:
-        poses = motions.get(f"{PAIR}/{label}", motions.get(f"{PERSON}/{label}"))
-        poses = _made_up(label) if poses is None and label in ("offer", FALL) else poses
+        poses = next((motions[key] for kind in (PAIR, PERSON, MADE_UP) if (key := f"{kind}/{label}") in motions), None)
         if poses is None:
             raise HarError(f"the model keeps no average motion of {label}")
         alone = poses.shape[1] == 1
-        poses = placed(poses, np.array([DISTANCE_M, 0, 0]), np.pi if alone else -np.pi / 2)[JOINTS]
+        poses = placed(poses, np.array([DISTANCE_M, 0, 0]), np.pi if alone else -np.pi / 2)["joints"]
         poses[..., 2] -= poses[0, :, ANKLES, 2].min() + CAMERA_HEIGHT_M - 0.08
         joints = np.concatenate([unlevel(poses), np.full_like(poses, np.nan)], axis=1)[:, :2]
         if last is None or np.isnan(last[1, 0, 0]) != alone:
@@ -75,17 +70,6 @@ def scene_of(model: Model, script: tuple[str, ...] = SCRIPT) -> Scene:
     ]
     ids = [[number] * len(poses) for poses, _, number in parts]
     return Scene(np.concatenate([poses for poses, _, _ in parts]), np.concatenate(ids), np.concatenate(imu), truth)
-
-
-def _made_up(label: str) -> Array:
-    """No data set has enough of these, done alike, to average."""
-    rng, pose = np.random.default_rng(SEED), AT_EASE.astype(np.float32)
-    if label != FALL:
-        return gesture(pose, OFFER, rng)
-    fall = next(
-        one for one in falls(np.array([pose] * 12), rng) if (one[:2, 0] == pose).all() and abs(one[-1, 0, 0, 1]) > 0.9
-    )
-    return np.concatenate([fall, fall[[-1] * PAUSE_TICKS]])
 
 
 def _glide(first: Array, second: Array, ticks: int) -> Array:

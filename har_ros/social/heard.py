@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from har_ros.labels import FALL, LABELS, ON_FLOOR
+from har_ros.labels import FALL, ON_FLOOR, Label
 from har_ros.observations import IDLE, UNKNOWN, Activity, Event
 from har_ros.skeleton import Array
 
@@ -21,7 +21,8 @@ class PlacedEvent:
 
 
 class Heard:
-    def __init__(self) -> None:
+    def __init__(self, labels: Mapping[str, Label]) -> None:
+        self.labels = labels
         self._events: dict[int, PlacedEvent] = {}
         self._activities: list[Activity] = []
         self._stamp_s = self._unheard_s = math.inf
@@ -66,15 +67,17 @@ class Heard:
     def is_interacting(self, person: int) -> bool:
         """Walking up to someone, or away, does not count."""
         labels = {one.label for one in self._activities if one.kind == "interaction" and person in one.people}
-        return any(label not in LABELS or not LABELS[label].travels for label in labels - {IDLE, UNKNOWN})
+        return any(label not in self.labels or not self.labels[label].travels for label in labels - {IDLE, UNKNOWN})
 
     def signal(self, person: int, now_s: float) -> Event | None:
         """The latest gesture that they make for someone."""
-        signals = (one for one in self._current(person, now_s) if one.label in LABELS and LABELS[one.label].is_signal)
+        signals = (
+            one for one in self._current(person, now_s) if one.label in self.labels and self.labels[one.label].is_signal
+        )
         return max(signals, key=lambda one: one.id, default=None)
 
     def halts(self, signal: Event) -> bool:
-        return LABELS[signal.label].halts
+        return signal.label in self.labels and self.labels[signal.label].halts
 
     def was_withdrawn(self, event: Event) -> bool:
         return event.id in self._events and self._events[event.id].event.phase == "withdrawn"

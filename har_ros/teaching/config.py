@@ -1,7 +1,10 @@
 """How a model is to be trained."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import Any
 
+from har_ros.models.experts import Expert
 from har_ros.skeleton import Array
 
 DEFAULT_METHOD = "default"
@@ -18,3 +21,4 @@ class TrainingConfig:
     unlabelled: dict[str, list[Array]] = field(default_factory=dict)  # by placement: (T, 5, 6) samples to pre-train on
     steady: bool = False  # the classes are lasting states, such as postures, so there is no idle between them
     complete: bool = False  # the default method covers the sources that `method` cannot learn from
+    fit_head: Callable[[Any], Expert] | None = None  # from a `TrainingSet`, where a head is of another method

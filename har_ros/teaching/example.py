@@ -17,7 +17,7 @@ TickSpan = tuple[int, int, Annotation]
 @dataclass(frozen=True, eq=False)
 class Example:
     source: str
-    sequence: Array  # (T, people, 15, 3), (T, 5, 6), or (T,) of `AppearanceWindow`
+    sequence: Array  # (T, people) poses, (T, 5, 6), or (T,) of `AppearanceWindow`
     annotation: Annotation  # what it is an example of
     frame_labels: Array  # (T,) of `Annotation`
     is_whole: bool = True  # False: it is a piece of a long recording, so it may begin or end in mid-activity

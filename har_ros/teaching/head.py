@@ -4,7 +4,8 @@ import numpy as np
 from sklearn.linear_model import LogisticRegression
 
 from har_ros.features.sequences import windows_at
-from har_ros.models.experts import ARRAYS, NETWORK, RECEPTIVE_FIELD_TICKS, EmbeddingExpert, is_named
+from har_ros.labels import is_named
+from har_ros.models.experts import ARRAYS, NETWORK, RECEPTIVE_FIELD_TICKS, EmbeddingExpert
 from har_ros.models.model import BANK, Model
 from har_ros.models.runtime import pack_arrays
 from har_ros.skeleton import Array
@@ -20,11 +21,19 @@ HELD_OUT_EVERY = 4  # of the bank's rows; the cost is measured on these
 SAME_AS_REPORTED, SAME_AS_UNREPORTED = 0.7, 0.2
 
 
+def has_bank(model: Model, source: str) -> bool:
+    return f"{_bank_name(source)}/labels" in model.arrays(BANK)
+
+
+def _bank_name(source: str) -> str:
+    return source.replace("left", "right")  # the two sides share their network
+
+
 def fit_head(data: TrainingSet, base: Model, reported: list[str]) -> tuple[EmbeddingExpert, dict[str, float]]:
     """The head, and the share of the bank's ticks of each `reported` label that it claims. `base` must have a bank."""
     frozen, bank = base.experts[data.source], base.arrays(BANK)
     assert isinstance(frozen, EmbeddingExpert)
-    source = data.source.replace("left", "right")  # the two sides share their network
+    source = _bank_name(data.source)
     known, names = bank[f"{source}/embeddings"] * bank[f"{source}/scale"], bank[f"{source}/labels"]
     count = round(SAMPLES_PER_ROOT_CLASS * len(data.classes) ** 0.5 * data.config.effort)
     batch = data.batch(max(count, MIN_SAMPLES))

@@ -11,17 +11,17 @@ from scipy.ndimage import find_objects, label
 
 from har_ros.errors import HarError
 from har_ros.features.geometry import neck
-from har_ros.features.sequences import JOINTS, PAIR, PERSON, TICK_HZ
-from har_ros.lab.datasets.clip import Clip
-from har_ros.lab.datasets.tracked import TrackedClip, Tracklet
+from har_ros.features.sequences import TICK_HZ
 from har_ros.observations import IDLE, IGNORE, UNKNOWN, Evidence, ImuWindow, Kind, People
 from har_ros.progress import say
 from har_ros.recordings.clock import Clock
 from har_ros.recordings.labels import Span, read_labels
 from har_ros.recordings.recording import Reading, open_recording
 from har_ros.skeleton import length
+from har_ros.sources.skeletons import PAIR, PERSON
 from har_ros.teaching.annotation import ANY, Annotation, idle, shows
 from har_ros.teaching.example import Example, TickSpan, around_spans, frame_labels_of
+from har_ros.teaching.tracklets import Tracklet, Tracklets, tracklets_of
 
 NOT_CLASSES = (IDLE, IGNORE, UNKNOWN)
 CONTEXT_TICKS, MIN_IDLE_TICKS = 10, 10
@@ -57,16 +57,13 @@ class LabelledRecording:
     def classes(self) -> list[Span]:
         return sorted((span for span in self.spans if span.label not in NOT_CLASSES), key=lambda span: span.start_s)
 
-    def tracked(self) -> TrackedClip:
-        return TrackedClip.of_evidence(Clip("", self.name, "", self.duration_s, self.spans, []), self.evidence)
-
     def examples(self) -> Iterator[Example]:
         """One for each span of a class. Whatever was left unlabelled is idle."""
-        tracked, by_people = self.tracked(), defaultdict(list)
+        tracked, by_people = tracklets_of(self.evidence), defaultdict(list)
         felt = {placement: self._felt(one, tracked) for placement, one in tracked.wearables.items()}
         for span in self.classes:
             if not any(span in spans for spans in felt.values()) or _present(tracked, span):
-                by_people[_who(tracked, span)].append(span)
+                by_people[_who(tracked, span, self.name)].append(span)
         for placement, spans in felt.items():
             yield from _examples(
                 placement, tracked.wearables[placement], spans, [one for one in self.spans if one not in spans]
@@ -76,7 +73,7 @@ class LabelledRecording:
                 doubtful = [one for one in self.spans if _leaves_doubt(one, ids)]
                 yield from _examples(PAIR if len(ids) == 2 else PERSON, tracklet, by_people[ids], doubtful)
 
-    def _felt(self, wearable: Tracklet, tracked: TrackedClip) -> list[Span]:
+    def _felt(self, wearable: Tracklet, tracked: Tracklets) -> list[Span]:
         """The actions during which it moved, if they were its wearer's: the only one, with nobody else in view."""
         if len({one.wearer for one in self.evidence if isinstance(one, ImuWindow)}) > 1:
             return []
@@ -89,7 +86,7 @@ class LabelledRecording:
         ]
 
 
-def _present(tracked: TrackedClip, span: Span) -> list[int]:
+def _present(tracked: Tracklets, span: Span) -> list[int]:
     ticks = {person: len(one.between(span.start_s, span.end_s)) for person, one in tracked.people.items()}
     return [person for person, count in ticks.items() if count > 0.5 * TICK_HZ * (span.end_s - span.start_s)]
 
@@ -116,9 +113,9 @@ def _examples(source: str, tracklet: Tracklet, own: list[Span], doubtful: list[S
             yield from Example.throughout(source, sequence[ticks], nothing).pieces()
 
 
-def _who(tracked: TrackedClip, span: Span) -> tuple[int, ...]:
+def _who(tracked: Tracklets, span: Span, labels_file: str) -> tuple[int, ...]:
     """The people whom the row names; otherwise the one who moves most, or the two who come closest."""
-    length_s, where = span.end_s - span.start_s, f"{tracked.clip.name}: line {span.line}"
+    length_s, where = span.end_s - span.start_s, f"{labels_file}: line {span.line}"
     if length_s < MIN_EXAMPLE_S:
         raise HarError(f"{where}: an example must last at least {MIN_EXAMPLE_S} s")
     present = _present(tracked, span)
@@ -138,6 +135,6 @@ def _who(tracked: TrackedClip, span: Span) -> tuple[int, ...]:
     def likelihood(ids: tuple[int, ...]) -> float:
         if is_pair:
             return float(-length(np.diff(neck(candidates[ids]), axis=1)).min(initial=9))
-        return float(np.nansum(length(np.diff(candidates[ids][JOINTS], axis=0))))
+        return float(np.nansum(length(np.diff(candidates[ids]["joints"], axis=0))))
 
     return max(candidates, key=likelihood)

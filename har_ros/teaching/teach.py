@@ -3,18 +3,19 @@
 from collections import Counter
 from dataclasses import replace
 
-from har_ros.features.sequences import SKELETON_SOURCES
-from har_ros.lab.training.method import load_method
 from har_ros.models.experts import Expert
-from har_ros.models.model import BANK, EXAMPLES, MOTIONS, Model
+from har_ros.models.model import EXAMPLES, MOTIONS, Model
 from har_ros.models.runtime import pack_arrays
 from har_ros.observations import IDLE
+from har_ros.sources.catalogue import SEQUENCE_SOURCES
+from har_ros.sources.skeletons import SKELETON_SOURCES
 from har_ros.teaching.annotation import Annotation, idle, shows
-from har_ros.teaching.config import DEFAULT_METHOD, TrainingConfig
+from har_ros.teaching.config import TrainingConfig
 from har_ros.teaching.example import Example
-from har_ros.teaching.head import fit_head
+from har_ros.teaching.head import fit_head, has_bank
 from har_ros.teaching.labelled_recording import LabelledRecording
-from har_ros.teaching.samples.training_set import TrainingSet, classes_of
+from har_ros.teaching.samples.catalogue import TRAINING_SETS
+from har_ros.teaching.samples.training_set import classes_of
 
 COST = "share of each other class that the taught ones claim"
 EXTRA_BELIEF = {"action": 0.15, "interaction": 0.0}  # five examples say little about what a gesture is not
@@ -31,6 +32,10 @@ def teach(base: Model, recordings: list[LabelledRecording], config: TrainingConf
     labels |= {
         name: replace(base.labels.get(name, label), on_by_default=True, rhythm="") for name, label in taught.items()
     }
+    for span in (
+        span for recording in recordings for span in recording.classes if span.signal and span.label in taught
+    ):
+        labels[span.label] = replace(labels[span.label], is_signal=True, halts=span.signal == "halt")
     earlier = [one for one in _stored(base, EXAMPLES) if one.label in (IDLE, *labels)]
     # What was left unlabelled then may have been one of today's classes.
     nothing = idle(*taught.keys() - base.labels.keys())
@@ -39,7 +44,7 @@ def teach(base: Model, recordings: list[LabelledRecording], config: TrainingConf
     sources, relearned = sorted({one.source for one in new if one.label != IDLE}), {one.label for one in examples}
     heads = [one for one in base.heads if one.source not in sources or labels.keys() & {*one.labels} - relearned]
     reported, cost = [name for name, label in labels.items() if label.on_by_default], dict[str, float]()
-    for source in (one for one in sources if config.method == DEFAULT_METHOD or one in SKELETON_SOURCES):
+    for source in (one for one in sources if config.fit_head is None or one in SKELETON_SOURCES):
         head, its_cost = _fit(source, examples, base, reported, config)
         heads.append(head)
         cost |= its_cost
@@ -56,23 +61,26 @@ def teach(base: Model, recordings: list[LabelledRecording], config: TrainingConf
 
 def without_examples_from(model: Model, recordings: list[LabelledRecording]) -> Model:
     """So that recordings which are taught a second time count once, with their present labels."""
-    poses = {pose.tobytes() for recording in recordings for one in recording.examples() for pose in one.sequence}
-    others = [one for one in _stored(model, EXAMPLES) if not all(pose.tobytes() in poses for pose in one.sequence)]
+    new = {tick for recording in recordings for one in recording.examples() for tick in _fingerprints(one)}
+    others = [one for one in _stored(model, EXAMPLES) if not _fingerprints(one) <= new]
     return replace(model, attachments=model.attachments | {EXAMPLES: _packed(others)})
+
+
+def _fingerprints(example: Example) -> set[bytes]:
+    return {tick.tobytes() for tick in SEQUENCE_SOURCES[example.source].measurements(example.sequence)}
 
 
 def _fit(
     source: str, examples: list[Example], base: Model, reported: list[str], config: TrainingConfig
 ) -> tuple[Expert, dict[str, float]]:
-    if config.method == DEFAULT_METHOD:
+    if config.fit_head is None:
         # A model of format 1, or of another method, has no bank. The head then brings the shipped network along.
-        frozen = base if f"{source.replace('left', 'right')}/labels" in base.arrays(BANK) else Model.load()
-        return fit_head(TrainingSet(source, examples, config, is_head=True), frozen, reported)
+        frozen = base if has_bank(base, source) else Model.load()
+        return fit_head(TRAINING_SETS[source](source, examples, config, is_head=True), frozen, reported)
     # Another method learns from scratch, against the average motions of the base model's classes.
     own = {one.label for one in examples}
     others = [_as(one, idle()) for one in _stored(base, MOTIONS) if one.label not in own]
-    data = TrainingSet(source, examples + others, config, is_head=True)
-    return load_method(config.method).fit(data, lambda _: None), {}
+    return config.fit_head(TRAINING_SETS[source](source, examples + others, config, is_head=True)), {}
 
 
 def _in_pieces(examples: list[Example]) -> list[Example]:

@@ -8,7 +8,7 @@ import numpy as np
 from filterpy.kalman import ExtendedKalmanFilter
 
 from har_ros.observations import CLOTHING_PARTS, Body, Person
-from har_ros.sensors.scores import accumulated, person_evidence
+from har_ros.scores import accumulated
 from har_ros.sensors.skeletons import misfit
 from har_ros.skeleton import ANKLES, BONES, HIPS, JOINT_COUNT, SHOULDERS, Array, bone_lengths, centre, length
 from har_ros.tracking.sides import Sides
@@ -67,9 +67,9 @@ def _view(point: Array) -> Array:
 
 def _evidence(body: Body) -> float:
     """Another's body tracker has made up its mind. A detection in an image must be clear, and shaped like a person."""
-    if body.clothing is None:
+    if body.score_bars is None:
         return math.inf
-    evidence = float(person_evidence(body.confidence, centre(body.joints, SHOULDERS)[2] < NEAR_M))
+    evidence = float(body.score_bars.evidence(body.confidence, centre(body.joints, SHOULDERS)[2] < NEAR_M))
     return min(evidence, 0) if evidence > 0 and misfit(body.joints[None]) > MAX_MISFIT else evidence
 
 

@@ -9,7 +9,7 @@ from scipy.optimize import linear_sum_assignment
 
 from har_ros.faults import Faults
 from har_ros.observations import MAX_PEOPLE, Bodies, Ground, People, Person
-from har_ros.sensors.scores import PROOF
+from har_ros.scores import PROOF
 from har_ros.sensors.stamps import EARLY_S, StampGuard, Step
 from har_ros.settings import TrackerSettings
 from har_ros.skeleton import Array, length

@@ -43,7 +43,7 @@ class BodyFinder:
         self._lifter = Lifter(settings.min_joint_score, faults)
         self._depth_scale = DepthScale(faults)
         self._silhouettes = Silhouettes(settings.background_memory_s)
-        self._search = Search(lambda image: self._backend.detect(image), settings.min_person_score)
+        self._search = Search(lambda: self._backend, settings.min_person_score)
         self._pacer, self._cuts, self._camera_motion = Pacer(settings.pose_rate_hz), Cuts(), CameraMotion()
         self._hurried_pacer = Pacer(2 * settings.pose_rate_hz)  # while someone comes or goes
         self._thumbnail_pacer = Pacer(THUMBNAIL_HZ)
@@ -133,7 +133,7 @@ class BodyFinder:
             angle_rad = edge_angle_rad(frame.channel) if len(detections) else None
         corners = [np.array([one.min(axis=0), one.max(axis=0)]) / size for one in detections[..., :2]]
         self._view = View(True, self._camera_motion.update(thumbnail, corners, now_s), floor, angle_rad)
-        return [replace(body, joints=body.joints @ back) for body in bodies]
+        return [replace(body, joints=body.joints @ back, score_bars=self._backend.score_bars) for body in bodies]
 
 
 def _thumbnail(frame: Frame, view: View) -> Thumbnail:

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from har_ros.sensors.scores import PROOF, accumulated, person_evidence
+from har_ros.scores import PROOF, accumulated
 from har_ros.skeleton import HIPS, JOINT_COUNT, SHOULDERS, Array, length
 from har_ros.vision.motion import changed_at
+from har_ros.vision.pose import PoseBackend
 
-Detector = Callable[[Array], tuple[Array, Array]]
 NOBODY = np.empty((0, JOINT_COUNT, 3))
 MEMORY_S = 1.0
 LOWER_BAR = 0.45  # of `min_person_score`, where someone is expected or their joints are clear
@@ -53,8 +53,9 @@ class Search:
     A few times a second it runs a second time: for someone who is missing or doubtful, or to find newcomers.
     """
 
-    def __init__(self, detect: Detector, min_person_score: float) -> None:
-        self._detect, self._min_score = detect, min_person_score
+    def __init__(self, backend: Callable[[], PoseBackend], min_person_score: float) -> None:
+        """`backend` is called only once it is needed, since loading it may take a download."""
+        self._backend, self._min_score = backend, min_person_score
         self.reset()
 
     def reset(self) -> None:
@@ -78,16 +79,16 @@ class Search:
     def evidence(self, detections: Array) -> Array:
         """That each of (..., 13, 3) is a person."""
         sizes_px = np.ptp(detections[..., : HIPS[1] + 1, :2], axis=-2).max(axis=-1)
-        return person_evidence(detections[..., 2], sizes_px > self._near_px)
+        return self._backend().score_bars.evidence(detections[..., 2], sizes_px > self._near_px)
 
     def _look(self, image: Array, window: Window | None, is_second: bool = False) -> Array:
         if window is None:
-            found, scores = self._detect(image)
+            found, scores = self._backend().detect(image)
         else:
             size = np.array(image.shape[1::-1])
             to_window = cv2.getRotationMatrix2D(window.middle.tolist(), math.degrees(window.turn_rad), 1 / window.share)
             to_window[:, 2] += size / 2 - window.middle
-            found, scores = self._detect(cv2.warpAffine(image, to_window, size.tolist()))
+            found, scores = self._backend().detect(cv2.warpAffine(image, to_window, size.tolist()))
             found[..., 2] *= ((found[..., :2] > 1) & (found[..., :2] < size - 1)).all(axis=-1)
             found[..., :2] = (found[..., :2] - to_window[:, 2]) @ np.linalg.inv(to_window[:, :2]).T
         proven = [one.detection for one in self._known if one.is_proven]

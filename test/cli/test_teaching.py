@@ -8,6 +8,7 @@ import pytest
 from command import har
 from staging import bag_of, ended, labels
 
+from har_ros.api import Pipeline
 from har_ros.lab.benchmarks.streams import Staging, stream_of
 from har_ros.models.model import EXAMPLES, Model
 from har_ros.pipeline import Perception, events_in
@@ -73,7 +74,7 @@ def test_a_recording_that_is_taught_again_counts_once(taught, recording, tmp_pat
 
 def test_a_long_example_teaches_a_class_that_lasts(utd, model):
     def curling(subject):
-        stream = stream_of([utd("arm_curl", subject)] * 8, Staging(joined=True, wearable=False))
+        stream = stream_of([utd("basketball_shoot", subject)] * 8, Staging(joined=True, wearable=False))
         return stream, [Span(0.4, stream.duration_s - 0.4, "curling", "action")]
 
     (shown, spans), perception = curling(1), Perception(Settings())
@@ -84,3 +85,19 @@ def test_a_long_example_teaches_a_class_that_lasts(utd, model):
     assert {event.phase for event in events} == {"ended"}
     assert sum(event.end_s - event.start_s for event in events) > 0.4 * tested.duration_s
     assert all(any(one.start_s < bout.end_s and one.end_s > bout.start_s for one in events) for bout in tested.truth)
+
+
+@pytest.mark.parametrize(("kind", "is_wanted"), [("Signal", True), ("halt", False)])
+def test_a_taught_signal_calls_the_robot_and_a_taught_halt_keeps_it_away(utd, tmp_path, kind, is_wanted):
+    bag = bag_of(
+        stream_of([utd("basketball_shoot", n) for n in range(1, 6)], Staging(wearable=False)), tmp_path / "bag"
+    )
+    (tmp_path / "bag.csv").write_text(
+        (tmp_path / "bag.csv").read_text().replace("basketball_shoot,action", f"mine,{kind}")
+    )
+    har("train", bag, "--out", tmp_path / "model", "--effort", 0.3)
+    pipeline, people = Pipeline(model=tmp_path / "model"), []
+    for one in stream_of([utd("basketball_shoot")], Staging(wearable=False)).inputs:
+        people += pipeline.add_skeletons(one.stamp_s, [body.joints for body in one.bodies], "har13").people
+    signalling = [one for one in people if one.gesture_at_robot == "mine"]
+    assert signalling and {(one.engagement == 3, one.has_approach) for one in signalling} == {(is_wanted, is_wanted)}

@@ -10,11 +10,12 @@ import numpy as np
 import pytest
 
 from har_ros.errors import HarError
-from har_ros.features.sequences import falls_of, last_ticks
+from har_ros.features.sequences import last_ticks
 from har_ros.lab.training.public import CALIBRATION, ODDS
 from har_ros.labels import LABELS
 from har_ros.models.model import MANIFEST, MOTIONS, SHIPPED, Model
 from har_ros.settings import PLACEMENTS
+from har_ros.sources.catalogue import falls_of
 from har_ros.vision import depth_guess
 
 

@@ -8,7 +8,6 @@ from scipy.spatial.transform import Rotation
 from staging import ended, frame, labels, person
 
 from har_ros.features.geometry import placed
-from har_ros.features.sequences import JOINTS
 from har_ros.lab.benchmarks.camera.orientation import CAMERA, MOUNTINGS, mounted
 from har_ros.lab.benchmarks.falls import felt
 from har_ros.lab.datasets import umafall
@@ -21,15 +20,14 @@ from har_ros.pipeline import events_in
 from har_ros.recordings.video import Video
 from har_ros.settings import Settings
 from har_ros.skeleton import unlevel
-from har_ros.teaching.synthesis.motions import AT_EASE
+from har_ros.teaching.synthesis.motions import POSE_AT_EASE as POSE
 
-POSE = AT_EASE.astype(np.float32)
 LYING = person(z=0) @ Rotation.from_euler("yz", [90, 90], degrees=True).as_matrix().T
 
 
 def filmed(poses, after_s=5, **body):
     """Synthetic motion, after 2 s of its first pose. The camera is 1 m above the floor."""
-    joints = unlevel(placed(poses, (3, 0, 0.4), 2.0)[JOINTS])
+    joints = unlevel(placed(poses, (3, 0, 0.4), 2.0)["joints"])
     held = np.clip(np.arange(-20, len(joints) + 10 * after_s), 0, len(joints) - 1)
     return [frame(n / 10, *people, **body) for n, people in enumerate(joints[held])]
 
@@ -87,10 +85,10 @@ def test_landing_on_ones_seat_is_a_fall(model, has_depth):
 
 def test_someone_who_is_pushed_and_falls_gives_both_events(model):
     push = placed(model.arrays("motions.npz")["pair/push"], (3, 0, 0.4), -np.pi / 2)
-    struck = next(one for one in standing_falls(102, 8) if one[-1, 0, 0, 0] < -0.8)
-    falling = placed(struck, push[-1, 1, 1:3].mean(axis=0), np.pi / 2)
+    struck = next(one for one in standing_falls(102, 8) if one["joints"][-1, 0, 0, 0] < -0.8)
+    falling = placed(struck, push["joints"][-1, 1, 1:3].mean(axis=0), np.pi / 2)
     poses = np.concatenate([push[[0] * 15], push, np.concatenate([push[[-1] * len(falling), :1], falling], axis=1)])
-    events = ended([frame(n / 10, *people) for n, people in enumerate(unlevel(poses[JOINTS]))], model)
+    events = ended([frame(n / 10, *people) for n, people in enumerate(unlevel(poses["joints"]))], model)
     assert {("push", (1, 2)), ("fall", (2,))} <= {(event.label, event.people) for event in events}
 
 

@@ -8,6 +8,7 @@ from scipy.spatial.transform import Rotation
 from staging import frame, person
 
 from har_ros.api import Pipeline
+from har_ros.lab.benchmarks.falls import held
 from har_ros.lens import Lens
 from har_ros.observations import Ground, People, Thumbnail
 from har_ros.pipeline import events_in
@@ -86,19 +87,11 @@ def test_a_planner_keeps_hearing_where_they_lie():
     np.testing.assert_allclose(people[0].body.joints[Joint.HEAD], faller(8)[Joint.HEAD], atol=0.05)
 
 
-def followed_by(path, image_of, seconds):
-    """The video, and then `image_of` its last image."""
-    for last in Video(path):
-        yield last
-    for stamp_s in last.stamp_s + np.arange(1, 10 * seconds) / 10:
-        yield replace(last, stamp_s=stamp_s, received_s=stamp_s, colour=image_of(last.colour, stamp_s - last.stamp_s))
-
-
 @pytest.mark.parametrize(
     "name", ["gmdcsa24/Subject 1/Fall/15.mp4", "home_falls/Fall03.mp4", "ur_fall/fall-01-cam0.mp4"]
 )
 def test_it_lasts_while_a_real_videos_last_frame_is_held(model, data, pose_model, name):
-    [event] = on_floor(followed_by(data / name, lambda image, _: image, 20), model)
+    [event] = on_floor(held(Video(data / name), 20), model)
     assert event.end_s > Video(data / name).duration_s + 19.5
 
 
@@ -107,11 +100,12 @@ def test_it_ends_when_their_place_looks_as_before_but_not_when_it_is_hidden(mode
     path = data / "home_falls" / "Fall03.mp4"
     room = next(iter(Video(path))).colour
 
-    def later(image, seconds):
-        floor = np.full_like(image, 200) if is_hidden else room
-        return np.vstack([image[:420], floor[420:]]) if seconds > 5 else image
-
-    [event] = on_floor(followed_by(path, later, 15), model)
+    floor = (np.full_like(room, 200) if is_hidden else room)[420:]
+    frames = held(Video(path), 15)
+    changed = (
+        replace(one, colour=np.vstack([one.colour[:420], floor])) if one.stamp_s > 10.2 else one for one in frames
+    )
+    [event] = on_floor(changed, model)
     assert (event.end_s > 19.5) if is_hidden else (10 < event.end_s < 14)
 
 

@@ -8,19 +8,16 @@ from mishaps import FAULTS, legless, swapped, tilted, turned
 from staging import changed, ended, frame, labels, later, person, with_all_labels
 
 from har_ros.errors import HarError
-from har_ros.features.alignment import Tick
-from har_ros.features.histories import Histories
-from har_ros.features.sequences import HIDDEN
 from har_ros.lab.benchmarks.streams import Staging, beside, joints_of, stream_of
 from har_ros.lab.datasets import sbu, utkinect
-from har_ros.observations import Bodies, ImuSample
+from har_ros.observations import Bodies, ImuSample, ImuWindow, People, Person
 from har_ros.pipeline import Perception, events_in
 from har_ros.recognition.recognizer import Recognizer
 from har_ros.recordings.video import Video
 from har_ros.settings import Settings
 from har_ros.simulation.scene import SCRIPT, scene_of
 from har_ros.skeleton import MIRRORED
-from har_ros.teaching.synthesis.motions import AT_EASE
+from har_ros.sources.catalogue import Histories
 
 
 def mirrored(joints, _):
@@ -96,11 +93,18 @@ def test_a_wave_counts_with_either_hand_and_from_a_child(model, utd, views):
     assert labels(ended(stream_of([utd("wave", 2)], Staging(wearable=False, views=views)).inputs, model)) == ["wave"]
 
 
+def fed(evidence):
+    histories = Histories(timeout_s=1)
+    for one in evidence:
+        histories.clock.add(one, one.stamp_s)
+        list(histories.clock.ticks(one.stamp_s))
+    return histories
+
+
 def test_one_missing_tick_does_not_erase_a_wearables_history():
-    histories, wearable = Histories(), ("wearer", "right_wrist")
-    for number in range(20):
-        histories.add(Tick(number / 10, {}, {} if number == 15 else {wearable: np.ones((1, 5, 6))}))
-    assert len(histories.wearables[wearable]) == 19
+    stamps_s = [number / 10 for number in range(1, 21) if number != 15]
+    histories = fed(ImuWindow(stamp_s, stamp_s, "ann", "waist", np.ones((5, 6))) for stamp_s in stamps_s)
+    assert len(histories.wearables["ann", "waist"]) == 19
 
 
 def test_a_new_belief_memory_reaches_people_who_are_already_in_view(model, utd):
@@ -209,8 +213,6 @@ def test_an_enabled_label_that_the_model_lacks_is_refused(model):
 
 @pytest.mark.parametrize(("hidden", "pairs"), [(0, [(1, 2)]), (1, [])])
 def test_a_newcomer_is_not_paired_with_the_last_known_place_of_someone_hidden(hidden, pairs):
-    histories, row = Histories(), AT_EASE.copy()
-    row[HIDDEN] = hidden
-    for number in range(6):
-        histories.add(Tick(number / 10, {1: row, 2: AT_EASE}))
-    assert histories.near_pairs(2.5, set()) == pairs
+    seen = Person(2, np.array([0, -0.4, 3]), np.zeros(3), np.eye(6), person(), np.ones(13), True, True)
+    frames = (People(n / 10, n / 10, [replace(seen, id=1, visible=not hidden), seen]) for n in range(6))
+    assert fed(frames).people.near_pairs(2.5, set()) == pairs

@@ -23,6 +23,7 @@ from har_ros.vision.body import BodyFinder
 from har_ros.vision.camera import hsi_channel, prepare
 from har_ros.vision.cuts import Cuts
 from har_ros.vision.lifting import Lifter
+from har_ros.vision.movenet import MoveNet
 from har_ros.vision.pose import BACKENDS, load_backend
 from har_ros.vision.silhouettes import Silhouettes
 
@@ -80,7 +81,7 @@ def test_unregistered_depth_is_noticed(shift_px, trusted):
     ("factor", "note"), [(1, ""), (0.1, "multiplied by 10"), (100, "multiplied by 0.01"), (4, "several times too far")]
 )
 def test_the_unit_of_depth_is_found_from_the_size_of_people(monkeypatch, factor, note):
-    backend = SimpleNamespace(detect=lambda _: (detection(person())[None], np.ones(1)))
+    backend = SimpleNamespace(score_bars=MoveNet.score_bars, detect=lambda _: (detection(person())[None], np.ones(1)))
     monkeypatch.setitem(BACKENDS, "movenet", lambda _: backend)
     finder, colour = BodyFinder(BodySettings(appearance_rate_hz=0), faults := Faults()), rig.film([person()])[0]
     frame = prepare(Frame(0, 0, colour, depth_of(person()) * factor, rig.LENS), CameraSettings(max_side_px=640))

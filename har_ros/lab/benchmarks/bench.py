@@ -10,7 +10,6 @@ from typing import Any, TypeVar
 
 from har_ros.errors import HarError
 from har_ros.evaluation.scoring import Score
-from har_ros.features.sequences import APPEARANCE, PAIR
 from har_ros.lab.datasets import sbu
 from har_ros.lab.datasets.catalogue import DATASETS, clips_of, tracked_of
 from har_ros.lab.datasets.clip import Clip
@@ -19,6 +18,8 @@ from har_ros.lab.training import public
 from har_ros.models.model import Model
 from har_ros.output import whole_file
 from har_ros.parallel import in_parallel
+from har_ros.sources.appearance import APPEARANCE
+from har_ros.sources.skeletons import PAIR
 from har_ros.teaching.config import TrainingConfig
 
 T = TypeVar("T")

@@ -4,13 +4,18 @@ from collections.abc import Collection
 
 import numpy as np
 
-from har_ros.features.sequences import APPEARANCE, IMAGE_SOURCES, PAIR, PERSON, SCENE, SKELETON_SOURCES, windows_at
+from har_ros.features.sequences import windows_at
 from har_ros.lab.datasets.tracked import TrackedClip
-from har_ros.models.experts import Expert, is_named
+from har_ros.labels import is_named
+from har_ros.models.experts import Expert
 from har_ros.models.model import Model
 from har_ros.observations import Kind
 from har_ros.recognition.fusion import fuse
 from har_ros.skeleton import Array
+from har_ros.sources.appearance import IMAGE_SOURCES, SCENE
+from har_ros.sources.catalogue import SOURCES
+from har_ros.sources.skeletons import PAIR, PERSON, SKELETON_SOURCES
+from har_ros.sources.subjects import Subject
 
 SKELETON, INERTIAL, FUSED = "skeleton", "inertial", "fused"
 PEAK_TICKS = 8
@@ -18,7 +23,7 @@ PEAK_TICKS = 8
 
 def classify_clip(model: Model, tracked: TrackedClip, kind: Kind) -> dict[str, Array]:
     """Probabilities over `model.labels_of(kind)`: by each sensor that has an expert, and by all that there are."""
-    labels = model.labels_of(kind)
+    labels, subject = model.labels_of(kind), Subject(kind)
     found = {
         expert: expert.predict_clip(sequence)
         for source, expert in model.experts.items()
@@ -26,7 +31,8 @@ def classify_clip(model: Model, tracked: TrackedClip, kind: Kind) -> dict[str, A
     }
 
     def by(sources: Collection[str]) -> Array:
-        prediction = fuse(model, kind, lambda expert: found.get(expert) if expert.source in sources else None)
+        said = {expert: {subject: values} for expert, values in found.items() if expert.source in sources}
+        prediction = fuse(model, [subject], lambda expert, _: said.get(expert, {})).get(subject)
         return prediction.probabilities if prediction else is_named(labels) / is_named(labels).sum()
 
     ways = {SKELETON: by(SKELETON_SOURCES)} if model.experts.keys() & SKELETON_SOURCES else {}
@@ -61,7 +67,7 @@ def label_video(model: Model, tracked: TrackedClip) -> dict[str, str | None]:
 
 def _sequence(tracked: TrackedClip, source: str, kind: Kind) -> Array:
     """Empty where the clip has nothing for that source."""
-    if (source in (PAIR, APPEARANCE)) != (kind == "interaction"):
+    if source not in SOURCES or SOURCES[source].kind != kind:
         return np.empty(0)
     if source in IMAGE_SOURCES:
         return tracked.appearance_windows(source)[1]

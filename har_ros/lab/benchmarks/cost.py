@@ -2,11 +2,13 @@
 
 from timeit import timeit
 
-from har_ros.features.sequences import APPEARANCE, PAIR, PERSON, SCENE, last_ticks
+from har_ros.features.sequences import last_ticks
 from har_ros.lab.benchmarks.bench import Figures
 from har_ros.models.experts import Expert
 from har_ros.models.model import MOTIONS, Model
 from har_ros.skeleton import Array
+from har_ros.sources.appearance import APPEARANCE, SCENE
+from har_ros.sources.skeletons import PAIR, PERSON
 
 BUSY = {PERSON: "person/throw", PAIR: "pair/handshake"}
 ROUNDS, CALLS = 7, 10

@@ -6,32 +6,37 @@ from dataclasses import replace
 
 import numpy as np
 
-from har_ros.features.sequences import FALLS, PERSON, SAMPLES_PER_TICK, TICK_S, falls_of, part_of
+from har_ros.features.sequences import SAMPLES_PER_TICK, TICK_S
 from har_ros.lab.benchmarks.bench import Bench, Figures, share
 from har_ros.lab.benchmarks.strangers.protocol import LABS, stream_for
 from har_ros.lab.benchmarks.streams import Staging, stream_of
 from har_ros.lab.datasets import check_videos, hapt, md4fd, umafall, utd_mhad
 from har_ros.lab.datasets.catalogue import DATASETS
 from har_ros.lab.datasets.clip import Clip
-from har_ros.lab.datasets.fall_videos import EVERYDAY
+from har_ros.lab.datasets.fall_videos import ENDS_ON_A_BED, EVERYDAY
 from har_ros.lab.datasets.video_poses import video_bodies
 from har_ros.lab.training import public
-from har_ros.lab.training.falls import impact_tick
+from har_ros.lab.training.falls import jolt_tick
 from har_ros.labels import FALL, ON_FLOOR
 from har_ros.models.model import Model
-from har_ros.observations import IMU_RATE_HZ, Event, ImuWindow
+from har_ros.observations import IMU_RATE_HZ, Event, Frame, ImuWindow
 from har_ros.pipeline import Input, events_in
 from har_ros.recognition.recognizer import Recognizer
+from har_ros.recordings.video import Video
 from har_ros.settings import RecognizerSettings
+from har_ros.sources.catalogue import FALLS, falls_of
+from har_ros.sources.skeletons import PERSON
+from har_ros.sources.wearables import part_of
 
 # Each of these is left out together with a group of labs. MD4FD may show the same falls as UR Fall.
 FALL_SETS = {"1": ("gmdcsa24",), "2": ("home_falls",), "3": ("ur_fall", md4fd.NAME)}
 WEARABLE_FOLDS = ("0", "1", "2")  # a person's number, modulo 3; the tuning people are those of fold 1
+HELD_S = 40
 Outcome = tuple[Clip, list[Event]]
 
 
 def falls(bench: Bench) -> Figures:
-    parts = {"camera": _by_camera, "wearables": _by_wearables}
+    parts = {"camera": _by_camera, "on-floor": _on_floor, "wearables": _by_wearables}
     for name in DATASETS:
         bench.tracked(name)
     return {name: parts[name](bench) for name in bench.chosen(list(parts))}
@@ -45,11 +50,34 @@ def _by_camera(bench: Bench) -> Figures:
     windows = [(clip, events) for clip, events in others if clip.dataset == md4fd.NAME]
     return {
         "videos_with_their_fall": share([_shows(events, FALL) for events in videos]),
-        "videos_with_on_floor": share([_shows(events, ON_FLOOR) for events in videos]),
         "md4fd_descents_found": share([_shows(events, FALL) for clip, events in fallen if not clip.video]),
         "md4fd_other_windows_with_a_fall": share([_shows(events, FALL) for _, events in windows]),
         "false_events": _false([one for one in others if one[0].dataset != md4fd.NAME]),
     }
+
+
+def _on_floor(bench: Bench) -> Figures:
+    """Most videos end soon after the impact, so each one's last image is held."""
+    lasting = {name: lasts for run in bench.each(_held_videos, list(LABS)).values() for name, lasts in run.items()}
+    missed = [name for name, lasts in lasting.items() if not lasts]
+    return {f"videos_in_which_it_lasts_{HELD_S}_s": share(list(lasting.values())), "missed": ", ".join(missed)}
+
+
+def _held_videos(bench: Bench, run: str) -> dict[str, bool]:
+    model, lasting = camera_model(bench, run), {}
+    for clip in (clip for name in FALL_SETS[run] for clip in bench.clips(name)):
+        if clip.video and clip.label == FALL and clip.name not in ENDS_ON_A_BED:
+            events = [event for event in events_in(held(Video(clip.video), HELD_S), model) if event.label == ON_FLOOR]
+            lasting[clip.name] = len(events) == 1 and events[0].end_s > clip.duration_s + HELD_S - 1
+    return lasting
+
+
+def held(frames: Iterable[Frame], seconds: int) -> Iterator[Frame]:
+    """The frames, and then the last one again and again."""
+    for last in frames:
+        yield last
+    for stamp_s in (last.stamp_s + np.arange(1, 10 * seconds) / 10).tolist():
+        yield replace(last, stamp_s=stamp_s, received_s=stamp_s)
 
 
 def camera_model(bench: Bench, run: str) -> Model:
@@ -124,7 +152,7 @@ def _windows(clip: Clip) -> Iterator[ImuWindow]:
 
 
 def _impact_s(clip: Clip) -> float:
-    return impact_tick(np.array([window.samples for window in _windows(clip)])) * TICK_S
+    return jolt_tick(np.array([window.samples for window in _windows(clip)])) * TICK_S
 
 
 def _shows(events: list[Event], label: str) -> bool:

@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from har_ros.features.geometry import placed
-from har_ros.features.sequences import JOINTS
 from har_ros.lab.benchmarks.bench import Bench, Figures, share
 from har_ros.lab.benchmarks.strangers.protocol import is_scored
 from har_ros.lab.datasets import cocktail_party, uol_social
@@ -16,7 +15,7 @@ from har_ros.pipeline import Perception
 from har_ros.settings import Settings
 from har_ros.skeleton import Array, unlevel
 from har_ros.social.observer import Observer
-from har_ros.teaching.synthesis.motions import AT_EASE
+from har_ros.teaching.synthesis.motions import POSE_AT_EASE
 
 RATE_HZ, MOMENT_S, MOVING_S = 5, 5, 1.0
 FORMING_S, MATCHING = 3.0, 2 / 3
@@ -48,7 +47,10 @@ def groups_in(frames: Iterable[Bodies]) -> Iterator[tuple[float, list[set[int]]]
 
 def standing_at(places: list[Array]) -> list[Bodies]:
     """Synthetic skeletons, for each frame's (people, 3) x, y and heading."""
-    poses = [[placed(AT_EASE[None, None], (x, y, 0), heading)[0, 0][JOINTS] for x, y, heading in one] for one in places]
+    poses = [
+        [placed(POSE_AT_EASE[None, None], (x, y, 0), heading)[0, 0]["joints"] for x, y, heading in one]
+        for one in places
+    ]
     return frames_of(unlevel(np.array(poses) - CAMERA_AT), np.arange(len(places)) / RATE_HZ)
 
 

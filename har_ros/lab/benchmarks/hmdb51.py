@@ -3,7 +3,6 @@
 import numpy as np
 
 from har_ros.errors import HarError
-from har_ros.features.sequences import PERSON, SCENE
 from har_ros.lab.benchmarks.bench import Bench, Figures
 from har_ros.lab.benchmarks.clips import FUSED, classify_clip, label_by_appearance
 from har_ros.lab.datasets import hmdb51
@@ -12,6 +11,8 @@ from har_ros.lab.datasets.tracked import TrackedClip
 from har_ros.lab.training.trainer import train
 from har_ros.models.model import Model
 from har_ros.parallel import in_parallel
+from har_ros.sources.appearance import SCENE
+from har_ros.sources.skeletons import PERSON
 
 
 def splits(bench: Bench) -> Figures:

@@ -11,6 +11,7 @@ from har_ros.lab.benchmarks.strangers.scoring import DEFAULT_LABELS, score_outco
 from har_ros.lab.benchmarks.streams import Staging, stream_of
 from har_ros.lab.datasets import kard, sbu, utd_mhad
 from har_ros.lab.datasets.catalogue import DATASETS
+from har_ros.lab.training.method import with_its_heads
 from har_ros.pipeline import Perception
 from har_ros.settings import Settings
 from har_ros.teaching.labelled_recording import LabelledRecording
@@ -47,7 +48,9 @@ def _taught(bench: Bench, label: str) -> Figures:
     shown = stream_of([own[number] for number in order[:EXAMPLES]], Staging(wearable=False))
     began_s, perception = perf_counter(), Perception(Settings())
     evidence = [one for sensed in shown.inputs for one in perception.update(sensed)]
-    model = teach(base, [LabelledRecording(label, shown.duration_s, shown.truth, evidence)], bench.config)
+    model = teach(
+        base, [LabelledRecording(label, shown.duration_s, shown.truth, evidence)], with_its_heads(bench.config)
+    )
     training_s = perf_counter() - began_s
 
     others = [clip for clip in clips if is_scored(bench, clip) and not clip.performers <= teachers]

@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from har_ros.evaluation.scoring import Score, score_events
-from har_ros.features.sequences import APPEARANCE, PAIR, PERSON, SCENE
 from har_ros.lab.benchmarks.bench import Bench, Figures, by_fold, event_figures
 from har_ros.lab.benchmarks.clips import FUSED, SKELETON, label_video
 from har_ros.lab.datasets import ut_interaction as ut
@@ -14,6 +13,8 @@ from har_ros.lab.training import public
 from har_ros.models.model import Model
 from har_ros.observations import IDLE
 from har_ros.pipeline import Input, events_in
+from har_ros.sources.appearance import APPEARANCE, SCENE
+from har_ros.sources.skeletons import PAIR, PERSON
 
 EFFORT = 0.5  # a set has a fifth as many clips as SBU
 

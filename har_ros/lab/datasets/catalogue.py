@@ -38,7 +38,7 @@ DATASETS = {
         umafall.DATASET,
     )
 }
-CACHE_VERSION = 3  # raise it when a loader, perception or the tick clock changes its results
+CACHE_VERSION = 4  # raise it when a loader, perception or the tick clock changes its results
 CHUNK = 40
 
 

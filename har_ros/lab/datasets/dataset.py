@@ -7,13 +7,15 @@ from pathlib import Path
 import numpy as np
 
 from har_ros.features.geometry import GROUND, neck, unit
-from har_ros.features.sequences import CAMERA_POSITION, IMAGE_SOURCES, PERSON
 from har_ros.lab.datasets.clip import Clip
-from har_ros.lab.datasets.tracked import TrackedClip, Tracklet
+from har_ros.lab.datasets.tracked import TrackedClip
 from har_ros.observations import UNKNOWN
 from har_ros.skeleton import WRISTS, Array
+from har_ros.sources.appearance import IMAGE_SOURCES
+from har_ros.sources.skeletons import PERSON
 from har_ros.teaching.annotation import Annotation, idle, shows
 from har_ros.teaching.example import Example, TickSpan
+from har_ros.teaching.tracklets import Tracklet
 
 REACHING_M = 0.3
 Classes = Mapping[str, Annotation]
@@ -61,10 +63,10 @@ def offers(pair: Array, share: float) -> Iterator[Example]:
         alone, partner = pair[:, [side]], neck(pair[:, 1 - side])
         yield replace(Example.throughout(PERSON, alone, idle(UNKNOWN, "walk")), keeps_view=True)
         toward = unit((partner - neck(alone[:, 0])) * GROUND)
-        reach_m = np.einsum("twi,ti->tw", alone[:, 0, WRISTS] - neck(alone), toward)
+        reach_m = np.einsum("twi,ti->tw", alone["joints"][:, 0, WRISTS] - neck(alone), toward)
         if np.fmax.reduce(reach_m.ravel()) > REACHING_M:
             alone = alone.copy()
-            alone[CAMERA_POSITION] = np.median(partner, axis=0)
+            alone["camera"] = np.median(partner, axis=0)
             annotation = shows("offer", also=("walk",), share=share)
             yield replace(Example.throughout(PERSON, alone, annotation), keeps_view=True)
 

@@ -5,7 +5,6 @@ from functools import partial
 from pathlib import Path
 
 from har_ros.features.geometry import neck
-from har_ros.features.sequences import PERSON, falls_of
 from har_ros.lab.datasets.clip import Clip
 from har_ros.lab.datasets.dataset import Classes, Dataset
 from har_ros.lab.datasets.files import find
@@ -13,10 +12,13 @@ from har_ros.lab.datasets.tracked import TrackedClip
 from har_ros.lab.datasets.video_poses import video_bodies
 from har_ros.labels import FALL
 from har_ros.recordings.labels import Span
+from har_ros.sources.catalogue import falls_of
+from har_ros.sources.skeletons import PERSON
 from har_ros.teaching.annotation import idle, shows
 from har_ros.teaching.example import Example
 
 EVERYDAY = "everyday"
+ENDS_ON_A_BED = ("Subject 2/Fall/14.mp4",)
 CLASSES = {FALL: shows(FALL), EVERYDAY: idle()}
 CREDITS = {
     "gmdcsa24": "GMDCSA24 (Alam et al. 2024)",

@@ -8,12 +8,12 @@ from scipy.constants import g
 from har_ros.features.sequences import SAMPLES_PER_TICK
 from har_ros.lab.datasets.clip import Clip
 from har_ros.lab.datasets.files import find, reading
-from har_ros.lab.datasets.tracked import Tracklet
 from har_ros.observations import IDLE, IGNORE, IMU_RATE_HZ
 from har_ros.recordings.labels import Span
 from har_ros.skeleton import Array
 from har_ros.teaching.annotation import shows
 from har_ros.teaching.example import Example
+from har_ros.teaching.tracklets import Tracklet
 
 NAME, PLACEMENT = "hapt", "waist"
 BASIC_LABELS = ("walk", "upstairs", "downstairs", "sitting", "standing", "lying")

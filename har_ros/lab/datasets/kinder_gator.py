@@ -81,8 +81,8 @@ def load(data: Path) -> list[Clip]:
 
 def annotate(tracked: TrackedClip, classes: Classes) -> Iterator[Example]:
     for example in one_person(tracked, classes):
-        poses = example.sequence[:MAX_LEAD_IN_TICKS, 0]
-        spread_m = length(poses[:, WRISTS[0]] - poses[:, WRISTS[1]])
+        joints = example.sequence["joints"][:MAX_LEAD_IN_TICKS, 0]
+        spread_m = length(joints[:, WRISTS[0]] - joints[:, WRISTS[1]])
         lead_in = int((spread_m < spread_m.min() + 0.1).argmax())
         yield example.cut(lead_in, len(example.sequence))
         frame_labels = example.frame_labels.copy()

@@ -7,7 +7,6 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from har_ros.features.sequences import PAIR, PERSON
 from har_ros.lab.datasets.clip import KINECT_TO_OPTICAL, Clip, frames_of
 from har_ros.lab.datasets.dataset import Classes, Dataset, appearances, offers
 from har_ros.lab.datasets.files import find, reading
@@ -21,6 +20,7 @@ from har_ros.recognition.actors import actor_of
 from har_ros.recordings.labels import Span
 from har_ros.settings import CameraSettings
 from har_ros.skeleton import Array
+from har_ros.sources.skeletons import PAIR, PERSON
 from har_ros.teaching.annotation import idle, shows
 from har_ros.teaching.example import Example
 

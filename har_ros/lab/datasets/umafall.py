@@ -8,7 +8,6 @@ import numpy as np
 from scipy.constants import degree, g
 
 from har_ros.features.imu import mirrored_samples
-from har_ros.features.sequences import falls_of
 from har_ros.lab.datasets.clip import Clip
 from har_ros.lab.datasets.dataset import Classes, Dataset
 from har_ros.lab.datasets.files import find, reading
@@ -17,6 +16,7 @@ from har_ros.labels import FALL
 from har_ros.observations import IMU_RATE_HZ, UNKNOWN
 from har_ros.recordings.labels import Span
 from har_ros.skeleton import Array, length
+from har_ros.sources.catalogue import falls_of
 from har_ros.teaching.annotation import idle, other_motion, shows
 from har_ros.teaching.example import Example, frame_labels_of
 

@@ -7,7 +7,7 @@ from har_ros.errors import HarError
 from har_ros.observations import Evidence, ImuSample
 from har_ros.recordings.recording import Reading, open_recording
 from har_ros.skeleton import Array
-from har_ros.teaching.labelled_recording import LabelledRecording
+from har_ros.teaching.tracklets import tracklets_of
 
 
 def read_unlabelled(paths: list[Path], reading: Reading) -> dict[str, list[Array]]:
@@ -21,7 +21,7 @@ def read_unlabelled(paths: list[Path], reading: Reading) -> dict[str, list[Array
         if not any(by_wearer.values()):
             raise HarError(f"{path} has no usable data on {' or '.join(reading.settings.imu.topics)}")
         for windows in by_wearer.values():
-            tracked = LabelledRecording(str(path), recording.duration_s, [], windows).tracked()
+            tracked = tracklets_of(windows)
             for placement, wearable in tracked.wearables.items():
                 found[placement].append(wearable.sequence)
     return dict(found)

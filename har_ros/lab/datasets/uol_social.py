@@ -7,7 +7,6 @@ from pathlib import Path
 import numpy as np
 
 from har_ros.features.geometry import neck
-from har_ros.features.sequences import PAIR, PERSON
 from har_ros.lab.datasets.clip import FROM_CORNELL, Clip
 from har_ros.lab.datasets.dataset import Classes, Dataset, offers
 from har_ros.lab.datasets.files import find, reading
@@ -15,6 +14,7 @@ from har_ros.lab.datasets.tracked import TrackedClip
 from har_ros.labels import ON_FOOT
 from har_ros.observations import UNKNOWN
 from har_ros.skeleton import WRISTS, unlevel
+from har_ros.sources.skeletons import PAIR, PERSON
 from har_ros.teaching.annotation import idle, shows
 from har_ros.teaching.example import Example
 
@@ -63,7 +63,7 @@ def annotate(tracked: TrackedClip, classes: Classes) -> Iterator[Example]:
     if name == "handshake":
         examples += offers(poses, share=0.4)
     else:
-        caller = (poses[:, :, WRISTS, 2] > neck(poses)[..., 2:] + 0.1).sum(axis=(0, 2)).argmax()
+        caller = (poses["joints"][:, :, WRISTS, 2] > neck(poses)[..., 2:] + 0.1).sum(axis=(0, 2)).argmax()
         for side in (0, 1):
             is_calling = name == "call_attention" and side == caller
             annotation = CALLING if is_calling else ALONE.get(name, idle("walk", UNKNOWN))

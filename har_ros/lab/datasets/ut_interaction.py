@@ -7,7 +7,7 @@ import numpy as np
 from scipy.ndimage import uniform_filter1d
 
 from har_ros.features.geometry import GROUND, neck, same_distance
-from har_ros.features.sequences import PAIR, PERSON, SCENE, TICK_HZ
+from har_ros.features.sequences import TICK_HZ
 from har_ros.lab.datasets.clip import Clip
 from har_ros.lab.datasets.dataset import Classes, Dataset, appearances
 from har_ros.lab.datasets.files import find, reading
@@ -19,6 +19,8 @@ from har_ros.parallel import in_parallel
 from har_ros.recordings.labels import Span
 from har_ros.settings import CameraSettings
 from har_ros.skeleton import ANKLES, HIPS, SHOULDERS, WRISTS, Array, centre, length
+from har_ros.sources.appearance import SCENE
+from har_ros.sources.skeletons import PAIR, PERSON
 from har_ros.teaching.annotation import idle, shows
 from har_ros.teaching.example import Example, frame_labels_of
 
@@ -76,7 +78,7 @@ def annotate(tracked: TrackedClip, classes: Classes) -> Iterator[Example]:
 
 
 def _sideways_reach_m(poses: Array) -> float:
-    reach_m = length((poses[:, 0, WRISTS] - neck(poses)) * GROUND)
+    reach_m = length((poses["joints"][:, 0, WRISTS] - neck(poses)) * GROUND)
     return float(uniform_filter1d(np.nan_to_num(reach_m).max(axis=1), 3).max())
 
 

@@ -7,13 +7,13 @@ from pathlib import Path
 
 import numpy as np
 
-from har_ros.features.sequences import PERSON
 from har_ros.lab.datasets.clip import FROM_KINECT_SDK, KINECT_TO_OPTICAL, Clip, frames_of
 from har_ros.lab.datasets.dataset import Classes, Dataset, tick_spans
 from har_ros.lab.datasets.files import find, reading
 from har_ros.lab.datasets.tracked import TrackedClip
 from har_ros.observations import UNKNOWN
 from har_ros.recordings.labels import Span
+from har_ros.sources.skeletons import PERSON
 from har_ros.teaching.annotation import idle, other_motion, shows
 from har_ros.teaching.example import Example, around_spans, frame_labels_of
 

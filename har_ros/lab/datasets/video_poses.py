@@ -18,7 +18,7 @@ from har_ros.vision import depth_guess, pose_model
 from har_ros.vision.body import BodyFinder
 from har_ros.vision.camera import prepare
 
-CACHE_VERSION = 6  # raise it when the `camera` or `body` stage changes its results
+CACHE_VERSION = 7  # raise it when the `camera` or `body` stage changes its results
 
 
 def video_bodies(path: Path, rate_hz: float = 0) -> list[Bodies]:

@@ -1,1 +1,1 @@
-"""From labelled recordings to a model."""
+"""From the public data sets to a model."""

@@ -8,15 +8,7 @@ import xgboost
 
 from har_ros.features.falls import WINDOW_TICKS
 from har_ros.features.geometry import neck, placed
-from har_ros.features.sequences import (
-    HIDDEN,
-    JOINTS,
-    PERSON,
-    at_ticks,
-    falls_of,
-    last_ticks,
-    windows_at,
-)
+from har_ros.features.sequences import at_ticks, last_ticks, windows_at
 from har_ros.lab.training.synthesis.jolts import handled, softened
 from har_ros.lab.training.synthesis.lowering import lowering, spill
 from har_ros.lab.training.synthesis.ragdoll import falls
@@ -24,6 +16,8 @@ from har_ros.labels import FALL
 from har_ros.models.experts import TREES, FallExpert
 from har_ros.observations import IDLE
 from har_ros.skeleton import Array, length
+from har_ros.sources.catalogue import falls_of
+from har_ros.sources.skeletons import PERSON
 from har_ros.teaching.config import TrainingConfig
 from har_ros.teaching.example import Example
 from har_ros.teaching.samples.augment_imu import augment_device, replayed
@@ -45,8 +39,10 @@ Sample = tuple[Array, int | None]  # a sequence, and its tick of impact if it sh
 def fit_falls(source: str, examples: list[Example], config: TrainingConfig) -> FallExpert:
     """`source` is PERSON or a placement. The examples that are no fall serve as negatives."""
     rng, expert = np.random.default_rng(config.seed), FallExpert(falls_of(source), [IDLE, FALL], np.full(2, 0.5), {})
-    samples = _seen(examples, config.effort, rng) if source == PERSON else _felt(examples, rng)
-    (first, last), weight = (SEEN_TICKS, 1) if source == PERSON else (FELT_TICKS, FELT_WEIGHT)
+    samples, (first, last), weight = {
+        "skeletons": (_seen(examples, config.effort, rng), SEEN_TICKS, 1),
+        "wearables": (_felt(examples, rng), FELT_TICKS, FELT_WEIGHT),
+    }[expert.evidence.modality]
     rows, truth = [], []
     for sequence, impact in samples:
         ticks = np.arange(rng.integers(2), len(sequence), 2)
@@ -63,10 +59,13 @@ def fit_falls(source: str, examples: list[Example], config: TrainingConfig) -> F
     return replace(expert, files={TREES: bytes(trees.save_raw("ubj"))})
 
 
+def jolt_tick(samples: Array) -> int:
+    """Few data sets say when the impact is. For a wearable, it is the hardest jolt."""
+    return int(length(samples[..., :3]).max(axis=1).argmax())
+
+
 def impact_tick(sequence: Array) -> int:
-    """Few data sets say when. It is where the neck has come nearly all the way down, or a wearable's hardest jolt."""
-    if sequence.shape[-1] == 6:
-        return int(length(sequence[..., :3]).max(axis=1).argmax())
+    """For poses, it is where the neck has come nearly all the way down."""
     heights_m = neck(sequence)[:, 0, 2]
     drops_m = np.maximum.accumulate(heights_m) - heights_m
     return int((drops_m >= 0.85 * drops_m.max()).argmax())
@@ -84,7 +83,7 @@ def _felt(examples: list[Example], rng: Rng) -> Iterator[Sample]:
                 sequence = softened(sequence, rng)
             rest = np.tile(sequence[-1].mean(axis=0) * (1, 1, 1, 0, 0, 0), (15, 5, 1))
             [sequence] = augment_device(np.concatenate([sequence, rest])[None], rng)
-            yield sequence, impact_tick(sequence) if example.label == FALL else None
+            yield sequence, jolt_tick(sequence) if example.label == FALL else None
 
 
 def _seen(examples: list[Example], effort: float, rng: Rng) -> Iterator[Sample]:
@@ -104,16 +103,14 @@ def _seen(examples: list[Example], effort: float, rng: Rng) -> Iterator[Sample]:
     for start in range(0, len(drawn), CHUNK):
         samples = [_timed(*one) for one in drawn[start : start + CHUNK]]
         flags = np.zeros(len(samples), bool)
-        batch, _ = augment_view(
-            np.array([one for one, _ in samples], np.float32), flags, flags, rng, without_depth=0.55
-        )
+        batch, _ = augment_view(np.array([one for one, _ in samples]), flags, flags, rng, without_depth=0.55)
         yield from ((_spoiled(one, rng), impact) for one, (_, impact) in zip(batch, samples, strict=True))
 
 
 def _walk_off(pose: Array, rng: Rng) -> Array:
     poses = stroll(pose, rng.uniform(2, 4), rng.uniform(0.6, 2), rng, rng.uniform(0, 1))[:-4]
     gone = poses[-1:].copy()
-    gone[HIDDEN] = 1
+    gone["hidden"] = 1
     return np.concatenate([poses, gone])
 
 
@@ -139,9 +136,9 @@ def _spoiled(poses: Array, rng: Rng) -> Array:
     if (chance := rng.random()) < 0.25:
         lost = is_down & (wander(rng, len(poses), (), 0.6) > rng.uniform(-2, 0))
         poses = poses[np.maximum.accumulate(np.where(lost, 0, np.arange(len(poses))))]
-        poses[HIDDEN] = np.maximum(poses[HIDDEN], lost[:, None])
+        poses["hidden"] = np.maximum(poses["hidden"], lost[:, None])
     elif chance < 0.5:
-        poses[JOINTS] += is_down[:, None, None, None] * 0.09 * wander(rng, len(poses), (1, 13, 3), 0.3)
+        poses["joints"] += is_down[:, None, None, None] * 0.09 * wander(rng, len(poses), (1, 13, 3), 0.3)
     elif chance < 0.6:
-        poses[..., 3:13, :][poses[..., 3:13, 2] < heights_m.min() - 0.05] = np.nan
+        poses["joints"][..., 3:, :][poses["joints"][..., 3:, 2] < heights_m.min() - 0.05] = np.nan
     return poses

@@ -8,7 +8,7 @@ from scipy.spatial.transform import Rotation
 from torch import Tensor, nn
 
 from har_ros.features.geometry import facing, in_axes, neck, unit
-from har_ros.features.sequences import JOINTS, NO_DEPTH
+from har_ros.features.poses import poses_with
 from har_ros.lab.datasets.tracked import TrackedClip
 from har_ros.lab.training.method import Progress
 from har_ros.lab.training.methods.parts.fitting import DEVICE, export, optimise, tensor
@@ -38,10 +38,10 @@ class LifterNetwork(nn.Module):
 
 
 def poses_of(clips: Iterable[TrackedClip]) -> Array:
-    """(N, 15, 3): every whole pose that has depth, at the origin and facing along x."""
+    """(N, 13, 3): the joints of every whole pose that has depth, at the origin and facing along x."""
     poses = np.concatenate([one.sequence[::2, 0] for clip in clips for one in clip.people.values()])
-    poses = poses[(poses[NO_DEPTH] == 0) & ~np.isnan(poses).any(axis=(1, 2))]
-    return in_axes(poses - neck(poses)[:, None], unit(facing(poses))[:, None])
+    joints = poses["joints"][(poses["no_depth"] == 0) & ~np.isnan(poses["joints"]).any(axis=(1, 2))]
+    return in_axes(joints - neck(joints)[:, None], unit(facing(joints))[:, None])
 
 
 def film(poses: Array, rng: Rng, lying_share: float = 0.0) -> tuple[Array, Array, Array]:
@@ -75,11 +75,11 @@ def train_lifter(poses: Array, effort: float, seed: int, progress: Progress) -> 
     """As ONNX. The recordings mostly show people who stand, so some are also made to sit and to walk."""
     rng = np.random.default_rng(seed)
     torch.manual_seed(seed)
-    standing = poses[poses[:, Joint.LEFT_KNEE, 2] - poses[:, Joint.LEFT_HIP, 2] < -0.35]
+    standing = poses_with(poses[poses[:, Joint.LEFT_KNEE, 2] - poses[:, Joint.LEFT_HIP, 2] < -0.35])
     hosts = standing[rng.integers(len(standing), size=len(poses) // 100 + 1)]
     made = [seated(standing[rng.integers(len(standing), size=15), None], rng) for _ in hosts]
     made += [stroll(one, 1.2, rng.uniform(0.5, 1.5), rng) for one in hosts]
-    poses = np.concatenate([poses, np.concatenate(made)[:, 0]])[JOINTS]
+    poses = np.concatenate([poses, np.concatenate(made)["joints"][:, 0]])
     poses -= neck(poses)[:, None]
     network, steps = LifterNetwork(42).to(DEVICE), max(round(STEPS * effort), 20)
 

@@ -5,13 +5,14 @@ import pkgutil
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import ClassVar
 
 import har_ros.lab.training.methods
 from har_ros.errors import HarError
 from har_ros.models.experts import Expert
 from har_ros.skeleton import Array
+from har_ros.teaching.config import DEFAULT_METHOD, TrainingConfig
 from har_ros.teaching.samples.training_set import TrainingSet
 
 Progress = Callable[[float], None]  # called with the share that is done
@@ -48,6 +49,15 @@ def load_method(name: str) -> Method:
         raise HarError(f"there is no method {name!r}; choose from {', '.join(method_names())}")
     with needing_pytorch(f"training the method {name}"):
         return importlib.import_module(f"{har_ros.lab.training.methods.__name__}.{name}").METHOD()
+
+
+def with_its_heads(config: TrainingConfig) -> TrainingConfig:
+    """So that teaching uses the configured method too."""
+    return config if config.method == DEFAULT_METHOD else replace(config, fit_head=_fit_head)
+
+
+def _fit_head(data: TrainingSet) -> Expert:
+    return load_method(data.config.method).fit(data, lambda _: None)
 
 
 @contextmanager

@@ -6,7 +6,6 @@ from pathlib import Path
 import numpy as np
 
 from har_ros.errors import HarError
-from har_ros.features.sequences import APPEARANCE
 from har_ros.lab.datasets.catalogue import DATASETS, tracked_of
 from har_ros.lab.datasets.files import is_present
 from har_ros.lab.datasets.tracked import TrackedClip
@@ -17,6 +16,7 @@ from har_ros.models.model import MOTIONS, Model
 from har_ros.models.runtime import pack_arrays
 from har_ros.progress import say
 from har_ros.settings import PLACEMENTS
+from har_ros.sources.appearance import APPEARANCE
 from har_ros.teaching.config import DEFAULT_METHOD, TrainingConfig
 from har_ros.teaching.example import Example
 

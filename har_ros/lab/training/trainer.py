@@ -4,10 +4,10 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from har_ros.errors import HarError
-from har_ros.features.sequences import APPEARANCE, FALLS, IMAGE_SOURCES, SKELETON_SOURCES, falls_of
 from har_ros.lab.training.falls import fit_falls
 from har_ros.lab.training.method import Fitted, Method, load_method
 from har_ros.lab.training.methods.parts.appearance import fit_appearance
+from har_ros.lab.training.training_sets import COMPOSING_SETS
 from har_ros.labels import FALL, LABELS, ON_FLOOR, Label
 from har_ros.models.experts import EmbeddingExpert, Expert, FallExpert
 from har_ros.models.model import BANK, Model
@@ -15,11 +15,13 @@ from har_ros.models.runtime import pack_arrays
 from har_ros.observations import IDLE, UNKNOWN
 from har_ros.parallel import in_parallel
 from har_ros.progress import progress
+from har_ros.sources.appearance import APPEARANCE, IMAGE_SOURCES
+from har_ros.sources.catalogue import FALLS, SOURCES, falls_of
+from har_ros.sources.skeletons import SKELETON_SOURCES
 from har_ros.teaching.config import DEFAULT_METHOD, PRETRAININGS, TrainingConfig
 from har_ros.teaching.example import Example
-from har_ros.teaching.samples.training_set import TrainingSet, classes_of
+from har_ros.teaching.samples.training_set import classes_of
 
-SENSORS = dict.fromkeys(SKELETON_SOURCES, "skeletons") | dict.fromkeys(IMAGE_SOURCES, "images")
 APPEARANCE_WEIGHT = 0.5
 
 
@@ -43,7 +45,7 @@ def train(
     falls = [source for source in wanted if source.endswith(FALLS)]
     if wanted != falls and not set(wanted) & set(method.sources):
         needs, has = (
-            " or ".join(sorted({SENSORS.get(one.removesuffix(FALLS), "wearables") for one in own}))
+            " or ".join(sorted({SOURCES[one.removesuffix(FALLS)].modality for one in own}))
             for own in (method.sources, present)
         )
         raise HarError(f"the method {config.method} learns from {needs}, but this data has {has}")
@@ -95,5 +97,5 @@ def _fit(sources: list[str], examples: list[Example], config: TrainingConfig, ta
     if sources[0] in IMAGE_SOURCES:
         return Fitted([fit_appearance(sources[0], examples, config, method.selects_appearance_features)])
     with progress(f"training {' and '.join(sources)}") as advance:
-        sets = [TrainingSet(source, examples, config) for source in sources]
+        sets = [COMPOSING_SETS[source](source, examples, config) for source in sources]
         return method.fit_together(sets, advance if talk else lambda _: None)

@@ -1,11 +1,11 @@
-"""Show a batch of (N, T, people, 15, 3) sequences as other bodies, other cameras and worse sensors would."""
+"""Show a batch of (N, T, people) poses as other bodies, other cameras and worse sensors would."""
 
 import numpy as np
 from scipy.ndimage import uniform_filter1d
 from scipy.spatial.transform import Rotation
 
 from har_ros.features.geometry import in_axes, neck
-from har_ros.features.sequences import CAMERA_POSITION, HIDDEN, JOINTS, NO_DEPTH, POINTS
+from har_ros.features.poses import points_of
 from har_ros.skeleton import ANKLES, ELBOWS, HIPS, KNEES, MIRRORED, SHOULDERS, WRISTS, Array, level, unlevel
 from har_ros.teaching.synthesis.motions import Rng, wander
 from har_ros.vision.depth_guess import distance_from_proportions
@@ -31,20 +31,21 @@ def augment_view(
     """The batch, changed in place, and which of its samples no longer show legs. The flags are (N,) too."""
     count, people = len(batch), batch.shape[2]
     _retarget(batch, rng)
-    measured = ~batch[NO_DEPTH].any(axis=(1, 2))
+    measured = ~batch["no_depth"].any(axis=(1, 2))
     batch[measured] = _move_camera(batch[measured], keeps_view[measured], is_idle[measured], rng)
     flattened = measured & (rng.random(count) < (without_depth or WITHOUT_DEPTH[people]))
     legless = rng.random(count) < np.where(flattened, *CLOSE_UP_SHARES[::-1])
     for index in np.flatnonzero(legless):
-        batch[index][..., OUT_OF_VIEW[rng.integers(len(OUT_OF_VIEW))], :] = np.nan
+        batch["joints"][index][..., OUT_OF_VIEW[rng.integers(len(OUT_OF_VIEW))], :] = np.nan
     if flattened.any():
         batch[flattened] = _film_without_depth(batch[flattened], rng)
     tilted = measured & ~flattened & (rng.random(count) < 0.7)
     if tilted.any():  # nobody says how the camera is mounted
         tilts = Rotation.from_rotvec(rng.normal(0, (0.11, 0.11, 0), (tilted.sum(), 3))).as_matrix()
-        points = batch[POINTS]
+        points = points_of(batch)
         points[tilted] = _rotated(points[tilted], tilts)
     _add_noise(batch, rng)
+    batch["scores"] *= ~np.isnan(batch["joints"][..., 0])
     return batch, legless
 
 
@@ -52,7 +53,7 @@ def _retarget(batch: Array, rng: Rng) -> None:
     """Other builds, and other conventions of where a joint is. Less for a pair, whose hands must still meet."""
     count, ticks, people = batch.shape[:3]
     origin, spread = neck(batch)[..., None, :], 1 / people**0.5
-    pose = batch[JOINTS] - origin
+    pose = batch["joints"] - origin
     unseen = np.isnan(pose)
     bones = TO_BONES @ np.where(unseen, np.float32(0), pose)
     stretch = rng.normal(size=(count, 1, people, 7))[..., EITHER_SIDE] * LENGTH_SPREAD * spread
@@ -69,7 +70,7 @@ def _retarget(batch: Array, rng: Rng) -> None:
         middle = pose[..., ends, :].mean(axis=-2, keepdims=True)
         axes = np.stack([np.cos(twist), np.sin(twist)], axis=-1)
         pose[..., ends, :] = middle + in_axes(pose[..., ends, :] - middle, axes)
-    batch[JOINTS] = np.where(unseen, np.nan, pose + origin + (drift + sway).swapaxes(0, 1))
+    batch["joints"] = np.where(unseen, np.nan, pose + origin + (drift + sway).swapaxes(0, 1))
 
 
 def _move_camera(batch: Array, keeps_view: Array, is_idle: Array, rng: Rng) -> Array:
@@ -82,23 +83,23 @@ def _move_camera(batch: Array, keeps_view: Array, is_idle: Array, rng: Rng) -> A
     else:  # one behind the other, idle people look as close as in a hug
         end_on = rng.random(count) < np.where(is_idle, 0.4, 0.05)
         bearing = np.pi * (rng.integers(2, size=count) + 0.5 * ~end_on) + rng.normal(0, 0.45, count)
-    x, y, _ = (batch[CAMERA_POSITION][:, 0, 0] - middle).T
+    x, y, _ = (batch["camera"][:, 0, 0] - middle).T
     bearing = np.where(keeps_view, np.arctan2(y, x) + rng.normal(0, 0.2, count), bearing)
     range_m = np.abs(necks - middle[:, None, None]).max(axis=(1, 2, 3)) * 1.2 + rng.uniform(1.1, 4.2, count)
     is_high = (rng.random(count) < HIGH_CAMERA_SHARE) & ~keeps_view
     slope = np.where(is_high, rng.uniform(0.3, 0.9, count), rng.uniform(-0.25, 0.35, count))
     offset = np.stack([np.cos(bearing), np.sin(bearing), slope], axis=1)
-    batch[CAMERA_POSITION] = (middle + range_m[:, None] * offset)[:, None, None]
+    batch["camera"] = (middle + range_m[:, None] * offset)[:, None, None]
     return batch
 
 
 def _film_without_depth(batch: Array, rng: Rng) -> Array:
     """Project onto the camera, at a distance that is as wrong as the `body` stage's guess."""
     count, ticks, people = batch.shape[:3]
-    camera = batch[CAMERA_POSITION][:, 0, 0]
+    camera = batch["camera"][:, 0, 0]
     x, y, z = (neck(batch).mean(axis=(1, 2)) - camera).T
     view = Rotation.from_euler("ZY", np.column_stack([np.arctan2(y, x), -np.arctan2(z, np.hypot(x, y))]))
-    optical = unlevel(_rotated(batch[JOINTS] - camera[:, None, None, None], view.inv().as_matrix()))
+    optical = unlevel(_rotated(batch["joints"] - camera[:, None, None, None], view.inv().as_matrix()))
     rays = optical / np.maximum(optical[..., 2:], 0.3)
     guess_m = distance_from_proportions(rays) ** 0.5 * neck(optical)[..., 2].clip(0.3) ** 0.5
     guess_m = uniform_filter1d(guess_m, 9, axis=1, mode="nearest") * np.exp(rng.normal(0, 0.08, (count, 1, people)))
@@ -115,20 +116,20 @@ def _film_without_depth(batch: Array, rng: Rng) -> Array:
         swapped = (wander(rng, ticks, (count, people), 0.5).swapaxes(0, 1) > 0.8) & (rng.random((count, 1, 1)) < 0.4)
         other_side = joints[..., [MIRRORED[joint] for joint in limb], :]
         joints[..., limb, :] = np.where(swapped[..., None, None], other_side, joints[..., limb, :])
-    batch[JOINTS], batch[CAMERA_POSITION], batch[NO_DEPTH] = joints, 0, 1
+    batch["joints"], batch["camera"], batch["no_depth"] = joints, 0, 1
     if people == 2:  # and it loses one of two who overlap
         across_m = np.abs(np.diff(neck(rays)[..., 0], axis=2))[..., 0] * guess_m.min(axis=2)
         lost = (across_m < 0.3) & (wander(rng, ticks, (count,), 0.4).T > -0.3) & (rng.random((count, 1)) < 0.6)
         last_seen = np.maximum.accumulate(np.where(lost, 0, np.arange(ticks)), axis=1)
         batch[:, :, 0] = batch[np.arange(count)[:, None], last_seen, 0]
-        batch[HIDDEN][:, :, 0] = lost
+        batch["hidden"][:, :, 0] = lost
     return batch
 
 
 def _add_noise(batch: Array, rng: Rng) -> None:
     count, ticks, people = batch.shape[:3]
-    joints = batch[JOINTS]
-    noise_m = rng.choice([0.002, 0.005, 0.012], count) * (1 + batch[NO_DEPTH].any(axis=(1, 2)))
+    joints = batch["joints"]
+    noise_m = rng.choice([0.002, 0.005, 0.012], count) * (1 + batch["no_depth"].any(axis=(1, 2)))
     joints += noise_m.astype(np.float32)[:, None, None, None, None] * rng.standard_normal(joints.shape, np.float32)
     for index in np.flatnonzero(rng.random(count) < 0.2):  # on a child, or side on, a body tracker guesses limbs badly
         spells = (

@@ -7,16 +7,13 @@ from itertools import pairwise
 import numpy as np
 from scipy.ndimage import uniform_filter1d
 
-from har_ros.features.geometry import unit
-from har_ros.features.sequences import JOINTS, TICK_HZ
 from har_ros.labels import LABELS
 from har_ros.observations import IDLE, UNKNOWN
-from har_ros.skeleton import SHOULDERS, WRISTS, Array, length
+from har_ros.skeleton import Array
 from har_ros.teaching.annotation import ANY, Annotation
 
 MOVING_SHARE = 0.25  # of a segment's brisk speed
 BRIDGED_TICKS = 8  # an activity goes on through a shorter lull, as between two steps
-LIFTED_SLOPE = -0.75
 
 
 @dataclass(frozen=True)
@@ -55,9 +52,11 @@ class Batch:
         return targets
 
 
-def annotate(sequences: Array, frame_labels: list[Array], labels: tuple[str, ...]) -> Batch:
-    """`frame_labels` holds each sample's (T,) annotations. `sequences` are as yet free of noise."""
-    speeds, lifted = _activity(sequences)
+def annotate(
+    sequences: Array, frame_labels: list[Array], labels: tuple[str, ...], speeds: Array, lifted: Array
+) -> Batch:
+    """`frame_labels` holds each sample's (T,) annotations. A label shows where (N, T) `speeds` or `lifted` allow."""
+    speeds = uniform_filter1d(speeds, 3, axis=1)
     allowed, segments = np.zeros((*speeds.shape, len(labels)), bool), []
     for sample, own in enumerate(frame_labels):
         edges = [0, *(np.flatnonzero(own[1:] != own[:-1]) + 1).tolist(), len(own)]
@@ -83,16 +82,3 @@ def label_masks(right: tuple[str, ...], also: tuple[str, ...], labels: tuple[str
     if UNKNOWN in allowed:  # to a user with default settings, these are as good as unknown
         allowed |= {name for name, label in LABELS.items() if not label.on_by_default}
     return np.isin(labels, known), np.isin(labels, list(allowed)) | (ANY in allowed)
-
-
-def _activity(sequences: Array) -> tuple[Array, Array]:
-    """(N, T): the speed of the fastest joints or of a wearable's turning, and whether an arm is lifted."""
-    if sequences.ndim == 4:
-        speeds, lifted = length(sequences[..., 3:]).mean(axis=2), np.zeros(sequences.shape[:2], bool)
-    else:
-        joints = sequences[JOINTS]
-        steps = np.nan_to_num(length(np.diff(joints, axis=1, prepend=joints[:, :1]))).reshape(*joints.shape[:2], -1)
-        speeds = np.sort(steps)[..., -3:].mean(axis=2) * TICK_HZ
-        slopes = unit(joints[..., WRISTS, :] - joints[..., SHOULDERS, :])[..., 2]
-        lifted = np.fmax.reduce(slopes, axis=(2, 3)) > LIFTED_SLOPE
-    return uniform_filter1d(speeds, 3, axis=1), lifted

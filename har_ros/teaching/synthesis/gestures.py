@@ -1,4 +1,4 @@
-"""Synthetic gestures in every direction and of every length, and arm movements that are none."""
+"""Animate arms: a gesture of any shape, hands that talk or work, and lively movement that means nothing."""
 
 from dataclasses import dataclass, replace
 
@@ -6,7 +6,6 @@ import numpy as np
 
 from har_ros.features.geometry import unit
 from har_ros.features.sequences import TICK_HZ, TICK_S
-from har_ros.observations import IDLE, UNKNOWN
 from har_ros.skeleton import ELBOWS, SHOULDERS, WRISTS, Array, length
 from har_ros.teaching.synthesis.motions import Rng, lean, reach, standing, step, there_and_back, through, wander
 
@@ -31,46 +30,17 @@ class Gesture:
     lunge: float = 0.3  # how far the body may go along with the hand
 
 
-_WAVE = Gesture((0.3, 1.4), (-0.1, 1.2), (0.5, 0.9), (0.9, 3), (0.05, 0.45, 0), (0.8, 2.8), two_handed=0.2)
-_CLAP = Gesture((-0.25, 0), (-0.6, 0.1), (0.5, 0.85), (0.8, 3), (0, 0.32, 0), (1.2, 3.5), two_handed=1, lunge=0)
-_AHEAD = Gesture((-0.3, 0.8), (-0.2, 0.6), (0.6, 0.9), (0.8, 2.5), strokes_hz=(0.4, 0.9))
-_GREETING = Gesture((0.3, 1.4), (0.1, 1.1), (0.4, 0.8), (0.8, 2.5))
+HANDS_AHEAD = Gesture((-0.25, 0), (-0.6, 0.1), (0.5, 0.85), (0.8, 3), (0, 0.32, 0), (1.2, 3.5), two_handed=1, lunge=0)
 # In conversation, hands beat time, open outwards and point at the other.
 TALKING = [
     Gesture((-0.4, 0.9), (-0.9, -0.1), (0.5, 0.9), (0.5, 4), (0.2, 0.25, 0.25), (0.5, 2.5), False, two_handed=0.4),
     Gesture((-0.3, 1.2), (-0.5, 0.3), (0.6, 0.95), (0.2, 1.2), (0.15, 0.1, 0.2), (0.8, 2.5), two_handed=0.15),
 ]
-GESTURES = {
-    "point": [Gesture((-0.4, most), (-0.25, 0.2), (0.95, 1), lunge=0.7) for most in (0.3, 1.7)],
-    "stop": [Gesture((-0.25, 0.3), (0.12, 0.5), (0.65, 1), two_handed=0.15, lunge=0.6, at_the_robot=True)],
-    "offer": [Gesture((-0.6, 0.3), (-0.85, -0.15), (0.72, 1), (0.3, 2), lunge=1.2, at_the_robot=True)],
-    "raise_hand": [Gesture((0.2, 1.5), (0.8, 1.5), (0.65, 1))],
-    "wave": [
-        _WAVE,
-        replace(_WAVE, bearing_rad=(-0.2, 0.8), elevation_rad=(0.3, 1.1), extension=(0.4, 0.65), two_handed=0),
-        replace(_GREETING, stroke=(0.03, 0.2, 0), strokes_hz=(1.5, 3.2), hold_s=(1.2, 3)),  # mostly from the wrist
-        Gesture((1.1, 1.6), (0.6, 1.3), (0.75, 1), (1.8, 4), strokes_hz=(0.5, 1.3), sweep_rad=1.1, two_handed=0.7),
-    ],
-    "beckon": [Gesture((-0.2, 0.4), (-0.35, 0.25), (0.55, 0.8), (0.8, 3), (0.3, 0.05, -0.15), (0.9, 2.2))],
-    "clap": [_CLAP],
-    "phone": [Gesture((-1.2, 0.3), (0.5, 1.4), (0.2, 0.45), (1, 4), elbow_out=(0.1, 1.5), lunge=0)],
-    "drink": [Gesture((-0.9, -0.25), (0.35, 0.95), (0.45, 0.7), (0.8, 2.5), elbow_out=(0.4, 3), lunge=-0.3)],
-    # Each of these has a gesture's pose or its motion, but not both.
-    UNKNOWN: [
-        replace(_CLAP, bearing_rad=(-0.3, 0.3), stroke=(-0.2, 0, 0.7), strokes_hz=(0.4, 1.2)),  # both hands up and down
-        replace(_CLAP, bearing_rad=(-1.3, -0.7), stroke=(0, 0, 0), hold_s=(0.3, 2)),  # crossed arms
-        replace(_GREETING, extension=(0.6, 1), two_handed=1),  # both arms up, and still
-        replace(_AHEAD, stroke=(0, 0.9, 0), hold_s=(0.3, 0.8)),  # one sweep
-        replace(_AHEAD, stroke=(0, 0.5, 0.5), in_step=False),  # shapes in the air
-        replace(_AHEAD, stroke=(0.1, 0, 0.6), strokes_hz=(0.6, 2)),  # hammering
-        replace(_AHEAD, elevation_rad=(0.4, 0.9), stroke=(0.25, 0, -0.05), strokes_hz=(1.5, 3)),  # knocking
-    ],
-    IDLE: [  # hands that hold or work on something
-        replace(_CLAP, bearing_rad=(-0.5, 0.1), elevation_rad=(-1, -0.3), stroke=(0.1, 0, 0.15), strokes_hz=(0.3, 3)),
-        Gesture((-0.6, 0.5), (-1, -0.4), (0.5, 0.72), (2, 5), (0.1, 0.1, 0.1), (0.3, 2), in_step=False, lunge=0),
-        replace(TALKING[0], elevation_rad=(-0.9, -0.4), extension=(0.5, 0.72)),
-    ],
-}
+HANDLING = [  # hands that hold or work on something
+    replace(HANDS_AHEAD, bearing_rad=(-0.5, 0.1), elevation_rad=(-1, -0.3), stroke=(0.1, 0, 0.15), strokes_hz=(0.3, 3)),
+    Gesture((-0.6, 0.5), (-1, -0.4), (0.5, 0.72), (2, 5), (0.1, 0.1, 0.1), (0.3, 2), in_step=False, lunge=0),
+    replace(TALKING[0], elevation_rad=(-0.9, -0.4), extension=(0.5, 0.72)),
+]
 
 
 def gesture(pose: Array, how: Gesture, rng: Rng) -> Array:
@@ -88,7 +58,7 @@ def gesture(pose: Array, how: Gesture, rng: Rng) -> Array:
     lean(poses, lifted * (0, 0.3 * along[0], -0.6 * along[1]))
     step(poses, lifted * (0.3 * max(along[2], 0), 0, 0), int(rng.integers(2)))
     for side in (0, 1) if rng.random() < how.two_handed else (0,):
-        shoulder, elbow, wrist = (poses[:, 0, joints[side]] for joints in (SHOULDERS, ELBOWS, WRISTS))
+        shoulder, elbow, wrist = (poses["joints"][:, 0, joints[side]] for joints in (SHOULDERS, ELBOWS, WRISTS))
         arm = (length(elbow - shoulder) + length(wrist - elbow))[0] * np.array([1, 1 - 2 * side, 1])
         reach(poses, side, wrist + lifted * (shoulder + path * arm - wrist) + arc * arm, rng.uniform(*how.elbow_out))
     return poses
@@ -105,7 +75,9 @@ def flail(pose: Array, rng: Rng) -> Array:
     targets[:, 1] = targets[:, 0 if is_held else 1]
     targets[1] = targets[rng.integers(2)]
     for side in (0, 1) if is_held else ([0], [1], [0, 1])[rng.integers(3)]:
-        stops = pose[SHOULDERS[side]] + targets[side] * (1, 1 - 2 * side, 1)
-        path = through(np.vstack([pose[WRISTS[side]], stops, pose[WRISTS[side]]]), times_s, len(poses))
+        stops = pose["joints"][SHOULDERS[side]] + targets[side] * (1, 1 - 2 * side, 1)
+        path = through(
+            np.vstack([pose["joints"][WRISTS[side]], stops, pose["joints"][WRISTS[side]]]), times_s, len(poses)
+        )
         reach(poses, side, path, rng.uniform(0.2, 2))
     return poses

@@ -1,6 +1,6 @@
 """Synthetic motion for what the recordings have too little of: fidgeting, walking and stooping.
 
-Each is animated on a real standing (15, 3) pose at the origin that faces along x, and gives a (T, 1, 15, 3) sequence.
+Each is animated on a real standing pose at the origin that faces along x, and gives a (T, 1) sequence.
 """
 
 import numpy as np
@@ -8,7 +8,8 @@ from scipy.ndimage import gaussian_filter1d
 from scipy.spatial.transform import Rotation
 
 from har_ros.features.geometry import unit
-from har_ros.features.sequences import JOINTS, TICK_HZ, TICK_S
+from har_ros.features.poses import poses_with
+from har_ros.features.sequences import TICK_HZ, TICK_S
 from har_ros.skeleton import ANKLES, ELBOWS, HIPS, JOINT_COUNT, KNEES, SHOULDERS, WRISTS, Array, length
 
 Rng = np.random.Generator
@@ -16,7 +17,8 @@ Rng = np.random.Generator
 _LEFT = np.array(
     [(0, 0.17, 0), (-0.02, 0.21, -0.28), (0.04, 0.22, -0.52), (0, 0.1, -0.5), (0.02, 0.1, -0.91), (0, 0.1, -1.31)]
 )
-AT_EASE = np.vstack([(0.03, 0, 0.2), *(point * (1, y, 1) for point in _LEFT for y in (1, -1)), (3, 0, 0), (0, 0, 0)])
+AT_EASE = np.vstack([(0.03, 0, 0.2), *(point * (1, y, 1) for point in _LEFT for y in (1, -1))])
+POSE_AT_EASE = poses_with(AT_EASE, camera=(3, 0, 0))
 # Where a restless left hand goes, from the neck: face, hair, chest, hip, pocket, a phone, behind the back.
 RESTING_PLACES = np.array(
     [(0.14, 0.03, 0.08), (0.03, 0.13, 0.2), (0.15, 0, -0.15), (0.02, 0.2, -0.38), (0.08, 0.16, -0.48),
@@ -31,7 +33,7 @@ def wander(rng: Rng, ticks: int, shape: tuple[int, ...], slowness_s: float) -> A
 
 
 def standing(pose: Array, ticks: int) -> Array:
-    return np.repeat(pose[None, None], ticks, axis=0)
+    return np.full((ticks, 1), pose)
 
 
 def fidget(pose: Array, ticks: int, rng: Rng) -> Array:
@@ -40,7 +42,7 @@ def fidget(pose: Array, ticks: int, rng: Rng) -> Array:
     for side in (0, 1):
         if rng.random() < 0.6:
             places = RESTING_PLACES[rng.integers(len(RESTING_PLACES), size=5)] * (1, 1 - 2 * side, 1)
-            places[rng.random(5) < 0.4] = pose[WRISTS[side]]
+            places[rng.random(5) < 0.4] = pose["joints"][WRISTS[side]]
             times_s = np.cumsum(rng.uniform([0.7, 0.8] * 5, [1.6, 3.0] * 5)) - 2  # a move, then a stay
             path = through(np.repeat(places, 2, axis=0), times_s, ticks)
             reach(poses, side, path + 0.02 * wander(rng, ticks, (3,), 0.4))
@@ -69,7 +71,7 @@ def stroll(
         upper = -effort * arm_swing * angle
         bend = effort * 1.5 if jogging else carrying[side] + 0.3 * np.maximum(upper, 0)
         swing(poses, [SHOULDERS[side], ELBOWS[side], WRISTS[side]], upper * (not carrying[side]), upper + bend)
-    poses[JOINTS][..., 2] += (effort * np.cos(2 * phase) * (0.04 if jogging else 0.015))[:, None, None]
+    poses["joints"][..., 2] += (effort * np.cos(2 * phase) * (0.04 if jogging else 0.015))[:, None, None]
     heading = np.cumsum(turning_rad_s * wander(rng, len(poses), (), 2.0) * effort) * TICK_S
     path = np.cumsum(speeds[:, None] * np.stack([np.cos(heading), np.sin(heading)], axis=1), axis=0) * TICK_S
     return carried(poses, path * (not on_the_spot), heading)
@@ -92,7 +94,7 @@ def stoop(pose: Array, rng: Rng) -> Array:
         dangling = angle * rng.uniform(0, 1.2)
         swing(poses, [SHOULDERS[side], ELBOWS[side], WRISTS[side]], dangling, dangling * rng.uniform(1, 1.3))
     lean(poses, angle[:, None] * (-np.sin(bearing), np.cos(bearing), 0))
-    poses[JOINTS] -= (poses[:, :, ANKLES] - pose[ANKLES]).mean(axis=2, keepdims=True)
+    poses["joints"] -= (poses["joints"][:, :, ANKLES] - pose["joints"][ANKLES]).mean(axis=2, keepdims=True)
     return poses
 
 
@@ -104,8 +106,8 @@ def there_and_back(rise_s: float, hold_s: float, fall_s: float) -> Array:
 
 def lean(poses: Array, rotations: Array) -> None:
     """Turn the upper body about the hips by (T, 3) rotation vectors, in place."""
-    hips = poses[:, 0, HIPS].mean(axis=1, keepdims=True)
-    upper = poses[:, 0, : HIPS[0]]
+    hips = poses["joints"][:, 0, HIPS].mean(axis=1, keepdims=True)
+    upper = poses["joints"][:, 0, : HIPS[0]]
     upper[:] = hips + (upper - hips) @ Rotation.from_rotvec(rotations).as_matrix().swapaxes(1, 2)
 
 
@@ -114,7 +116,7 @@ def step(poses: Array, travel: Array, leading_side: int) -> None:
     shares = np.ones(JOINT_COUNT)
     shares[[KNEES[leading_side], ANKLES[leading_side]]] = 1.4, 1.5
     shares[[KNEES[1 - leading_side], ANKLES[1 - leading_side]]] = 0.7, 0.3
-    poses[JOINTS] += shares[:, None] * travel[:, None, None]
+    poses["joints"] += shares[:, None] * travel[:, None, None]
 
 
 def seated(poses: Array, rng: Rng) -> Array:
@@ -128,9 +130,9 @@ def seated(poses: Array, rng: Rng) -> Array:
 
 def carried(poses: Array, path: Array, heading: Array) -> Array:
     """The body turned to a (T,) heading and moved along a (T, 2) path, in place."""
-    ground = (poses[JOINTS][..., 0] + 1j * poses[JOINTS][..., 1]) * np.exp(1j * heading)[:, None, None]
+    ground = (poses["joints"][..., 0] + 1j * poses["joints"][..., 1]) * np.exp(1j * heading)[:, None, None]
     ground += (path[:, 0] + 1j * path[:, 1])[:, None, None]
-    poses[JOINTS][..., 0], poses[JOINTS][..., 1] = ground.real, ground.imag
+    poses["joints"][..., 0], poses["joints"][..., 1] = ground.real, ground.imag
     return poses
 
 
@@ -147,19 +149,19 @@ def through(points: Array, times_s: Array, ticks: int) -> Array:
 
 def reach(poses: Array, side: int, wrist: Array, elbow_out: float = 0.4) -> None:
     """Put a wrist on a (T, 3) path, in place. The elbow goes this far out for each metre that it hangs down."""
-    shoulder = poses[:, 0, SHOULDERS[side]]
-    bone_m = length(np.diff(poses[0, 0, [SHOULDERS[side], ELBOWS[side], WRISTS[side]]], axis=0)).mean()
+    shoulder = poses["joints"][:, 0, SHOULDERS[side]]
+    bone_m = length(np.diff(poses["joints"][0, 0, [SHOULDERS[side], ELBOWS[side], WRISTS[side]]], axis=0)).mean()
     along, span_m = unit(wrist - shoulder), np.minimum(length(wrist - shoulder), 2 * bone_m)[:, None]
     hang = np.array([-0.2, elbow_out * (1 - 2 * side), -1])
     outward = unit(hang - along * (along @ hang)[:, None]) * np.sqrt(np.maximum(bone_m**2 - span_m**2 / 4, 0))
-    poses[:, 0, WRISTS[side]] = shoulder + along * span_m
-    poses[:, 0, ELBOWS[side]] = shoulder + along * span_m / 2 + outward
+    poses["joints"][:, 0, WRISTS[side]] = shoulder + along * span_m
+    poses["joints"][:, 0, ELBOWS[side]] = shoulder + along * span_m / 2 + outward
 
 
 def swing(poses: Array, chain: list[int], upper: Array, lower: Array) -> None:
     """Swing the two bones of a limb forward by these angles, in place."""
-    bones = np.diff(poses[:, 0, chain], axis=1)
+    bones = np.diff(poses["joints"][:, 0, chain], axis=1)
     for index, angle in enumerate((upper, lower)):
         x, y, z = bones[:, index].T
         swung = np.stack([x * np.cos(angle) - z * np.sin(angle), y, x * np.sin(angle) + z * np.cos(angle)], axis=1)
-        poses[:, 0, chain[index + 1]] = poses[:, 0, chain[index]] + swung
+        poses["joints"][:, 0, chain[index + 1]] = poses["joints"][:, 0, chain[index]] + swung

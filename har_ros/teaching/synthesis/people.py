@@ -1,69 +1,46 @@
-"""New examples of one person: synthetic ones, and one person's real gesture on another's real body."""
+"""New examples of one person: synthetic idling, and one person's real gesture on another's real body."""
 
 from collections.abc import Collection
 from dataclasses import replace
-from functools import cached_property
 
 import numpy as np
 
 from har_ros.features.geometry import facing, in_axes, neck, placed, unit
-from har_ros.features.sequences import JOINTS, NO_DEPTH, PERSON, TICK_HZ
-from har_ros.lab.training.synthesis.ragdoll import falls
+from har_ros.features.sequences import TICK_HZ
 from har_ros.observations import IDLE, UNKNOWN
 from har_ros.skeleton import ANKLES, ELBOWS, HIPS, KNEES, MIRRORED, SHOULDERS, WRISTS, Array, centre, length
-from har_ros.teaching.annotation import idle, other_motion, shows
-from har_ros.teaching.example import Example, frame_labels_of
+from har_ros.sources.skeletons import PERSON
+from har_ros.teaching.annotation import idle
+from har_ros.teaching.example import Example
 from har_ros.teaching.synthesis import motions
-from har_ros.teaching.synthesis.gestures import GESTURES, flail, gesture
+from har_ros.teaching.synthesis.gestures import HANDLING, gesture
 from har_ros.teaching.synthesis.motions import Rng
 
 TICKS = 60
-FALL_SHARE = 0.5  # of the unknown motion that is no lookalike of a gesture
 ON_THE_SPOT_SHARE = 0.3
-GESTURE_SHARES = {IDLE: 0.4, UNKNOWN: 0.7}
+HANDLING_SHARE = 0.4
 GAITS_M_S = {"walk": (0.35, 1.5), "jog": (1.9, 3.0)}
 
 
 class PeopleComposer:
     def __init__(self, examples: list[Example], classes: Collection[str], rng: Rng) -> None:
-        """`examples` begin at the origin, facing along x. Only `classes` are made."""
+        """`examples` begin at the origin, facing along x. `classes` are those that are being learned."""
         self._rng, self._classes = rng, classes
-        untaught = [ways[0] for label, ways in GESTURES.items() if label not in (*classes, IDLE, UNKNOWN)]
-        self._gestures = GESTURES | {UNKNOWN: GESTURES[UNKNOWN] + untaught}
-        self.measured = [one for one in examples if one.source == PERSON and not one.sequence[NO_DEPTH].any()]
-        whole = [one for one in self.measured if not np.isnan(one.sequence).any()]
-        self._poses = [motions.AT_EASE.astype(np.float32)]
+        self.measured = [one for one in examples if one.source == PERSON and not one.sequence["no_depth"].any()]
+        whole = [one for one in self.measured if not np.isnan(one.sequence["joints"]).any()]
+        self._poses = [motions.POSE_AT_EASE]
         self._poses += [pose for one in whole if _is_at_ease(pose := placed(one.sequence[-1:])[0, 0])]
         still = [one for one in whole if one.label == IDLE and UNKNOWN not in one.annotation.also and _stays(one)]
         self._idlers = [one.sequence for one in still if len(one.sequence) > 10]
         self._standers = [poses for poses in self._idlers if _is_standing(poses[0, 0])]
 
-    @cached_property
-    def _falls(self) -> list[Array]:
-        rng = np.random.default_rng(0)  # of its own, since any process may be the first to need them
-        return falls(np.array([self._poses[index] for index in rng.integers(len(self._poses), size=200)]), rng)
-
     def can_make(self, label: str) -> bool:
-        return label in ("bend", *GESTURES, *GAITS_M_S)
+        return label == IDLE
 
     def make(self, label: str) -> Example:
         rng, pose = self._rng, self.pose()
-        if label in GESTURES and rng.random() < GESTURE_SHARES.get(label, 1):
-            how = self._gestures[label][rng.integers(len(self._gestures[label]))]
-            annotation = {IDLE: idle(), UNKNOWN: other_motion()}.get(label) or shows(label)
-            return replace(Example.throughout(PERSON, gesture(pose, how, rng), annotation), keeps_view=how.at_the_robot)
-        if label == "bend":
-            return Example.throughout(PERSON, motions.stoop(pose, rng), shows(label))
-        if label in GAITS_M_S:
-            poses = self._gait(label)
-            first = int(rng.integers(4, 10)) * (rng.random() < 0.3)  # they are under way as they come into view
-            spans = [(0, len(poses), idle(label)), (4, len(poses) - 2, annotation := shows(label, share=0.9))]
-            example = Example(PERSON, poses, annotation, frame_labels_of(len(poses), spans))
-            return replace(example.cut(first, len(poses)), is_whole=not first)
-        if label == UNKNOWN and rng.random() < FALL_SHARE:  # it must not pass for sitting down
-            return Example.throughout(PERSON, self._falls[rng.integers(len(self._falls))], other_motion("walk"))
-        if label == UNKNOWN:
-            return Example.throughout(PERSON, flail(pose, rng), other_motion())
+        if rng.random() < HANDLING_SHARE:
+            return Example.throughout(PERSON, gesture(pose, HANDLING[rng.integers(len(HANDLING))], rng), idle())
         if (chance := rng.random()) < 0.15:
             return Example.throughout(PERSON, motions.turn_about(pose, rng), idle("walk"))
         if chance < 0.3 and "walk" not in self._classes:
@@ -71,7 +48,7 @@ class PeopleComposer:
         return Example.throughout(PERSON, motions.fidget(pose, TICKS, rng), idle("drink", "phone"))
 
     def pose(self) -> Array:
-        """(15, 3), of someone real who stands at ease."""
+        """Of someone real who stands at ease."""
         return self._poses[self._rng.integers(len(self._poses))]
 
     def bystander(self, ticks: int, may_sit: bool = False) -> Array:
@@ -86,7 +63,7 @@ class PeopleComposer:
     def on_another_body(self, example: Example, may_walk: bool = True) -> Example:
         """What the arms do, by someone else who stands, sits or walks. An example that needs its legs is left alone."""
         rng, poses = self._rng, example.sequence
-        if poses[NO_DEPTH].any() or not _stays(example) or not (sides := _busy_arms(poses)):
+        if poses["no_depth"].any() or not _stays(example) or not (sides := _busy_arms(poses)):
             return example
         if (chance := rng.random()) < 0.25 and may_walk and "walk" in self._classes and not example.keeps_view:
             speed_m_s = rng.uniform(0.4, 1.2)
@@ -98,13 +75,18 @@ class PeopleComposer:
             host = self.bystander(len(poses), may_sit=True)
             host = motions.seated(host, rng) if chance < 0.45 and _is_standing(host[0, 0]) else host
         grafted = poses.copy()
-        grafted[JOINTS] = host[: len(poses)][JOINTS]
-        size = length(centre(grafted[0, 0], HIPS)) / length(neck(poses[0, 0]) - centre(poses[0, 0], HIPS))
-        own, other = unit(facing(poses[:, 0]).mean(axis=0)), unit(facing(grafted[:, 0]))[:, None] * (1, -1, 1)
+        grafted["joints"] = host[: len(poses)]["joints"]
+        size = length(centre(grafted["joints"][0, 0], HIPS)) / length(
+            neck(poses[0, 0]) - centre(poses["joints"][0, 0], HIPS)
+        )
+        own, other = (
+            unit(facing(poses["joints"][:, 0]).mean(axis=0)),
+            unit(facing(grafted["joints"][:, 0]))[:, None] * (1, -1, 1),
+        )
         for side in sides:
-            arm = poses[:, 0, [ELBOWS[side], WRISTS[side]]] - poses[:, 0, [SHOULDERS[side]]]
+            arm = poses["joints"][:, 0, [ELBOWS[side], WRISTS[side]]] - poses["joints"][:, 0, [SHOULDERS[side]]]
             arm = in_axes(in_axes(arm, own), other) * np.nan_to_num(size, nan=1).clip(0.9, 1.2)
-            grafted[:, 0, [ELBOWS[side], WRISTS[side]]] = grafted[:, 0, [SHOULDERS[side]]] + arm
+            grafted["joints"][:, 0, [ELBOWS[side], WRISTS[side]]] = grafted["joints"][:, 0, [SHOULDERS[side]]] + arm
         return replace(example, sequence=grafted)
 
     def _gait(self, label: str) -> Array:
@@ -115,27 +97,27 @@ class PeopleComposer:
             return motions.stroll(self.pose(), distance_m, speed_m_s, rng, on_the_spot=True)
         poses = motions.stroll(self.pose(), distance_m, speed_m_s, rng, rng.uniform(0, 1.6))
         turned_away = motions.wander(rng, len(poses), (), 2.0) > 0.6  # body trackers then swap left and right
-        poses[JOINTS][turned_away] = poses[turned_away][..., MIRRORED, :]
+        poses["joints"][turned_away] = poses["joints"][turned_away][..., MIRRORED, :]
         return poses
 
 
 def _is_standing(pose: Array) -> bool:
-    trunk, thighs = neck(pose) - centre(pose, HIPS), centre(pose, HIPS) - centre(pose, KNEES)
-    return bool(min(unit(trunk)[2], unit(thighs)[2]) > 0.9)
+    hips, knees = (centre(pose["joints"], which) for which in (HIPS, KNEES))
+    return bool(min(unit(neck(pose) - hips)[2], unit(hips - knees)[2]) > 0.9)
 
 
 def _is_at_ease(pose: Array) -> bool:
-    return _is_standing(pose) and bool(unit(pose[WRISTS] - pose[SHOULDERS])[:, 2].max() < -0.85)
+    return _is_standing(pose) and bool(unit(pose["joints"][WRISTS] - pose["joints"][SHOULDERS])[:, 2].max() < -0.85)
 
 
 def _stays(example: Example) -> bool:
     """Whether trunk and feet keep about still."""
-    spans_m = length(np.ptp(example.sequence[:, 0, SHOULDERS + ANKLES], axis=0))
+    spans_m = length(np.ptp(example.sequence["joints"][:, 0, SHOULDERS + ANKLES], axis=0))
     return bool(spans_m[:2].mean() < 0.25 and not spans_m[2:].min() > 0.2)
 
 
 def _busy_arms(poses: Array) -> list[int]:
     """The sides whose hands get well away from where they end."""
-    hands = poses[len(poses) // 4 :, 0, WRISTS] - neck(poses[len(poses) // 4 :])
+    hands = poses["joints"][len(poses) // 4 :, 0, WRISTS] - neck(poses[len(poses) // 4 :])
     away_m = np.fmax.reduce(length(hands - hands[-1]), initial=0)
     return [side for side in (0, 1) if away_m[side] > max(0.35 * away_m.max(), 0.15) and away_m.max() > 0.3]

@@ -3,7 +3,6 @@
 import numpy as np
 
 from har_ros.features.geometry import unit
-from har_ros.features.sequences import JOINTS
 from har_ros.lab.benchmarks.bench import Bench, Figures
 from har_ros.lab.benchmarks.strangers.protocol import LABS
 from har_ros.lab.datasets.catalogue import DATASETS
@@ -32,7 +31,7 @@ def _left_out(bench: Bench, run: str) -> Figures:
 
 def errors_of(guesser: DepthGuesser, poses: Array) -> Figures:
     rng = np.random.default_rng(0)
-    optical, rays, up = film(poses[rng.integers(len(poses), size=POSES)][JOINTS], rng)
+    optical, rays, up = film(poses[rng.integers(len(poses), size=POSES)], rng)
     rough_m = distance_from_proportions(rays)
     figures = {}
     for name, depths_m in (("lifted", guesser(rays, rough_m)), ("flat", rough_m[:, None])):

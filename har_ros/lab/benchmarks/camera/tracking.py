@@ -83,7 +83,7 @@ def _from_pixels(images: list[Path], _: Boxes) -> list[Bodies]:
 def _from_noisy_truth(_: list[Path], truth: Boxes) -> list[Bodies]:
     """A standing figure is fitted into each true box, which is jittered and now and then goes missing."""
     rng, lifter, frames = np.random.default_rng(0), Lifter(0, Faults()), []
-    figure = unlevel(AT_EASE[:13])[:, :2] * (-1, 1)
+    figure = unlevel(AT_EASE)[:, :2] * (-1, 1)
     figure = (figure - (0, figure[:, 1].min() - 0.13)) / 1.72
     absent_until: dict[int, int] = {}
     for number, boxes in enumerate(truth):

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from har_ros.features.geometry import GROUND, in_axes, neck, unit
-from har_ros.features.sequences import CAMERA_POSITION, JOINTS, SKELETON_SOURCES, TICK_S
+from har_ros.features.sequences import TICK_S
 from har_ros.lab.benchmarks.bench import Bench
 from har_ros.lab.benchmarks.streams import Staging, Stream, stream_of
 from har_ros.lab.datasets import cad60, kard, kinder_gator, precog, sbu, uol_social, ut_interaction, utd_mhad, utkinect
@@ -18,6 +18,7 @@ from har_ros.observations import Event
 from har_ros.pipeline import events_in
 from har_ros.recordings.labels import Span
 from har_ros.skeleton import unlevel
+from har_ros.sources.skeletons import SKELETON_SOURCES
 
 # Each group is left out in turn. They are such that every label that two labs show is still taught.
 LABS = {
@@ -93,8 +94,8 @@ def _offers(bench: Bench) -> Iterator[Clip]:
     """SBU's handshakes and exchanges, each person who reaches out, as a camera in the partner's place sees them."""
     for tracked in (one for one in bench.tracked(sbu.NAME) if is_scored(bench, one.clip)):
         for poses in (one.sequence for one in sbu.DATASET.examples(tracked) if one.label == OFFER):
-            camera = poses[CAMERA_POSITION][0, 0]
-            joints = unlevel(in_axes(poses[JOINTS] - camera, unit((neck(poses[0, 0]) - camera) * GROUND)))
+            camera = poses["camera"][0, 0]
+            joints = unlevel(in_axes(poses["joints"] - camera, unit((neck(poses[0, 0]) - camera) * GROUND)))
             frames = frames_of(joints, np.arange(len(joints)) * TICK_S)
             span = Span(0, frames[-1].stamp_s, OFFER, "action")
             yield replace(tracked.clip, duration_s=span.end_s, spans=[span], frames=frames)

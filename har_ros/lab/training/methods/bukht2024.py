@@ -7,12 +7,13 @@ Its other steps are stages that every method can use: HSI in `camera`, silhouett
 import numpy as np
 
 from har_ros.features.inputs import joint_distances
-from har_ros.features.sequences import IMAGE_SOURCES, SKELETON_SOURCES
 from har_ros.lab.training.method import Method, Progress
 from har_ros.lab.training.methods.parts.grey_wolf import select_features
 from har_ros.lab.training.methods.parts.trees import fit_trees, prior_of, sample_ticks
 from har_ros.models.experts import ARRAYS, TREES, DistancesExpert, Expert
 from har_ros.models.runtime import pack_arrays
+from har_ros.sources.appearance import IMAGE_SOURCES
+from har_ros.sources.skeletons import SKELETON_SOURCES
 from har_ros.teaching.samples.training_set import TrainingSet
 
 BATCHES, BATCH, ROUNDS = 42, 64, 70

@@ -4,9 +4,9 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from har_ros.features.sequences import SKELETON_SOURCES
 from har_ros.lab.training.methods.parts.deep import DeepMethod
 from har_ros.lab.training.methods.parts.layers import Norm, Pool, convolution
+from har_ros.sources.skeletons import SKELETON_SOURCES
 
 FILTERS = 32
 

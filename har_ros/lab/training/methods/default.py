@@ -8,8 +8,6 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from har_ros.features.inputs import tick_features
-from har_ros.features.sequences import IMAGE_SOURCES, PAIR, PERSON, SKELETON_SOURCES, part_of
 from har_ros.lab.training.method import Fitted, Method, Progress
 from har_ros.lab.training.methods.parts.fitting import (
     DEVICE,
@@ -23,24 +21,20 @@ from har_ros.lab.training.methods.parts.fitting import (
 )
 from har_ros.lab.training.methods.parts.temporal import TemporalNetwork
 from har_ros.lab.training.methods.parts.trees import fit_trees, prior_of, sample_ticks
-from har_ros.models.experts import (
-    ARRAYS,
-    NETWORK,
-    RECEPTIVE_FIELD_TICKS,
-    TREES,
-    EmbeddingExpert,
-    Expert,
-    both_orders,
-    is_named,
-)
+from har_ros.labels import is_named
+from har_ros.models.experts import ARRAYS, NETWORK, RECEPTIVE_FIELD_TICKS, TREES, EmbeddingExpert, Expert
 from har_ros.models.runtime import pack_arrays
 from har_ros.settings import PLACEMENTS
 from har_ros.skeleton import Array
+from har_ros.sources.appearance import IMAGE_SOURCES
+from har_ros.sources.catalogue import SEQUENCE_SOURCES, SOURCES
+from har_ros.sources.skeletons import PAIR, PERSON, SKELETON_SOURCES
+from har_ros.sources.wearables import part_of
 from har_ros.teaching.example import Example
-from har_ros.teaching.samples.batch import Batch, annotate
+from har_ros.teaching.samples.batch import Batch
 from har_ros.teaching.samples.training_set import TrainingSet
 
-SKELETON_WIDTH, WEARABLE_WIDTH = 160, 64
+WIDTHS = {"skeletons": 160, "wearables": 64}
 SAMPLE_RATES = {PERSON: 11, PAIR: 17, "wrist": 11}  # by part
 OTHER_SAMPLE_RATE = 4
 BATCH = 32  # over all sources
@@ -48,7 +42,7 @@ LEARNING_RATE, SMOOTHING = 4e-3, 0.02
 SIDE_TASK, SIDE_WEIGHT = "own_classes", 0.1
 MINING_SHARES = (0.4, 0.7)  # of the training, after which false events are looked for
 TREE_ROUNDS, TREE_SAMPLES = 20, 2500
-BANK_SAMPLES, WEARABLE_BANK_SAMPLES = dict.fromkeys(SKELETON_SOURCES, 800), 300
+BANK_SAMPLES = {"skeletons": 800, "wearables": 300}
 BANK_TICKS = 5  # of each sample
 
 
@@ -94,7 +88,7 @@ class Learner:
         self._side_datasets = np.array([dataset for dataset, _ in self._side_classes])
         self._features = {data.source: _features(data.source, data.batch(2 * BATCH).sequences) for data in sets}
         outputs = {data.source: len(data.labels) for data in sets} | {SIDE_TASK: max(len(self._side_classes), 1)}
-        width = SKELETON_WIDTH if sets[0].source in SKELETON_SOURCES else WEARABLE_WIDTH
+        width = WIDTHS[sets[0].evidence.modality]
         self.network = TemporalNetwork(self._features, outputs, width).to(DEVICE)
 
     def loss(self, data: TrainingSet, batch: Batch, features: Array) -> Tensor:
@@ -123,7 +117,7 @@ class Learner:
         found = set()
         for own in (same[start : start + 64] for same in by_length.values() for start in range(0, len(same), 64)):
             sequences = np.array([one.sequence for one in own])
-            allowed = annotate(sequences, [one.frame_labels for one in own], tuple(data.labels)).allowed
+            allowed = data.annotated(sequences, [one.frame_labels for one in own]).allowed
             with torch.no_grad():
                 _, logits = self._run(data.source, _features(data.source, sequences))
             wrong = to_array(logits.softmax(-1)) * (~allowed & is_named(data.labels))
@@ -143,7 +137,7 @@ class Learner:
         """Embeddings of everyday motion and of each class, as 8-bit numbers, for a taught head to learn against."""
         rows, labels = [], []
         for _, embeddings, targets in self._annotated(
-            data, round(BANK_SAMPLES.get(data.source, WEARABLE_BANK_SAMPLES) * min(data.config.effort, 1))
+            data, round(BANK_SAMPLES[data.evidence.modality] * min(data.config.effort, 1))
         ):
             # Most ticks are rest, which is much alike.
             odds = np.where(targets.sum(axis=2) == 1, np.where(targets[..., 0], 0.3, 1), 0.1 * targets[..., 0]).ravel()
@@ -175,7 +169,7 @@ class Learner:
         """Embeddings and logits. A pair's embedding is the mean of both orders, as on the robot."""
         with torch.autocast(DEVICE, torch.bfloat16, enabled=HAS_BFLOAT16):
             embeddings = self.network(source, tensor(features))
-        embeddings = embeddings.float().unflatten(0, (1 + (source == PAIR), -1)).mean(0)
+        embeddings = embeddings.float().unflatten(0, (SOURCES[source].orders, -1)).mean(0)
         return embeddings, self.network.readouts[source](embeddings)
 
 
@@ -186,7 +180,7 @@ def _with_features(data: TrainingSet, size: int, step: int) -> tuple[Batch, Arra
 
 
 def _features(source: str, sequences: Array) -> Array:
-    return tick_features(source, both_orders(sequences) if source == PAIR else sequences)
+    return SEQUENCE_SOURCES[source].tick_features(SOURCES[source].in_each_order(sequences))
 
 
 METHOD = Default

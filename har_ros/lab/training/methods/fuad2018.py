@@ -8,17 +8,17 @@ from scipy.optimize import minimize
 from torch import nn
 from torch.nn.utils import parameters_to_vector, vector_to_parameters
 
-from har_ros.features.inputs import resampled
-from har_ros.features.sequences import SKELETON_SOURCES, windows_at
+from har_ros.features.sequences import windows_at
 from har_ros.lab.training.method import Method, Progress
 from har_ros.lab.training.methods.parts.fitting import DEVICE, export, tensor, to_array
 from har_ros.models.experts import ARRAYS, NETWORK, Expert, ResamplingExpert
 from har_ros.models.runtime import pack_arrays
 from har_ros.settings import PLACEMENTS
 from har_ros.skeleton import Array
+from har_ros.sources.skeletons import SKELETON_SOURCES
 from har_ros.teaching.samples.training_set import TrainingSet
 
-SKELETON_UNITS, IMU_UNITS = 86, 90
+UNITS = {"skeletons": 86, "wearables": 90}
 LEAST_TICKS = 8
 ITERATIONS = 200
 DECAY = 1e-3  # without it both networks are so sure of themselves that pooling gains little
@@ -35,11 +35,11 @@ class Fuad(Method):
         clips = [(one.trimmed(), data.labels.index(one.label)) for one in whole]
         ticks = max(min((len(one) for one, _ in clips), default=ResamplingExpert.context_ticks), LEAST_TICKS)
         sequences, classes = zip(*clips, *_windows(data), strict=True)
-        features = np.array([resampled(data.source, one, ticks) for one in sequences])
+        features = np.array([data.evidence.resampled(one, ticks) for one in sequences])
         shares = np.where(np.arange(len(features)) < len(clips), 0.5 / max(len(clips), 1), 0.5 / len(features))
         mean, scale = features.mean(axis=0), features.std(axis=0) + 0.3 * features.std(axis=0).mean()
 
-        units = SKELETON_UNITS if data.source in SKELETON_SOURCES else IMU_UNITS
+        units = UNITS[data.evidence.modality]
         network = nn.Sequential(nn.Linear(len(mean), units), nn.Tanh(), nn.Linear(units, len(data.labels))).to(DEVICE)
         _conjugate_gradient(network, (features - mean) / scale, np.array(classes), shares, progress)
         with torch.no_grad():  # from now on its inputs are not standardised

@@ -3,10 +3,10 @@
 import torch
 from torch import Tensor, nn
 
-from har_ros.features.sequences import SKELETON_SOURCES
 from har_ros.lab.training.methods.parts.deep import DeepMethod
 from har_ros.lab.training.methods.parts.layers import STEM_WIDTH, Norm, Recurrent, convolution, wearable_stem
 from har_ros.settings import PLACEMENTS
+from har_ros.sources.skeletons import SKELETON_SOURCES
 
 
 class TwoTicks(nn.Module):
@@ -22,9 +22,9 @@ class Lstm(DeepMethod):
     can_pretrain = True
 
     def backbone(self, source: str) -> nn.Module:
-        if source in SKELETON_SOURCES:
-            return nn.Sequential(TwoTicks(), Norm(), convolution(128), Recurrent(128, 96))
-        return nn.Sequential(wearable_stem(), Norm(), Recurrent(STEM_WIDTH, 96))
+        if source in PLACEMENTS:
+            return nn.Sequential(wearable_stem(), Norm(), Recurrent(STEM_WIDTH, 96))
+        return nn.Sequential(TwoTicks(), Norm(), convolution(128), Recurrent(128, 96))
 
 
 METHOD = Lstm

@@ -4,10 +4,10 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from har_ros.features.sequences import PAIR, SKELETON_SOURCES
 from har_ros.lab.training.methods.parts.deep import DeepMethod
 from har_ros.lab.training.methods.parts.layers import Norm, Patches, convolution
 from har_ros.skeleton import BONES, HIPS, JOINT_COUNT, SHOULDERS, WRISTS, Array
+from har_ros.sources.skeletons import PAIR, SKELETON_SOURCES
 
 PARENTS = [1, 2, 1, 1, 2, 3, 4, 1, 2, 7, 8, 9, 10]
 PART_OF = [0, 0, 0, 1, 2, 1, 2, 0, 0, 3, 4, 3, 4]  # trunk, arms, legs

@@ -1,1 +1,1 @@
-"""The synthetic data set: motions animated on real poses, and what they mean in our labels."""
+"""The synthetic data set: examples of our labels, animated on real poses."""

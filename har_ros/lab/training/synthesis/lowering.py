@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from har_ros.features.sequences import JOINTS, TICK_HZ
+from har_ros.features.sequences import TICK_HZ
 from har_ros.skeleton import ANKLES, HIPS, KNEES, Array
 from har_ros.teaching.synthesis.gestures import Range
 from har_ros.teaching.synthesis.motions import Rng, lean, standing, swing, through
@@ -32,7 +32,7 @@ SPILLS: list[list[Key]] = [[STAND, GIVING_WAY, (1.7, 1.4, -0.3)], [STAND, GIVING
 
 
 def lowering(pose: Array, rng: Rng) -> Array:
-    """(T, 1, 15, 3). They stay down, or get up again."""
+    """(T, 1) poses. They stay down, or get up again."""
     name = list(WAYS)[rng.integers(len(WAYS))]
     poses = _posed(pose, WAYS[name], (1.1 if name in ON_FURNITURE else 0.6, 2.0), rng, name in ON_FURNITURE)
     return np.concatenate([poses, poses[::-1]]) if rng.random() < 0.3 else poses
@@ -59,8 +59,8 @@ def _posed(
     for side in (0, 1):
         swing(poses, [HIPS[side], KNEES[side], ANKLES[side]], thighs, shins)
     lean(poses, trunk[:, None] * (0, 1, 0))
-    joints = poses[JOINTS][:, 0]
-    drop_m = joints[:, KNEES + ANKLES + HIPS, 2].min(axis=1) - pose[ANKLES, 2].min()
+    joints = poses["joints"][:, 0]
+    drop_m = joints[:, KNEES + ANKLES + HIPS, 2].min(axis=1) - pose["joints"][ANKLES, 2].min()
     joints[..., 2] -= (np.minimum(drop_m, 0.42) if on_furniture else drop_m)[:, None]
     if on_furniture:  # people lie down sideways as well as back
         hips, turn = joints[:, HIPS].mean(axis=1, keepdims=True), rng.uniform(-1.5, 1.5) * np.minimum(trunk, 0)

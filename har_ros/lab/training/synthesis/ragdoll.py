@@ -7,10 +7,10 @@ from scipy.constants import g
 from scipy.spatial.transform import Rotation
 
 from har_ros.features.geometry import unit
-from har_ros.features.sequences import JOINTS, TICK_HZ, TICK_S
+from har_ros.features.sequences import TICK_HZ, TICK_S
 from har_ros.lab.training.synthesis.lowering import crouching
 from har_ros.skeleton import ANKLES, BONES, HIPS, JOINT_COUNT, SHOULDERS, TORSO, WRISTS, Array, Joint, length
-from har_ros.teaching.synthesis.motions import Rng, seated, stroll
+from har_ros.teaching.synthesis.motions import Rng, seated, standing, stroll
 
 TICKS, STEPS_PER_TICK, ITERATIONS = 28, 6, 6
 RIGID = np.array([*BONES[3:], *combinations([Joint.HEAD, *TORSO], 2)])
@@ -27,11 +27,11 @@ WAYS = {"stand": 0.35, "walk": 0.22, "crouch": 0.15, "chair": 0.18, "bed": 0.1} 
 
 
 def falls(poses: Array, rng: Rng) -> list[Array]:
-    """For each (15, 3) standing pose, a (T, 1, 15, 3) sequence: what they did before, and then the fall."""
+    """For each standing pose, a (T, 1) sequence: what they did before, and then the fall."""
     count = len(poses)
     ways = rng.choice(list(WAYS), count, p=list(WAYS.values()))
     leads = [_before(pose, way, rng) for pose, way in zip(poses, ways, strict=True)]
-    points, earlier = (np.array([lead[tick, 0][JOINTS] for lead in leads], float) for tick in (-1, -2))
+    points, earlier = (np.array([lead[tick, 0]["joints"] for lead in leads], float) for tick in (-1, -2))
     floor_m = (points[..., 2] - RADII_M).min(axis=1) - BED_M * (ways == "bed")
     bearing = np.where(ways == "walk", rng.normal(0, 0.9, count), rng.uniform(-np.pi, np.pi, count))
     bearing = np.where(ways == "bed", rng.choice([-1, 1], count) * np.pi / 2, bearing)
@@ -43,19 +43,19 @@ def falls(poses: Array, rng: Rng) -> list[Array]:
     sequences = []
     for lead, path in zip(leads, paths, strict=True):
         falling = np.repeat(lead[-1:], TICKS, axis=0)
-        falling[:, 0, :JOINT_COUNT] = path
+        falling["joints"][:, 0] = path
         sequences.append(np.concatenate([lead, falling]))
     return sequences
 
 
 def _before(pose: Array, way: str, rng: Rng) -> Array:
-    still = np.repeat(pose[None, None], 4, axis=0)
+    still = standing(pose, 4)
     if way == "walk":
         return stroll(pose, rng.uniform(1.5, 2.5), rng.uniform(0.5, 1.3), rng)[: -rng.integers(7, 12)]
     if way == "crouch":
         return crouching(pose, rng)
     if way == "bed":
-        still[JOINTS] = still[JOINTS] @ Rotation.from_euler("zy", [rng.uniform(-3, 3), np.pi / 2]).as_matrix().T
+        still["joints"] = still["joints"] @ Rotation.from_euler("zy", [rng.uniform(-3, 3), np.pi / 2]).as_matrix().T
     return seated(still, rng) if way == "chair" else still
 
 

@@ -11,10 +11,12 @@ from scipy.ndimage import gaussian_filter1d
 from scipy.spatial.transform import Rotation
 
 from har_ros.features.geometry import mirrored, neck, unit
-from har_ros.features.sequences import JOINTS, NO_DEPTH, PERSON, SAMPLES_PER_TICK, part_of
+from har_ros.features.sequences import SAMPLES_PER_TICK
 from har_ros.labels import LABELS
 from har_ros.observations import IDLE, IMU_RATE_HZ, UNKNOWN
 from har_ros.skeleton import HIPS, SHOULDERS, WRISTS, Array, Joint, length
+from har_ros.sources.skeletons import PERSON
+from har_ros.sources.wearables import part_of
 from har_ros.teaching.annotation import idle
 from har_ros.teaching.example import Example
 from har_ros.teaching.synthesis.motions import Rng, wander
@@ -39,16 +41,16 @@ def simulated(placement: str, examples: list[Example], rng: Rng) -> Iterator[Exa
     part, counts = part_of(placement), Counter[tuple[str, str]]()
     people = [one for one in examples if one.source == PERSON]
     for example in (people[index] for index in rng.permutation(len(people))):
-        if len(example.sequence) < 8 or example.sequence[NO_DEPTH].any():
+        if len(example.sequence) < 8 or example.sequence["no_depth"].any():
             continue
         label = LABELS.get(example.label)
-        if np.isnan(example.sequence).any() or not (label.on_by_default if label else example.label == IDLE):
+        if np.isnan(example.sequence["joints"]).any() or not (label.on_by_default if label else example.label == IDLE):
             continue
         counts[example.dataset, example.label] += 1
         if counts[example.dataset, example.label] > MAX_EXAMPLES:
             continue
         poses = example.sequence
-        left_m, right_m = length(np.ptp(poses[:, 0, WRISTS] - neck(poses), axis=0))
+        left_m, right_m = length(np.ptp(poses["joints"][:, 0, WRISTS] - neck(poses), axis=0))
         samples = felt(mirrored(poses) if left_m > right_m else poses, part, rng)
         if label and ((label.needs == "hands" and part != "wrist") or example.label in UNSEEN_BY.get(part, ())):
             example = Example.throughout(placement, samples, idle(UNKNOWN, *example.annotation.also, example.label))
@@ -56,8 +58,8 @@ def simulated(placement: str, examples: list[Example], rng: Rng) -> Iterator[Exa
 
 
 def felt(poses: Array, part: str, rng: Rng) -> Array:
-    """(T, 1, 15, 3) poses to (T, 5, 6) samples."""
-    smooth = gaussian_filter1d(poses[:, 0][JOINTS].astype(float), 0.8, axis=0, mode="nearest")
+    """(T, 1) poses to (T, 5, 6) samples."""
+    smooth = gaussian_filter1d(poses[:, 0]["joints"].astype(float), 0.8, axis=0, mode="nearest")
     joints = CubicSpline(np.arange(len(smooth)), smooth)(
         np.arange(len(smooth) * SAMPLES_PER_TICK).clip(0, (len(smooth) - 1) * SAMPLES_PER_TICK) / SAMPLES_PER_TICK
     )

@@ -7,8 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from har_ros.features.inputs import raw_inputs
-from har_ros.features.sequences import SKELETON_SOURCES, windows_at
+from har_ros.features.sequences import windows_at
 from har_ros.lab.training.method import Method, Progress
 from har_ros.lab.training.methods.parts.fitting import DEVICE, any_of_loss, export, optimise, tensor
 from har_ros.lab.training.methods.parts.pretraining import pretrain
@@ -40,7 +39,7 @@ class DeepMethod(Method):
         torch.manual_seed(data.config.seed)
         some_inputs, counts = _windows(data)[0], np.ones(len(data.labels))
         network = self.network(data.source, len(data.labels), some_inputs)
-        if data.config.pretraining and data.source not in SKELETON_SOURCES:
+        if data.config.pretraining and data.evidence.modality == "wearables":
             stem = next(one for one in network.modules() if isinstance(one, nn.Linear))
             pretrain(data.config.pretraining, stem, _unlabelled_windows(data))
 
@@ -65,10 +64,10 @@ def _windows(data: TrainingSet) -> tuple[Array, Array]:
     odds = np.where(targets.sum(axis=-1) > 1, DOUBTFUL_ODDS, np.where(targets[..., 0], IDLE_ODDS, 1))
     samples, ends = np.divmod(data.rng.choice(odds.size, WINDOWS, p=odds.ravel() / odds.sum()), odds.shape[1])
     ticks = windows_at(np.arange(odds.shape[1]), ends, DeepExpert.context_ticks)
-    return raw_inputs(data.source, batch.sequences[samples[:, None], ticks]), targets[samples, ends]
+    return data.evidence.raw_inputs(batch.sequences[samples[:, None], ticks]), targets[samples, ends]
 
 
 def _unlabelled_windows(data: TrainingSet) -> Array:
     samples = np.concatenate(data.config.unlabelled.get(data.source) or [one.sequence for one in data.examples])
     ends = data.rng.integers(len(samples), size=PRETRAINING_WINDOWS)
-    return raw_inputs(data.source, windows_at(samples, ends, DeepExpert.context_ticks))
+    return data.evidence.raw_inputs(windows_at(samples, ends, DeepExpert.context_ticks))

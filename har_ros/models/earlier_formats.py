@@ -1,4 +1,8 @@
-"""All that a model folder of format 1 needs: its manifest is converted, and its networks are run from their arrays."""
+"""All that only stored models need: formats 1 and 2 are upgraded as they load, and format 1's networks run here.
+
+A stored model keeps its own networks, so its results never change. An expert's `type` names its features, and a type is
+never redefined. When the default method changes, it gets a new type, and the class of the old one moves to this file.
+"""
 
 from dataclasses import asdict, replace
 from itertools import pairwise
@@ -7,16 +11,29 @@ from typing import Any
 import numpy as np
 from scipy.special import softmax
 
-from har_ros.features.imu import imu_features
+from har_ros.features.imu import scaled_samples
 from har_ros.features.inputs import summarise
-from har_ros.features.sequences import PAIR, PERSON
-from har_ros.features.skeleton import LOOK_BACK_TICKS, pair_features, person_features
+from har_ros.features.poses import poses_with
+from har_ros.features.skeleton import LOOK_BACK_TICKS, joined, pair_features, person_features
 from har_ros.labels import label_of
 from har_ros.models.experts import ARRAYS, RECEPTIVE_FIELD_TICKS, TREES, Expert, ResamplingExpert
+from har_ros.models.runtime import pack_arrays, unpack_arrays
 from har_ros.observations import IDLE, UNKNOWN
-from har_ros.skeleton import Array
+from har_ros.skeleton import JOINT_COUNT, Array, length
+from har_ros.sources.skeletons import PAIR, PERSON
 
 DILATIONS, TAPS = (1, 2, 4, 8, 8), 3
+PERSON_FEATURES = 107  # today's begin with these
+FEATURES = {PERSON: lambda windows: person_features(windows)[..., :PERSON_FEATURES], PAIR: pair_features}
+
+
+def _imu_features(windows: Array) -> Array:
+    """(N, T, features): statistics of each tick, along the wearable's axes."""
+    samples = scaled_samples(windows)
+    acceleration, angular_velocity = samples[..., :3], samples[..., 3:]
+    slope = samples[:, :, 3:].mean(axis=2) - samples[:, :, :2].mean(axis=2)
+    sizes = [length(acceleration), length(angular_velocity), (acceleration * angular_velocity).sum(axis=-1)]
+    return joined([samples.mean(axis=2), samples.std(axis=2), slope, *(size.mean(axis=2) for size in sizes)])
 
 
 class Format1Default(Expert):
@@ -25,11 +42,7 @@ class Format1Default(Expert):
     pool_weights = (1.0, 0.2)
 
     def _classify(self, windows: Array) -> Array:
-        if self.source == PERSON:
-            features = person_features(windows, with_bones=False)
-        else:
-            features = pair_features(windows) if self.source == PAIR else imu_features(windows)
-        weights = self._arrays
+        features, weights = FEATURES.get(self.source, _imu_features)(windows), self._arrays
         inputs = np.nan_to_num((features[:, -RECEPTIVE_FIELD_TICKS:] - weights["mean"]) * weights["scale"]).clip(-6, 6)
         hidden = np.maximum(inputs @ weights["in"] + weights["in_bias"], 0)
         for index, (dilation, next_dilation) in enumerate(pairwise((*DILATIONS, DILATIONS[-1]))):
@@ -50,6 +63,7 @@ class Format1Fuad(ResamplingExpert):
         return hidden @ second[:-1] + second[-1]
 
 
+EXPERTS = (Format1Default, Format1Fuad)
 # By method. A deep method's arrays mean nothing without its network's definition, so `har convert` exports them.
 TYPES = {
     "default": Format1Default.type,
@@ -60,7 +74,24 @@ TYPES = {
 
 
 def upgraded(manifest: dict[str, Any]) -> dict[str, Any]:
-    """The manifest in format 2. An expert of a deep method has that method's name as its type."""
+    """A manifest of format 1 or 2, with today's keys. What it does not say of a label is taken from the table."""
+    manifest = _from_format_1(manifest) if manifest["format"] == 1 else manifest
+    labels = {name: asdict(label_of(name, entry["kind"])) | entry for name, entry in manifest["labels"].items()}
+    return {"odds": {}} | manifest | {"labels": labels}
+
+
+def upgraded_sequences(npz: bytes) -> bytes:
+    """Formats 1 and 2 held a pose as (15, 3) numbers: the joints, the camera's position, then two flags."""
+    arrays = unpack_arrays(npz)
+    for key, rows in arrays.items():
+        if rows.shape[-2:] == (JOINT_COUNT + 2, 3):
+            joints, camera, flags = rows[..., :JOINT_COUNT, :], rows[..., -2, :], rows[..., -1, :]
+            arrays[key] = poses_with(joints, camera=camera, no_depth=flags[..., 0], hidden=flags[..., 1])
+    return pack_arrays(arrays)
+
+
+def _from_format_1(manifest: dict[str, Any]) -> dict[str, Any]:
+    """An expert of a deep method has that method's name as its type."""
     labels = {}
     for name, entry in sorted(manifest["labels"].items()):
         label = label_of(name, entry["kind"])

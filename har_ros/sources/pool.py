@@ -1,0 +1,46 @@
+"""How one expert's class probabilities change a belief. An expert abstains on the labels that it never saw."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from har_ros.observations import IDLE
+from har_ros.skeleton import Array
+
+
+@dataclass(frozen=True)
+class ClassProbabilities:
+    """What one expert says of one subject."""
+
+    labels: Sequence[str]
+    values: Array
+    prior: Array  # each label's share of the training ticks
+
+    def over(self, labels: Sequence[str]) -> Array:
+        """What has no place among `labels` counts as idle."""
+        places = [labels.index(name if name in labels else IDLE) for name in self.labels]
+        return np.bincount(places, self.values, len(labels))
+
+
+def with_head(belief: Array, labels: Sequence[str], said: ClassProbabilities) -> Array:
+    """A head that a user taught claims its share first. The frozen experts divide what it calls idle."""
+    taught = said.over(labels)
+    rest, taught[0] = taught[0], 0
+    return taught + rest * belief
+
+
+def redistributed(belief: Array, labels: Sequence[str], own: Sequence[str], ratios: Array, spared: str) -> Array:
+    """An expert's `own` labels, less `spared`, keep their joint share of `belief` and divide it anew by `ratios`."""
+    shared = [index for index, name in enumerate(own) if name in labels and name != spared]
+    known = [labels.index(own[index]) for index in shared]
+    moved = belief[known] * ratios[shared]
+    belief = belief.copy()
+    belief[known] = moved * belief[known].sum() / (moved.sum() + 1e-30)
+    return belief
+
+
+def log_pool(probabilities: Sequence[Array], weights: Sequence[float]) -> Array:
+    """The logarithmic opinion pool: the normalised, weighted geometric mean of (..., labels) probabilities."""
+    pooled = np.prod([(one + 1e-9) ** weight for one, weight in zip(probabilities, weights, strict=True)], axis=0)
+    return pooled / pooled.sum(axis=-1, keepdims=True)
