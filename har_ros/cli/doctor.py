@@ -6,11 +6,13 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
-from har_ros.cli import options
+from har_ros.cli.inputs import InputOptions, with_input_options
 from har_ros.errors import HarError
 
 
+@with_input_options
 def doctor(
+    given: InputOptions,
     source: Annotated[
         Path | None, Argument(metavar="[INPUT]", help="A bag, a video or a wearable's CSV. [default: the live graph]")
     ] = None,
@@ -18,43 +20,13 @@ def doctor(
         float | None, Option(min=1, max=3600, help="How much to look at. [default: 5 live, 30 recorded]")
     ] = None,
     namespace: Annotated[str, Option(help="The namespace that har_ros was launched in.")] = "",
-    params: options.Params = None,
-    colour_topic: options.ColourTopic = "",
-    depth_topic: options.DepthTopic = "",
-    info_topic: options.InfoTopic = "",
-    markers_topic: options.MarkersTopic = "",
-    imu_topic: options.ImuTopics = None,
-    imu_placement: options.ImuPlacements = None,
-    time_column: options.TimeColumn = "",
-    acceleration_columns: options.AccelerationColumns = "",
-    gyroscope_columns: options.GyroscopeColumns = "",
-    gravity_columns: options.GravityColumns = "",
-    gyroscope_file: options.GyroscopeFile = "",
-    gravity_file: options.GravityFile = "",
-    acceleration_kind: options.AccelerationKind = "",
-    acceleration_unit: options.AccelerationUnit = "",
-    gyroscope_unit: options.GyroscopeUnit = "",
 ) -> None:
     """Say what is wrong with a live graph or a recording, and how to mend it. Exits with 1 if anything is."""
     if source:
         from har_ros.doctor.recording import check_recording
-        from har_ros.recordings.csv_options import CsvOptions
 
-        csv = CsvOptions(
-            time_column,
-            acceleration_columns,
-            gyroscope_columns,
-            gravity_columns,
-            gyroscope_file,
-            gravity_file,
-            acceleration_kind,
-            acceleration_unit,
-            gyroscope_unit,
-        )
-        csv.check([source])
-        reading = options.reading_from(
-            params, (colour_topic, depth_topic, info_topic, markers_topic), (imu_topic, imu_placement), csv
-        )
+        reading = given.reading()
+        reading.csv.check([source])
         diagnostics = check_recording(source, reading, seconds or 30)
     elif find_spec("rclpy"):
         from har_ros.doctor.graph import check_graph

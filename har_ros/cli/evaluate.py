@@ -8,10 +8,13 @@ from typing import Annotated
 from typer import Argument, Option
 
 from har_ros.cli import options
+from har_ros.cli.inputs import InputOptions, with_input_options
 from har_ros.errors import HarError
 
 
+@with_input_options
 def evaluate(
+    given: InputOptions,
     sources: Annotated[list[Path], Argument(metavar="INPUT...", help="Bags, videos or wearables' CSVs.")],
     labels: Annotated[Path | None, Option(help="The ground truth of a single INPUT. [default: INPUT.csv]")] = None,
     report: Annotated[Path | None, Option(help="Write one HTML page with timelines and a confusion matrix.")] = None,
@@ -20,24 +23,8 @@ def evaluate(
     recorded: Annotated[bool, Option("--recorded", help="Score the /har/events in the bag, not a new run.")] = False,
     jobs: options.Jobs = None,
     model: options.ModelFolder = None,
-    params: options.Params = None,
     pose: options.Pose = "",
     max_rate: options.MaxRate = None,
-    colour_topic: options.ColourTopic = "",
-    depth_topic: options.DepthTopic = "",
-    info_topic: options.InfoTopic = "",
-    markers_topic: options.MarkersTopic = "",
-    imu_topic: options.ImuTopics = None,
-    imu_placement: options.ImuPlacements = None,
-    time_column: options.TimeColumn = "",
-    acceleration_columns: options.AccelerationColumns = "",
-    gyroscope_columns: options.GyroscopeColumns = "",
-    gravity_columns: options.GravityColumns = "",
-    gyroscope_file: options.GyroscopeFile = "",
-    gravity_file: options.GravityFile = "",
-    acceleration_kind: options.AccelerationKind = "",
-    acceleration_unit: options.AccelerationUnit = "",
-    gyroscope_unit: options.GyroscopeUnit = "",
 ) -> None:
     """Score the events in recordings against ground truth."""
     from har_ros.evaluation.recordings import evaluate_recording
@@ -47,27 +34,14 @@ def evaluate(
     from har_ros.output import whole_file
     from har_ros.parallel import in_parallel
     from har_ros.progress import say
-    from har_ros.recordings.csv_options import CsvOptions
     from har_ros.recordings.recording import with_labels
 
-    topics = (colour_topic, depth_topic, info_topic, markers_topic)
-    csv = CsvOptions(
-        time_column,
-        acceleration_columns,
-        gyroscope_columns,
-        gravity_columns,
-        gyroscope_file,
-        gravity_file,
-        acceleration_kind,
-        acceleration_unit,
-        gyroscope_unit,
-    )
-    reading = options.reading_from(params, topics, (imu_topic, imu_placement), csv, model, pose, max_rate)
+    reading = given.reading(model, pose, max_rate)
     if recorded and (max_rate or pose):
         raise HarError("--recorded scores what the robot published, so --max-rate and --pose cannot change it")
-    pairs = with_labels(sources, labels, csv)
-    second_files = [second for path, _ in pairs for second in csv.second_files(path).values()]
-    options.refuse_clashes([report], [params, *second_files, *(path for pair in pairs for path in pair)])
+    pairs = with_labels(sources, labels, reading.csv)
+    second_files = [second for path, _ in pairs for second in reading.csv.second_files(path).values()]
+    options.refuse_clashes([report], [given.params, *second_files, *(path for pair in pairs for path in pair)])
     with whole_file(report, lambda path: overwrite or is_report(path)) if report else nullcontext() as draft:
         results = in_parallel("evaluating", evaluate_recording, [(*pair, reading, recorded) for pair in pairs], jobs)
         total = Score.total(result.score for result in results)

@@ -7,9 +7,12 @@ from typing import Annotated
 from typer import Argument, Option
 
 from har_ros.cli import options
+from har_ros.cli.inputs import InputOptions, with_input_options
 
 
+@with_input_options
 def run(
+    given: InputOptions,
     source: Annotated[
         Path, Argument(metavar="INPUT", help="A bag (folder, .mcap, .db3, .bag), a video, or a wearable's CSV.")
     ],
@@ -21,51 +24,22 @@ def run(
     people: Annotated[Path | None, Option(help="Write who is where, one JSON object a frame.")] = None,
     overwrite: options.Overwrite = False,
     model: options.ModelFolder = None,
-    params: options.Params = None,
     pose: options.Pose = "",
     max_rate: options.MaxRate = None,
-    colour_topic: options.ColourTopic = "",
-    depth_topic: options.DepthTopic = "",
-    info_topic: options.InfoTopic = "",
-    markers_topic: options.MarkersTopic = "",
-    imu_topic: options.ImuTopics = None,
-    imu_placement: options.ImuPlacements = None,
-    time_column: options.TimeColumn = "",
-    acceleration_columns: options.AccelerationColumns = "",
-    gyroscope_columns: options.GyroscopeColumns = "",
-    gravity_columns: options.GravityColumns = "",
-    gyroscope_file: options.GyroscopeFile = "",
-    gravity_file: options.GravityFile = "",
-    acceleration_kind: options.AccelerationKind = "",
-    acceleration_unit: options.AccelerationUnit = "",
-    gyroscope_unit: options.GyroscopeUnit = "",
 ) -> None:
     """Recognise activities in a recording, and print each event."""
     from har_ros.api import replay
     from har_ros.output import whole_file, writing
     from har_ros.progress import progress, say
     from har_ros.recordings.annotated_video import AnnotatedVideo, is_annotated_video
-    from har_ros.recordings.csv_options import CsvOptions
     from har_ros.recordings.events_file import draft_spans, event_line, is_events_file, write_events
     from har_ros.recordings.labels import write_labels
     from har_ros.recordings.people_file import is_people_file, people_line
     from har_ros.recordings.recording import labels_path, open_recording
 
-    topics = (colour_topic, depth_topic, info_topic, markers_topic)
-    csv = CsvOptions(
-        time_column,
-        acceleration_columns,
-        gyroscope_columns,
-        gravity_columns,
-        gyroscope_file,
-        gravity_file,
-        acceleration_kind,
-        acceleration_unit,
-        gyroscope_unit,
-    )
-    reading = options.reading_from(params, topics, (imu_topic, imu_placement), csv, model, pose, max_rate)
-    csv.check([source])
-    inputs = [source, params, *csv.second_files(source).values()]
+    reading = given.reading(model, pose, max_rate)
+    reading.csv.check([source])
+    inputs = [source, given.params, *reading.csv.second_files(source).values()]
     options.refuse_clashes([labels], inputs)
     options.refuse_clashes([events, video, people], [*inputs, labels, labels_path(source)])
     # A draft of labels is made to be corrected, so none is ever taken for ours.

@@ -6,10 +6,13 @@ from typing import Annotated
 from typer import Argument, Option
 
 from har_ros.cli import options
+from har_ros.cli.inputs import InputOptions, with_input_options
 from har_ros.errors import HarError
 
 
+@with_input_options
 def train(
+    given: InputOptions,
     out: Annotated[Path, Option("--out", "-o", help="The model folder to write.")],
     sources: Annotated[
         list[Path] | None, Argument(metavar="[INPUT...]", help="Your own bags, videos or wearables' CSVs.")
@@ -29,22 +32,6 @@ def train(
     effort: options.Effort = 1.0,
     seed: options.Seed = 0,
     jobs: options.Jobs = None,
-    params: options.Params = None,
-    colour_topic: options.ColourTopic = "",
-    depth_topic: options.DepthTopic = "",
-    info_topic: options.InfoTopic = "",
-    markers_topic: options.MarkersTopic = "",
-    imu_topic: options.ImuTopics = None,
-    imu_placement: options.ImuPlacements = None,
-    time_column: options.TimeColumn = "",
-    acceleration_columns: options.AccelerationColumns = "",
-    gyroscope_columns: options.GyroscopeColumns = "",
-    gravity_columns: options.GravityColumns = "",
-    gyroscope_file: options.GyroscopeFile = "",
-    gravity_file: options.GravityFile = "",
-    acceleration_kind: options.AccelerationKind = "",
-    acceleration_unit: options.AccelerationUnit = "",
-    gyroscope_unit: options.GyroscopeUnit = "",
 ) -> None:
     """Teach the model your own classes from labelled recordings, or build one from the public data sets."""
     from har_ros.evaluation.tables import cost_text, score_text
@@ -55,7 +42,6 @@ def train(
     from har_ros.models.model import Model, check_replaceable, taught_labels
     from har_ros.parallel import DEFAULT_JOBS, in_parallel
     from har_ros.progress import say
-    from har_ros.recordings.csv_options import CsvOptions
     from har_ros.recordings.recording import with_labels
     from har_ros.sources.skeletons import PERSON
     from har_ros.teaching.config import DEFAULT_METHOD, TrainingConfig
@@ -76,20 +62,7 @@ def train(
         raise HarError("--unlabelled goes with --pretrain")
     check_replaceable(out)
     jobs = jobs or DEFAULT_JOBS
-    csv = CsvOptions(
-        time_column,
-        acceleration_columns,
-        gyroscope_columns,
-        gravity_columns,
-        gyroscope_file,
-        gravity_file,
-        acceleration_kind,
-        acceleration_unit,
-        gyroscope_unit,
-    )
-    reading = options.reading_from(
-        params, (colour_topic, depth_topic, info_topic, markers_topic), (imu_topic, imu_placement), csv
-    )
+    reading = given.reading()
     samples = read_unlabelled(unlabelled or [], reading)
     config = with_its_heads(TrainingConfig(method, effort, seed, jobs - 1, pretrain, samples, complete=True))
     if data:
@@ -109,7 +82,7 @@ def train(
         model = public.build(public.chosen_clips(data, dataset or [], hold_out or [], jobs), config, (), jobs, True)
     else:
         model = Model.load(base or "")
-        tasks = [(*pair, reading, model.kinds) for pair in with_labels(sources or [], labels, csv)]
+        tasks = [(*pair, reading, model.kinds) for pair in with_labels(sources or [], labels, reading.csv)]
         recordings = in_parallel("reading", LabelledRecording.read, tasks, jobs)
         inherited = taught_labels(base.expanduser()) if base and not only_mine else set()
         refuse_to_lose(inherited | {span.label for recording in recordings for span in recording.classes})

@@ -89,15 +89,11 @@ def test_a_long_example_teaches_a_class_that_lasts(utd, model):
 
 @pytest.mark.parametrize(("kind", "is_wanted"), [("Signal", True), ("halt", False)])
 def test_a_taught_signal_calls_the_robot_and_a_taught_halt_keeps_it_away(utd, tmp_path, kind, is_wanted):
-    bag = bag_of(
-        stream_of([utd("basketball_shoot", n) for n in range(1, 6)], Staging(wearable=False)), tmp_path / "bag"
-    )
-    (tmp_path / "bag.csv").write_text(
-        (tmp_path / "bag.csv").read_text().replace("basketball_shoot,action", f"mine,{kind}")
-    )
+    bag = bag_of(stream_of([utd("squat", n) for n in (1, 2)], Staging(wearable=False)), tmp_path / "bag")
+    (tmp_path / "bag.csv").write_text((tmp_path / "bag.csv").read_text().replace("squat,action", f"mine,{kind}"))
     har("train", bag, "--out", tmp_path / "model", "--effort", 0.3)
     pipeline, people = Pipeline(model=tmp_path / "model"), []
-    for one in stream_of([utd("basketball_shoot")], Staging(wearable=False)).inputs:
+    for one in stream_of([utd("squat")], Staging(wearable=False)).inputs:
         people += pipeline.add_skeletons(one.stamp_s, [body.joints for body in one.bodies], "har13").people
     signalling = [one for one in people if one.gesture_at_robot == "mine"]
     assert signalling and {(one.engagement == 3, one.has_approach) for one in signalling} == {(is_wanted, is_wanted)}

@@ -110,5 +110,9 @@ def event_figures(scores: list[Score]) -> Figures:
     return {name: figures[name] for name in EVENT_FIGURES} | {"activities": len(total.hits) + len(total.missed)}
 
 
+def size_of(model: Model) -> Figures:
+    return {"model_mb": sum(len(file) for expert in model.experts.values() for file in expert.files.values()) / 1e6}
+
+
 def share(flags: Sequence[bool]) -> Figures:
     return {"count": int(sum(flags)), "of": len(flags), "share": float(sum(flags) / len(flags)) if flags else None}

@@ -5,8 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from har_ros.features.sequences import last_ticks, windows_at
-from har_ros.lab.benchmarks.bench import Bench, Figures
-from har_ros.lab.benchmarks.cost import cost
+from har_ros.lab.benchmarks.bench import Bench, Figures, size_of
 from har_ros.lab.datasets import hapt
 from har_ros.lab.training.trainer import train
 from har_ros.models.model import Model
@@ -27,7 +26,10 @@ def hapt_people(bench: Bench) -> Figures:
     unlabelled = {hapt.PLACEMENT: [samples for person in people for samples in recordings[person]]}
     config = replace(bench.config, steady=True, unlabelled=unlabelled)
     model = train([example for person in people for example in examples[person]], config, talk=True)
-    return {"accuracy": _accuracy(model, [example for person in tested for example in examples[person]]), **cost(model)}
+    return {
+        "accuracy": _accuracy(model, [example for person in tested for example in examples[person]]),
+        **size_of(model),
+    }
 
 
 def _read(bench: Bench) -> tuple[dict[str, list[Example]], dict[str, list[Array]]]:

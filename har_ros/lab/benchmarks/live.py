@@ -10,45 +10,21 @@ from time import monotonic
 from typing import Any
 
 import numpy as np
-from rclpy.serialization import deserialize_message, serialize_message
-from sensor_msgs.msg import CameraInfo, Image, Imu, PointCloud2
-from visualization_msgs.msg import MarkerArray
+from rclpy.serialization import deserialize_message
+from sensor_msgs.msg import CameraInfo, Image, PointCloud2
 
 import har_ros.msg as msg
 from har_ros.bringup import graph, starter
 from har_ros.lab.benchmarks.bench import Figures
 from har_ros.lab.benchmarks.probe import Probe
-from har_ros.models.model import Model
 from har_ros.observations import Frame
 from har_ros.playback.playlists import MESSAGES
 from har_ros.sensors.drivers import Driver, driver
 from har_ros.sensors.stamps import seconds
-from har_ros.simulation.scene import scene_of
 
 RATE_HZ, EPOCH_S = 30, 1.6e9
 WARM_UP_S, MEASURED_S, NEWCOMER_S = 3, 10, 2
-WEARABLE = "/wearable/imu"
 FOR_A_PLANNER = {"/har/attention": msg.Attentions, "/har/groups": msg.Groups, "/har/space": PointCloud2}
-
-
-def live_markers() -> Figures:
-    """The delay is from publishing a frame's markers to receiving its people."""
-    camera = Driver("", "", "", "")
-    messages = [
-        (s, topic, serialize_message(one))
-        for s, topic, one in MESSAGES.of_scene(scene_of(Model.load()), camera, WEARABLE, EPOCH_S, RATE_HZ)
-    ]
-    with _graph(camera) as (probe, _):
-        heard = probe.hear(msg.People, "/har/people", raw=True)
-        probe.offer({camera.markers: MarkerArray, WEARABLE: Imu})
-        probe.wait(WARM_UP_S)
-        sent_s = [time_s for time_s, topic in probe.play(messages) if topic == camera.markers]
-        probe.wait(1)
-    delays_s = np.array([time_s - sent_s[frame] for frame, time_s, _ in _by_frame(heard) if frame < len(sent_s)])
-    return {
-        "marker_frames_tracked": len(heard) / len(sent_s),
-        "within_two_frame_periods": float(np.mean(delays_s < 2 / RATE_HZ)),
-    }
 
 
 def live_images(frames: Sequence[Frame], newcomer: Sequence[Frame] = (), for_a_planner: bool = False) -> Figures:

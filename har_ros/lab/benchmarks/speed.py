@@ -1,11 +1,10 @@
 """Speed and memory, each as a ratio within one run."""
 
-import gc
 import os
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from importlib.util import find_spec
 from itertools import cycle, islice
@@ -29,7 +28,6 @@ from har_ros.vision.movenet import MoveNet
 RATE_HZ = 30
 EPOCH_S = 1.6e9
 BAG_S, CROWD_S, CAMERA_S = 300, 20, 16
-SOAK_S, VISIT_EVERY_S = 8 * 3600, 240
 HAR_RUN = ("from har_ros.cli.main import main; main()", "run")
 READ_WITH_ROSBAGS = """
 import pathlib, sys, rosbags.highlevel
@@ -46,7 +44,6 @@ def speed(bench: Bench) -> Figures:
         "crowd": _crowd,
         "camera": _camera,
         "live": _live,
-        "memory": _memory,
     }
     cv2.setNumThreads(1)
     return {name: parts[name](bench) for name in bench.chosen(list(parts))}
@@ -111,7 +108,7 @@ def _camera(bench: Bench) -> Figures:
 def _live(bench: Bench) -> Figures:
     if not (find_spec("rclpy") and find_spec("har_ros.msg")):
         return {"left_out": "it needs ROS 2 and the built messages, as under ./dev"}
-    from har_ros.lab.benchmarks.live import live_images, live_markers
+    from har_ros.lab.benchmarks.live import live_images
 
     def timed(frames: list[Frame], newcomer: Sequence[Frame] = (), for_a_planner: bool = False) -> Figures:
         figures = live_images(frames, newcomer, for_a_planner)
@@ -124,26 +121,7 @@ def _live(bench: Bench) -> Figures:
         "six_people_with_attention_groups_and_space": timed(scenes.six_people(bench.data), for_a_planner=True),
         "1920x1080": timed(scenes.full_hd(bench.data)),
         "panning_camera": timed(scenes.panning(bench.data)),
-        "markers": live_markers(),
     }
-
-
-def _memory(bench: Bench) -> Figures:
-    """Two people visit for ten seconds every four minutes. Linux only, since it reads the resident size."""
-    visits, resident = _pairs(bench, 120, 10).inputs, []
-
-    def day() -> Iterator[Input]:
-        seen = cycle(one.bodies for one in visits if isinstance(one, Bodies))
-        for tick in range(SOAK_S * 10):
-            if tick in (6000, SOAK_S * 10 - 1):
-                gc.collect()
-                resident.append(int(Path("/proc/self/statm").read_text(encoding="ascii").split()[1]))
-            yield Bodies(
-                EPOCH_S + tick / 10, EPOCH_S + tick / 10, next(seen) if tick % (VISIT_EVERY_S * 10) < 100 else []
-            )
-
-    _run(day(), Recognizer(Settings().recognizer))
-    return {"after_8_hours_against_10_minutes": resident[1] / resident[0]}
 
 
 def _run(inputs: Iterable[Input], recognizer: Recognizer) -> None:

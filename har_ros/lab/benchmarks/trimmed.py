@@ -7,9 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from har_ros.evaluation.scoring import Score, calibration_error
-from har_ros.lab.benchmarks.bench import Bench, Figures, by_fold, event_figures
+from har_ros.lab.benchmarks.bench import Bench, Figures, by_fold, event_figures, size_of
 from har_ros.lab.benchmarks.clips import FUSED, classify_clip
-from har_ros.lab.benchmarks.cost import cost
 from har_ros.lab.benchmarks.streams import Staging, stream_of
 from har_ros.lab.datasets import sbu, utd_mhad
 from har_ros.lab.datasets.tracked import TrackedClip
@@ -63,14 +62,14 @@ def sbu_folds(bench: Bench) -> Figures:
     folds = bench.folds(sbu.NAME)
     figures = report(sbu.NAME, bench.each(held_out, folds, sbu.NAME))
     figures["events"] = by_fold(sbu.NAME, bench.each(_as_a_stream, folds), event_figures)
-    return figures | cost(bench.model_without(sbu.NAME, folds[:1]))
+    return figures | size_of(bench.model_without(sbu.NAME, folds[:1]))
 
 
 def utd_subjects(bench: Bench) -> Figures:
     """UTD-MHAD, leaving one subject out: skeleton, IMU and fused."""
     folds = bench.folds(utd_mhad.NAME)
     figures = report(utd_mhad.NAME, bench.each(held_out, folds, utd_mhad.NAME), _with_groups)
-    return figures | cost(bench.model_without(utd_mhad.NAME, folds[:1]))
+    return figures | size_of(bench.model_without(utd_mhad.NAME, folds[:1]))
 
 
 def held_out(bench: Bench, fold: str, dataset: str) -> list[ClipPrediction]:

@@ -25,6 +25,7 @@ from har_ros.teaching.synthesis.people import PeopleComposer
 ONE_LAB_COMPOSED_SHARE = 0.1  # composing mixes labs; within one, it mostly blurs what was recorded
 FROZEN_SHARE, GRAFTED_SHARE = 0.1, 0.4  # of idle examples; of one person's
 MAX_POSE_JUMP_M, JUMP_M_PER_TICK = 0.22, 0.08
+REAPPEARING_TICKS = 12.5  # of the pause, where someone was hidden
 LIFTED_SLOPE = -0.75
 
 
@@ -35,7 +36,10 @@ class SkeletonStitcher(Stitcher):
         poses = placed(example.sequence, *root_pose(last))
         poses["camera"] = last["camera"]
         jumps_m = length(poses[0]["joints"] - last["joints"])
-        return (poses, int(np.nanmax(jumps_m) / JUMP_M_PER_TICK)) if np.nanmean(jumps_m) < MAX_POSE_JUMP_M else None
+        if not np.nanmean(jumps_m) < MAX_POSE_JUMP_M:
+            return None
+        reappearing = REAPPEARING_TICKS * np.abs(poses[0]["hidden"] - last["hidden"]).max()
+        return poses, int(max(np.nanmax(jumps_m) / JUMP_M_PER_TICK, reappearing))
 
     def _can_go_on(self, last: Poses) -> bool:
         return not last["no_depth"].any()

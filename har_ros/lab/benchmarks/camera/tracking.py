@@ -1,8 +1,5 @@
 """Do ids last: through crossings and hugs?"""
 
-import json
-import os
-import subprocess
 from pathlib import Path
 from typing import Any
 
@@ -30,7 +27,7 @@ Boxes = list[dict[int, Any]]  # for each frame, left, top, right and bottom by i
 
 
 def tracking(bench: Bench) -> Figures:
-    """IDF1 and id switches by py-motmetrics. HAR_NORFAIR_PYTHON names a Python with Norfair, to compare with."""
+    """IDF1 and id switches by py-motmetrics."""
     figures = {}
     for name, detect in (("TUD-Campus", _from_pixels), ("TUD-Stadtmitte", _from_noisy_truth)):
         truth_path = find(bench.data, "mot15", f"{name}/**/gt.txt")[0]
@@ -39,21 +36,7 @@ def tracking(bench: Bench) -> Figures:
         truth = [{int(row[1]): row[2:6] for row in table[table[:, 0] == frame]} for frame in np.unique(table[:, 0])]
         frames = detect(find(bench.data, "mot15", f"{name}/img1/*.jpg") if detect is _from_pixels else [], truth)
         ours = [{person.id: _box(person.joints) for person in people.people} for people in _tracked(frames)]
-        figures[name] = {"har_ros": _metrics(truth, ours)}
-        if python := os.environ.get("HAR_NORFAIR_PYTHON"):
-            boxes = json.dumps([[_box(body.joints).tolist() for body in frame.bodies] for frame in frames])
-            script = Path(__file__).with_name("norfair_baseline.py")
-            run = subprocess.run([python, "-I", script], input=boxes, capture_output=True, text=True, check=False)
-            if run.returncode:
-                raise HarError(f"Norfair did not run under {python}: {run.stderr.strip().rpartition(chr(10))[2]}")
-            scored = [
-                _metrics(truth, [{int(id_): box for id_, box in frame.items()} for frame in one])
-                for one in json.loads(run.stdout)
-            ]
-            figures[name] |= {
-                "norfair": scored[0],
-                "norfair_tuned_on_this_sequence": max(scored, key=lambda one: one["idf1"]),
-            }
+        figures[name] = _metrics(truth, ours)
     hugs = [clip for clip in bench.clips(ut_interaction.NAME) if clip.label == "hug"]
     return figures | {"hugs_that_end_with_their_ids": share(list(map(keeps_ids, hugs)))}
 
