@@ -1,6 +1,6 @@
 """What is known about each label. Training copies this table into the manifest, and the recognizer reads it there."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -40,6 +40,21 @@ class Label:
     def plain(cls, kind: Kind) -> "Label":
         """For a label that the table does not know, such as a user's own."""
         return cls(kind, silences_actions=kind == "interaction")
+
+
+@dataclass(frozen=True)
+class Roles:
+    """What a model's labels mean to a planner."""
+
+    signals: tuple[str, ...] = ()
+    halts: tuple[str, ...] = ()
+    travels: tuple[str, ...] = ()
+    fights: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, labels: Mapping[str, Label]) -> "Roles":
+        flags = ("is_signal", "halts", "travels", "is_fight")
+        return cls(*(tuple(name for name, label in labels.items() if getattr(label, flag)) for flag in flags))
 
 
 _ACTION, _MUTUAL = Label.plain("action"), replace(Label.plain("interaction"), is_aimed=True)
@@ -97,7 +112,7 @@ LABELS = {
     "two_hand_push": _EXTRA,
 }
 ON_FOOT = tuple(name for name, label in LABELS.items() if label.actor == "mover")
-FIGHTS = tuple(name for name, label in LABELS.items() if label.is_fight)
+FIGHTS = Roles.of(LABELS).fights
 
 
 def label_of(name: str, kind: Kind) -> Label:

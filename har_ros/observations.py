@@ -11,7 +11,7 @@ from typing import Literal
 import numpy as np
 
 from har_ros.lens import Lens
-from har_ros.scores import ScoreBars
+from har_ros.scores import ScoreThresholds
 from har_ros.skeleton import Array, length
 
 Kind = Literal["action", "interaction"]
@@ -45,7 +45,9 @@ class Body:
     has_depth: bool = True  # False: depths are guessed from the pose, for someone of average size
     source_id: int | None = None  # the camera's own body tracker's id
     clothing: Array | None = None  # (5, 3): the colour of each of CLOTHING_PARTS, 0 to 1, NaN where unseen
-    score_bars: ScoreBars | None = None  # for `confidence`. None: another tracker has decided that this is a person
+    score_thresholds: ScoreThresholds | None = (
+        None  # for `confidence`. None: another tracker has decided that this is a person
+    )
 
 
 @dataclass(frozen=True)

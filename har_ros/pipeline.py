@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from har_ros.errors import HarError
 from har_ros.faults import Faults
 from har_ros.inertial.windows import Wearables
+from har_ros.labels import Roles
 from har_ros.models.model import Model
 from har_ros.observations import Appearance, Bodies, Event, Evidence, Frame, ImuSample, ImuWindow, People, Recognition
 from har_ros.recognition.recognizer import Recognizer
@@ -86,7 +87,7 @@ class Stages:
         self.perception, self.recognizer, self._observer = perception, recognizer, observer
         self._now_s = 0.0
         if observer:
-            observer.set_labels(recognizer.model.labels)
+            observer.set_roles(Roles.of(recognizer.model.labels))
 
     def update(self, sensed: Input) -> Output:
         self._check(sensed)

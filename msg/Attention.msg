@@ -13,7 +13,7 @@ float32 heading_deviation_rad
 uint8 engagement
 float32 engaged_s        # for how long; 0 if they are not
 float32 on_floor_s       # likewise
-string gesture_at_robot  # wave, beckon, stop, raise_hand or offer, while it is aimed at the robot; else empty
+string gesture_at_robot  # one of LabelRoles.signals, such as wave or stop, while it is aimed at the robot; else empty
 uint32 group_id          # as in Groups; 0 for none
 
 bool has_offered_hand

@@ -1,5 +1,6 @@
 """`har train`."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -35,10 +36,6 @@ def train(
 ) -> None:
     """Teach the model your own classes from labelled recordings, or build one from the public data sets."""
     from har_ros.evaluation.tables import cost_text, score_text
-    from har_ros.lab.datasets.unlabelled import read_unlabelled
-    from har_ros.lab.training import public
-    from har_ros.lab.training.method import with_its_heads
-    from har_ros.lab.training.trainer import checked_method
     from har_ros.models.model import Model, check_replaceable, taught_labels
     from har_ros.parallel import DEFAULT_JOBS, in_parallel
     from har_ros.progress import say
@@ -63,12 +60,16 @@ def train(
     check_replaceable(out)
     jobs = jobs or DEFAULT_JOBS
     reading = given.reading()
-    samples = read_unlabelled(unlabelled or [], reading)
-    config = with_its_heads(TrainingConfig(method, effort, seed, jobs - 1, pretrain, samples, complete=True))
-    if data:
-        checked_method(config)
-    elif method != DEFAULT_METHOD and PERSON not in checked_method(config).sources:
-        raise HarError(f"your own classes are learned from skeletons, which the method {method} cannot do")
+    config = TrainingConfig(method, effort, seed, jobs - 1, pretrain, complete=True)
+    if data or method != DEFAULT_METHOD:  # teaching by the default method needs nothing of the lab
+        from har_ros.lab.datasets.unlabelled import read_unlabelled
+        from har_ros.lab.training import public
+        from har_ros.lab.training.method import with_its_heads
+        from har_ros.lab.training.trainer import checked_method
+
+        config = with_its_heads(replace(config, unlabelled=read_unlabelled(unlabelled or [], reading)))
+        if PERSON not in checked_method(config).sources and not data:
+            raise HarError(f"your own classes are learned from skeletons, which the method {method} cannot do")
 
     def refuse_to_lose(kept: set[str]) -> None:
         if not overwrite and (lost := sorted(taught_labels(out) - kept)):

@@ -19,9 +19,9 @@ def neck(body: Array) -> Array:
     return centre(body["joints"] if body.dtype.names else body, SHOULDERS)
 
 
-def facing(joints: Array, with_hips: bool = True) -> Array:
+def facing(joints: Array) -> Array:
     """(..., 3): the level direction that a trunk faces, as long as shoulders and hips are wide. Zero if unknown."""
-    left, right = zip(*[SHOULDERS, HIPS][: 1 + with_hips], strict=True)
+    left, right = zip(SHOULDERS, HIPS, strict=True)
     leftward = np.nan_to_num(joints[..., left, :] - joints[..., right, :]).sum(axis=-2)
     return leftward[..., [1, 0, 2]] * np.array([1, -1, 0], np.float32)
 

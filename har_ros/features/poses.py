@@ -2,6 +2,7 @@
 
 Poses are numpy records, so a (T, people) sequence is sliced and stacked like any array, and `poses["joints"]` is a
 (T, people, 13, 3) view of it. A new field, such as the points of the face or of a hand, is one more line in `POSE`.
+Stored poses that lack it get its default as they load.
 """
 
 import numpy as np
@@ -31,13 +32,14 @@ _NUMBERS = np.dtype([("all", "f4", (POSE.itemsize // 4,))])
 def poses_with(joints: ArrayLike, **fields: ArrayLike) -> Poses:
     """For (..., 13, 3) joints. Unless `fields` say otherwise, they were measured, and seen from the origin."""
     poses = np.zeros(np.shape(joints)[:-2], POSE)
-    for name, values in {"joints": joints, "scores": ~np.isnan(joints)[..., 0], **fields}.items():
+    points_of(poses)[...] = np.nan
+    for name, values in {"joints": joints, "camera": 0, "scores": ~np.isnan(joints)[..., 0], **fields}.items():
         poses[name] = values
     return poses
 
 
 def pose_of(person: Person, people: People) -> Poses:
-    """Experts get a body without depth as a flat figure, upright and square to the camera: they trust no guess."""
+    """A body without depth is flattened onto an upright plane, since the experts never saw guessed depths."""
     joints, camera = people.upright(person.joints), people.camera_position
     if not person.has_depth:
         ahead = people.upright(np.eye(3)[2] if people.camera is None else people.camera[:3, 2]) * (1, 1, 0)

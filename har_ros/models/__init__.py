@@ -1,1 +1,1 @@
-"""The model folder, and the experts in it. This side only loads and predicts; `training` writes what it reads."""
+"""The model folder, and the experts in it. This only loads and predicts; `teaching` and `lab` write what it reads."""

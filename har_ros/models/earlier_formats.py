@@ -1,7 +1,8 @@
 """All that only stored models need: formats 1 and 2 are upgraded as they load, and format 1's networks run here.
 
-A stored model keeps its own networks, so its results never change. An expert's `type` names its features, and a type is
-never redefined. When the default method changes, it gets a new type, and the class of the old one moves to this file.
+A stored model keeps its own networks, so its results never change. When the default method's features change, its
+experts get a new `type`. The old type becomes a class in this file that computes the old features, as `Format1Default`
+does. Tests hold the probabilities that each release's fixture gave, so they fail if this is forgotten.
 """
 
 from dataclasses import asdict, replace
@@ -14,15 +15,14 @@ from scipy.special import softmax
 from har_ros.features.imu import scaled_samples
 from har_ros.features.inputs import summarise
 from har_ros.features.poses import poses_with
-from har_ros.features.skeleton import LOOK_BACK_TICKS, joined, pair_features, person_features
+from har_ros.features.skeleton import joined, pair_features, person_features
 from har_ros.labels import label_of
-from har_ros.models.experts import ARRAYS, RECEPTIVE_FIELD_TICKS, TREES, Expert, ResamplingExpert
-from har_ros.models.runtime import pack_arrays, unpack_arrays
+from har_ros.models.experts import ARRAYS, TREES, Expert, ResamplingExpert
 from har_ros.observations import IDLE, UNKNOWN
 from har_ros.skeleton import JOINT_COUNT, Array, length
 from har_ros.sources.skeletons import PAIR, PERSON
 
-DILATIONS, TAPS = (1, 2, 4, 8, 8), 3
+DILATIONS, TAPS, RECEPTIVE_FIELD_TICKS = (1, 2, 4, 8, 8), 3, 47
 PERSON_FEATURES = 107  # today's begin with these
 FEATURES = {PERSON: lambda windows: person_features(windows)[..., :PERSON_FEATURES], PAIR: pair_features}
 
@@ -38,7 +38,7 @@ def _imu_features(windows: Array) -> Array:
 
 class Format1Default(Expert):
     type = "format1-default"
-    context_ticks = RECEPTIVE_FIELD_TICKS + LOOK_BACK_TICKS
+    context_ticks = RECEPTIVE_FIELD_TICKS + 3
     pool_weights = (1.0, 0.2)
 
     def _classify(self, windows: Array) -> Array:
@@ -80,14 +80,14 @@ def upgraded(manifest: dict[str, Any]) -> dict[str, Any]:
     return {"odds": {}} | manifest | {"labels": labels}
 
 
-def upgraded_sequences(npz: bytes) -> bytes:
-    """Formats 1 and 2 held a pose as (15, 3) numbers: the joints, the camera's position, then two flags."""
-    arrays = unpack_arrays(npz)
-    for key, rows in arrays.items():
-        if rows.shape[-2:] == (JOINT_COUNT + 2, 3):
-            joints, camera, flags = rows[..., :JOINT_COUNT, :], rows[..., -2, :], rows[..., -1, :]
-            arrays[key] = poses_with(joints, camera=camera, no_depth=flags[..., 0], hidden=flags[..., 1])
-    return pack_arrays(arrays)
+def upgraded_sequence(stored: Array) -> Array:
+    """Poses with today's fields. Formats 1 and 2 held (15, 3) numbers: the joints, the camera, then two flags."""
+    if stored.dtype.names:
+        return poses_with(**{name: stored[name] for name in stored.dtype.names})
+    if stored.shape[-2:] != (JOINT_COUNT + 2, 3):
+        return stored
+    joints, camera, flags = stored[..., :JOINT_COUNT, :], stored[..., -2, :], stored[..., -1, :]
+    return poses_with(joints, camera=camera, no_depth=flags[..., 0], hidden=flags[..., 1])
 
 
 def _from_format_1(manifest: dict[str, Any]) -> dict[str, Any]:

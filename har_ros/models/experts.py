@@ -18,7 +18,7 @@ from har_ros.models.runtime import Trees, unpack_arrays
 from har_ros.network import Network
 from har_ros.observations import IDLE
 from har_ros.skeleton import Array
-from har_ros.sources.catalogue import FALLS, SEQUENCE_SOURCES, SOURCES
+from har_ros.sources.catalogue import FALLS, SEQUENCE_SOURCES, SOURCES, source_of
 from har_ros.sources.pool import log_pool
 from har_ros.sources.source import SequenceSource, Source
 
@@ -41,7 +41,7 @@ class Expert(ABC):
 
     @property
     def evidence(self) -> Source[Any]:
-        return SOURCES[self.source.removesuffix(FALLS)]
+        return source_of(self.source)
 
     @property
     def _sequences(self) -> SequenceSource[Any]:

@@ -71,7 +71,12 @@ class Model:
         return [UNKNOWN, *(name for name, label in self.labels.items() if chosen or label.on_by_default)]
 
     def arrays(self, attachment: str) -> dict[str, Array]:
-        return unpack_arrays(self.attachments[attachment]) if attachment in self.attachments else {}
+        stored = unpack_arrays(self.attachments[attachment]) if attachment in self.attachments else {}
+        return (
+            stored
+            if attachment == BANK
+            else {key: earlier_formats.upgraded_sequence(one) for key, one in stored.items()}
+        )
 
     def save(self, folder: Path) -> None:
         check_replaceable(folder)
@@ -114,8 +119,6 @@ class Model:
         try:
             manifest = read_manifest(folder)
             files = {name: _read(folder, name, digest) for name, digest in manifest["sha256"].items()}
-            for name in files.keys() & {MOTIONS, EXAMPLES} if manifest["format"] < FORMAT else ():
-                files[name] = earlier_formats.upgraded_sequences(files[name])
             pooled, heads = (
                 [_expert(entry, files, folder, convert) for entry in manifest[part]] for part in ("experts", "heads")
             )

@@ -1,7 +1,6 @@
 """Between the core's dataclasses and their messages."""
 
 import array
-from collections.abc import Mapping
 from dataclasses import fields, replace
 from typing import Any
 
@@ -14,7 +13,7 @@ from std_msgs.msg import Header
 from visualization_msgs.msg import Marker, MarkerArray
 
 import har_ros.msg as msg
-from har_ros.labels import Label
+from har_ros.labels import Roles
 from har_ros.lens import Lens
 from har_ros.observations import (
     CLOTHING_PARTS,
@@ -42,7 +41,6 @@ MESSAGE_CLASSES = {
     kind.__name__: kind for kind in (Time, Header, Point, Vector3, Pose, Image, CameraInfo, Imu, Marker, MarkerArray)
 }
 MESSAGES = Messages(lambda name, **fields: MESSAGE_CLASSES[name.rpartition("/")[2]](**fields))
-ROLES = {"signals": "is_signal", "halts": "halts", "travels": "travels"}  # as `Label` has them
 header, image = MESSAGES.header, MESSAGES.image
 
 
@@ -215,19 +213,12 @@ def activity_from(message: msg.Activity, labels: msg.Labels) -> Activity:
     return Activity(message.kind, tuple(message.people), message.wearer, belief, message.event_id or None)
 
 
-def roles_message(labels: Mapping[str, Label]) -> msg.LabelRoles:
-    return msg.LabelRoles(
-        **{role: [name for name, label in labels.items() if getattr(label, field)] for role, field in ROLES.items()}
-    )
+def roles_message(roles: Roles) -> msg.LabelRoles:
+    return msg.LabelRoles(**vars(roles))
 
 
-def roles_from(message: msg.LabelRoles) -> dict[str, Label]:
-    """The labels that have a role. Their other properties are not sent."""
-    roles: dict[str, dict[str, Any]] = {}
-    for role, field in ROLES.items():
-        for name in getattr(message, role):
-            roles.setdefault(name, {})[field] = True
-    return {name: Label("action", **fields) for name, fields in roles.items()}
+def roles_from(message: msg.LabelRoles) -> Roles:
+    return Roles(*(tuple(getattr(message, one.name)) for one in fields(Roles)))
 
 
 def cues_from(message: msg.Person) -> Cues:
@@ -298,8 +289,8 @@ def _body_from(message: msg.Body) -> Body:
     clothing = np.reshape([*message.clothing, *unseen], (-1, 3)) if message.clothing else None
     source_id = None if message.source_id == msg.Body.NO_SOURCE_ID else message.source_id
     # The message has no field for whose scores these are. Only the `body` stage's own network comes with an image.
-    bars = None if clothing is None else MoveNet.score_bars
-    return Body(joints, np.array(message.confidence, float), message.has_depth, source_id, clothing, bars)
+    thresholds = None if clothing is None else MoveNet.score_thresholds
+    return Body(joints, np.array(message.confidence, float), message.has_depth, source_id, clothing, thresholds)
 
 
 def _person_message(person: Person, found: Cues) -> msg.Person:

@@ -15,7 +15,8 @@ from rclpy.node import Node
 from std_msgs.msg import String
 
 import har_ros.msg as msg
-from har_ros.labels import FALL, FIGHTS
+from har_ros.labels import FALL
+from har_ros.nodes.inputs import LATCHED
 from har_ros.nodes.main import Stopped, run, spin
 from har_ros.nodes.navigation import Base, Navigator
 from har_ros.observations import Event, track_open
@@ -58,6 +59,8 @@ class PlannerNode(Node):  # type: ignore[misc]
         self.create_subscription(msg.ActivityEvent, "events", self._on_event, 100)
         self._attention = self.create_subscription(msg.Attentions, "attention", self._on_attention, 1)
         self.create_subscription(msg.Activities, "activities", self._on_activities, 1)
+        self.create_subscription(msg.LabelRoles, "label_roles", self._on_roles, LATCHED)
+        self._fights: list[str] = []
         self._steering = self.create_timer(0.1, self._steer)
         self._open: dict[int, Event] = {}
         self._retreat_until_s: dict[int, float] = {}  # for each fight
@@ -107,6 +110,9 @@ class PlannerNode(Node):  # type: ignore[misc]
             self.get_logger().info(job)
         self._doing = doing
 
+    def _on_roles(self, message: msg.LabelRoles) -> None:
+        self._fights = message.fights
+
     def _on_event(self, message: msg.ActivityEvent) -> None:
         event = event_from(message)
         track_open(self._open, [event])
@@ -116,7 +122,7 @@ class PlannerNode(Node):  # type: ignore[misc]
         if event.phase == "started" and event.label == "wave":
             self._say.publish(String(data="Hello!"))
             self.get_logger().info("greeting the one who waves")
-        elif event.phase == "started" and event.label in FIGHTS:
+        elif event.phase == "started" and event.label in self._fights:
             self._retreat_until_s[event.id] = monotonic() + RETREAT_S
             self._halt()  # or Nav2's commands would alternate with ours
             self.get_logger().info(f"backing away from a {event.label}")

@@ -7,6 +7,7 @@ from std_msgs.msg import Bool
 
 import har_ros.msg as msg
 from har_ros.features.sequences import TICK_HZ
+from har_ros.labels import Roles
 from har_ros.models.model import Model
 from har_ros.nodes import convert
 from har_ros.nodes.display import Display
@@ -51,7 +52,7 @@ class RecognizerNode(StageNode[RecognizerSettings]):
         actions, interactions = (self._recognizer.model.labels_of(kind) for kind in ("action", "interaction"))
         enabled = self._recognizer.model.enabled(settings.enabled_labels)
         self._wants_appearance.publish(Bool(data=APPEARANCE in self._recognizer.model.experts))
-        self._roles.publish(convert.roles_message(self._recognizer.model.labels))
+        self._roles.publish(convert.roles_message(Roles.of(self._recognizer.model.labels)))
         self._labels.publish(msg.Labels(actions=actions, interactions=interactions, enabled=enabled))
 
     def connect(self) -> None:

@@ -104,7 +104,7 @@ class TrackerNode(StageNode[TrackerSettings]):
         self._labels = message
 
     def _on_roles(self, message: msg.LabelRoles) -> None:
-        self._observer.set_labels(convert.roles_from(message))
+        self._observer.set_roles(convert.roles_from(message))
 
     def _on_activities(self, message: msg.Activities) -> None:
         self._observer.hear([convert.activity_from(one, self._labels) for one in message.activities])

@@ -28,7 +28,8 @@ def fuse(model: Model, subjects: Collection[Subject], classify: Classifier) -> d
     pooled = (expert for expert in (*model.experts.values(), *model.heads) if expert.is_pooled)
     for expert in sorted(pooled, key=lambda one: not one.evidence.leads):
         source, weight = expert.evidence, model.weights.get(expert.source, expert.evidence.weight)
-        asked = [one for one in subjects if one.kind == source.kind and source.is_consulted(beliefs.get(one), weight)]
+        asked = [one for one in subjects if one.about in source.speaks_of]
+        asked = [one for one in asked if source.is_consulted(beliefs.get(one), weight)]
         for subject, values in classify(expert, asked).items() if asked else ():
             said = ClassProbabilities(expert.labels, values, expert.prior)
             beliefs[subject] = _updated(beliefs.get(subject), model, expert, said, weight)

@@ -115,9 +115,9 @@ class Recognizer:
         return events + interactions + actions + self._drop(gone)
 
     def _follow_interactions(self) -> tuple[set[Subject], list[Event]]:
-        busy = {(one.people[0], one.people[1]) for one, own in self._detectors.items() if one.people[1:] and own.event}
-        pairs = map(Subject.pair, self.histories.people.near_pairs(self._settings.pair_distance_m, busy))
-        predictions = self._ensemble.classify(self.histories, dict.fromkeys([*pairs, Subject.scene()], ()))
+        busy = {one.people for one, own in self._detectors.items() if one.about == "pair" and own.event}
+        pairs = (Subject("pair", one) for one in self.histories.people.near_pairs(self._settings.pair_distance_m, busy))
+        predictions = self._ensemble.classify(self.histories, dict.fromkeys([*pairs, Subject("scene")], ()))
         events, rules = [], self._rules["interaction"]
         for subject, prediction in predictions.items():
             wearers = [wearer for wearer, person in self.matcher.person_of.items() if person in subject.people]

@@ -62,7 +62,7 @@ def write_labels(path: Path, spans: Iterable[Span]) -> None:
         writer.writerow(REQUIRED + OPTIONAL)
         for span in spans:
             people = (*span.people, "", "")[:2]
-            writer.writerow((f"{span.start_s:.2f}", f"{span.end_s:.2f}", span.label, span.kind, *people))
+            writer.writerow((f"{span.start_s:.2f}", f"{span.end_s:.2f}", span.label, span.signal or span.kind, *people))
 
 
 def _rows(lines: list[str]) -> list[tuple[int, dict[str, str]]]:
@@ -126,7 +126,7 @@ def _span(line: int, row: dict[str, str], duration_s: float, kinds: Mapping[str,
     kind = stated if label in (IDLE, IGNORE, UNKNOWN) else kinds.get(label)
     if kind is None and label not in (IDLE, IGNORE, UNKNOWN):
         raise HarError(
-            f"line {line}: {label!r} is a new label, so give its kind (action or interaction) in a `kind` column"
+            f"line {line}: {label!r} is a new label, so give its `kind`: action, interaction, signal or halt"
         )
     if stated and stated != kind:
         raise HarError(f"line {line}: {label!r} is already an {kind}")

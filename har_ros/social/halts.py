@@ -17,7 +17,7 @@ class Halts:
     def update(self, person: int, signal: Event | None, offers: bool, now_s: float) -> bool:
         """Whether they are halted. `signal` is the one that they aim at the robot, and `offers` a hand held out."""
         halt, shown_s = self._halts.pop(person, (None, now_s))
-        if signal and self._heard.halts(signal):
+        if signal and signal.label in self._heard.roles.halts:
             halt, shown_s = signal, now_s
         elif halt and signal and signal.id > halt.id:
             halt = None

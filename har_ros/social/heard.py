@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from har_ros.labels import FALL, ON_FLOOR, Label
+from har_ros.labels import FALL, ON_FLOOR, Roles
 from har_ros.observations import IDLE, UNKNOWN, Activity, Event
 from har_ros.skeleton import Array
 
@@ -21,8 +21,8 @@ class PlacedEvent:
 
 
 class Heard:
-    def __init__(self, labels: Mapping[str, Label]) -> None:
-        self.labels = labels
+    def __init__(self) -> None:
+        self.roles = Roles()
         self._events: dict[int, PlacedEvent] = {}
         self._activities: list[Activity] = []
         self._stamp_s = self._unheard_s = math.inf
@@ -67,17 +67,12 @@ class Heard:
     def is_interacting(self, person: int) -> bool:
         """Walking up to someone, or away, does not count."""
         labels = {one.label for one in self._activities if one.kind == "interaction" and person in one.people}
-        return any(label not in self.labels or not self.labels[label].travels for label in labels - {IDLE, UNKNOWN})
+        return bool(labels - {IDLE, UNKNOWN, *self.roles.travels})
 
     def signal(self, person: int, now_s: float) -> Event | None:
         """The latest gesture that they make for someone."""
-        signals = (
-            one for one in self._current(person, now_s) if one.label in self.labels and self.labels[one.label].is_signal
-        )
+        signals = (one for one in self._current(person, now_s) if one.label in self.roles.signals)
         return max(signals, key=lambda one: one.id, default=None)
-
-    def halts(self, signal: Event) -> bool:
-        return signal.label in self.labels and self.labels[signal.label].halts
 
     def was_withdrawn(self, event: Event) -> bool:
         return event.id in self._events and self._events[event.id].event.phase == "withdrawn"

@@ -1,13 +1,13 @@
 """Follow people's cues, groups and attention, from where they are and what the recognizer believes of them."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from har_ros.features.geometry import GROUND, are_on_one_floor, unit
-from har_ros.labels import Label
+from har_ros.labels import Roles
 from har_ros.observations import Activity, Event, People, Person
 from har_ros.sensors.pacing import Pacer
 from har_ros.skeleton import SHOULDERS, WRISTS, Array, length
@@ -69,14 +69,14 @@ class Observer:
         self._pacer, self._groups_pacer, self._group_tracker = Pacer(RATE_HZ), Pacer(GROUPS_HZ), GroupTracker()
         self._groups: list[Group] = []
         self._places: dict[int, Array] = {}
-        self._heard = Heard({})
+        self._heard = Heard()
         self._halts = Halts(self._heard)
         self._people = People(-math.inf, -math.inf, [])
         self._grouped_s = -math.inf
 
-    def set_labels(self, labels: Mapping[str, Label]) -> None:
+    def set_roles(self, roles: Roles) -> None:
         """The model's. Until then, no event is a signal."""
-        self._heard.labels = labels
+        self._heard.roles = roles
 
     def hear(self, activities: list[Activity] | None, events: Iterable[Event] = ()) -> None:
         self._heard.add(activities, events, self._people.stamp_s)

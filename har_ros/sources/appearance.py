@@ -59,11 +59,8 @@ class SceneSource(Source[AppearanceFeed]):
 
     def window(self, feed: AppearanceFeed, subject: Subject, wearers: Collection[str], ticks: int) -> Array | None:
         """One `AppearanceWindow`, which holds its own history."""
-        window = appearance_window(feed.frames, subject.people, feed.stamp_s) if self.speaks_of(subject) else None
+        window = appearance_window(feed.frames, subject.people, feed.stamp_s)
         return None if window is None else np.array([window])
-
-    def speaks_of(self, subject: Subject) -> bool:
-        return not subject.people
 
     def pooled(self, belief: Array, labels: Sequence[str], said: ClassProbabilities, weight: float) -> Array:
         """Appearance may say which of its labels it is, but never whether anything is going on."""
@@ -74,15 +71,12 @@ class SceneSource(Source[AppearanceFeed]):
 
 
 class PairAppearanceSource(SceneSource):
-    def speaks_of(self, subject: Subject) -> bool:
-        return bool(subject.people)
-
     def is_consulted(self, belief: Array | None, weight: float) -> bool:
         return belief is not None and belief[0] < BUSY_BELOW and weight > 0
 
 
 SOURCES: list[Source[Any]] = [
-    PairAppearanceSource(APPEARANCE, "interaction", APPEARANCE),
-    SceneSource(SCENE, "interaction", APPEARANCE),
+    PairAppearanceSource(APPEARANCE, ("pair",), APPEARANCE),
+    SceneSource(SCENE, ("scene",), APPEARANCE),
 ]
 IMAGE_SOURCES = (APPEARANCE, SCENE)

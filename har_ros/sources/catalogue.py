@@ -24,6 +24,11 @@ def falls_of(source: str) -> str:
     return f"{source}{FALLS}"
 
 
+def source_of(name: str) -> Source[Any]:
+    """What the expert with that name in a manifest reads."""
+    return SOURCES[name.removesuffix(FALLS)]
+
+
 class Histories:
     """The last few seconds of every feed, on one clock."""
 

@@ -33,15 +33,18 @@ class Stream:
         self.own_reach = 0  # its last whole tick, likewise
         self.offset_ticks = 0  # by which its clock is ahead of the shared one
         self.heard_s = -math.inf
-        self._leads: deque[tuple[float, float]] = deque(maxlen=200)  # when each was received, and its stamp's lead
+        self._offsets: deque[tuple[float, float]] = deque(maxlen=200)  # when each was received, and its stamp's lead
 
     def hear(self, stamp_s: float, received_s: float, now_s: float) -> None:
         self.heard_s = now_s
-        if self._leads and not -STEP_S < stamp_s - sum(self._leads[-1]) < STEP_S + received_s - self._leads[-1][0]:
-            self._leads.clear()  # its clock has jumped
-        self._leads.append((received_s, stamp_s - received_s))
-        while abs(received_s - self._leads[0][0]) > MAX_BATCH_S:
-            self._leads.popleft()
+        if (
+            self._offsets
+            and not -STEP_S < stamp_s - sum(self._offsets[-1]) < STEP_S + received_s - self._offsets[-1][0]
+        ):
+            self._offsets.clear()  # its clock has jumped
+        self._offsets.append((received_s, stamp_s - received_s))
+        while abs(received_s - self._offsets[0][0]) > MAX_BATCH_S:
+            self._offsets.popleft()
         while len(self.ticks) > MAX_BUFFERED_TICKS:
             del self.ticks[next(iter(self.ticks))]
 
@@ -52,7 +55,7 @@ class Stream:
     @property
     def lead_s(self) -> float:
         """How far its clock is ahead of ours, judged by the least delayed of its recent messages."""
-        return max(lead_s for _, lead_s in self._leads)
+        return max(lead_s for _, lead_s in self._offsets)
 
     @property
     def batch_s(self) -> float:

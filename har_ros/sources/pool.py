@@ -24,14 +24,14 @@ class ClassProbabilities:
 
 
 def with_head(belief: Array, labels: Sequence[str], said: ClassProbabilities) -> Array:
-    """A head that a user taught claims its share first. The frozen experts divide what it calls idle."""
+    """Taught classes keep their head's probabilities. Its probability of idle is shared out according to `belief`."""
     taught = said.over(labels)
     rest, taught[0] = taught[0], 0
     return taught + rest * belief
 
 
 def redistributed(belief: Array, labels: Sequence[str], own: Sequence[str], ratios: Array, spared: str) -> Array:
-    """An expert's `own` labels, less `spared`, keep their joint share of `belief` and divide it anew by `ratios`."""
+    """Multiply an expert's `own` labels, except `spared`, by `ratios`. Their total in `belief` stays the same."""
     shared = [index for index, name in enumerate(own) if name in labels and name != spared]
     known = [labels.index(own[index]) for index in shared]
     moved = belief[known] * ratios[shared]

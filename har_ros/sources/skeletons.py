@@ -19,7 +19,7 @@ from har_ros.sources.source import SequenceSource, Source
 from har_ros.sources.subjects import Subject
 
 PERSON, PAIR = "person", "pair"
-Pair = tuple[int, int]  # ids, the lower first
+Pair = tuple[int, ...]  # two ids, the lower first
 MAX_PARTNERS = 2  # in a crowd, only each person's nearest are watched, so that cost grows with people, not pairs
 TOGETHER_TICKS = 4
 FACING_GAIN = 0.25
@@ -113,7 +113,7 @@ class SkeletonFeed(Feed, dict[int, Poses]):
         return sorted(pair for pair in pairs if pair in busy or self._seen_together(pair))
 
     def _seen_together(self, pair: Pair) -> bool:
-        """A newcomer beside the last known place of someone hidden is not in their arms."""
+        """Both must have been visible at once, or a newcomer would be paired with a hidden person's last position."""
         shared = min(len(self[person]) for person in pair)
         hidden = np.maximum(*(self[person][-shared:]["hidden"] for person in pair))
         return bool((hidden < 0.5).sum() >= min(shared, TOGETHER_TICKS))
@@ -122,8 +122,8 @@ class SkeletonFeed(Feed, dict[int, Poses]):
 class SkeletonSource(SequenceSource[SkeletonFeed]):
     feed, modality, leads, look_back_ticks = SkeletonFeed, "skeletons", True, LOOK_BACK_TICKS
 
-    def window(self, feed: SkeletonFeed, subject: Subject, wearers: Collection[str], ticks: int) -> Poses | None:
-        return feed.window(subject.people, ticks) if subject.people else None
+    def window(self, feed: SkeletonFeed, subject: Subject, wearers: Collection[str], ticks: int) -> Poses:
+        return feed.window(subject.people, ticks)
 
     def measurements(self, sequence: Poses) -> Array:
         return sequence["joints"]
@@ -160,5 +160,5 @@ class PairSource(SkeletonSource):
         return np.concatenate([person_features(windows), pair_features(windows)], axis=-1)
 
 
-SOURCES: list[Source[Any]] = [SkeletonSource(PERSON, "action", CAMERA), PairSource(PAIR, "interaction", CAMERA)]
+SOURCES: list[Source[Any]] = [SkeletonSource(PERSON, ("person",), CAMERA), PairSource(PAIR, ("pair",), CAMERA)]
 SKELETON_SOURCES = (PERSON, PAIR)

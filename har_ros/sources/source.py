@@ -9,7 +9,7 @@ from har_ros.observations import Kind
 from har_ros.skeleton import Array
 from har_ros.sources.clock import Feed
 from har_ros.sources.pool import ClassProbabilities, log_pool
-from har_ros.sources.subjects import Subject
+from har_ros.sources.subjects import KIND_OF, About, Subject
 
 F = TypeVar("F", bound=Feed)
 Modality = Literal["skeletons", "wearables", "images"]
@@ -18,7 +18,7 @@ Modality = Literal["skeletons", "wearables", "images"]
 @dataclass(frozen=True)
 class Source(ABC, Generic[F]):
     name: str  # as in a model's manifest
-    kind: Kind  # of its labels
+    speaks_of: tuple[About, ...]  # it is asked about no other subjects
     sensor: str  # as events name it
 
     feed: ClassVar[type[Feed]]
@@ -26,11 +26,16 @@ class Source(ABC, Generic[F]):
     leads: ClassVar[bool] = False  # its experts speak first, and the others only adjust what they say
     weight: ClassVar[float] = 1.0  # in the pool, unless the model has its own
     orders: ClassVar[int] = 1  # see `in_each_order`
-    clip_lateness: ClassVar[int] = 2  # a trimmed clip's ticks count by their number to this power
+    clip_lateness: ClassVar[int] = 2  # when a trimmed clip is classified, tick t has the weight t ** this
+
+    @property
+    def kind(self) -> Kind:
+        """Of its labels."""
+        return KIND_OF[self.speaks_of[0]]
 
     @abstractmethod
     def window(self, feed: F, subject: Subject, wearers: Collection[str], ticks: int) -> Array | None:
-        """The last `ticks` of what it knows of a subject who stands for `wearers`. With None, its experts abstain."""
+        """The subject's last `ticks` readings, or None if there are none. `wearers` are those matched to it."""
 
     def pooled(self, belief: Array, labels: Sequence[str], said: ClassProbabilities, weight: float) -> Array:
         """`belief`, over `labels`, after one of its experts has spoken."""
@@ -41,7 +46,7 @@ class Source(ABC, Generic[F]):
         return True
 
     def version(self, feed: F) -> object:
-        """Predictions stand for as long as this stays the same object."""
+        """A cache key: predictions are reused until this returns another object."""
         return object()
 
     def in_each_order(self, windows: Array) -> Array:

@@ -1,30 +1,30 @@
 """Whom a belief is about."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 from har_ros.observations import Kind
+
+# A `wearer` is someone who is out of view. The `scene` stands in for its people when there are no skeletons.
+About = Literal["person", "wearer", "pair", "scene"]
+KIND_OF: dict[About, Kind] = {"person": "action", "wearer": "action", "pair": "interaction", "scene": "interaction"}
 
 
 @dataclass(frozen=True)
 class Subject:
-    """A person or a wearer who is out of view, for actions; a pair or, with no skeletons, the scene, for the rest."""
-
-    kind: Kind
+    about: About
     people: tuple[int, ...] = ()
     wearer: str = ""
 
+    @property
+    def kind(self) -> Kind:
+        """Of the labels that it can have."""
+        return KIND_OF[self.about]
+
     @classmethod
     def person(cls, person: int) -> "Subject":
-        return cls("action", (person,))
+        return cls("person", (person,))
 
     @classmethod
     def unseen(cls, wearer: str) -> "Subject":
-        return cls("action", wearer=wearer)
-
-    @classmethod
-    def pair(cls, people: tuple[int, int]) -> "Subject":
-        return cls("interaction", people)
-
-    @classmethod
-    def scene(cls) -> "Subject":
-        return cls("interaction")
+        return cls("wearer", wearer=wearer)

@@ -107,7 +107,7 @@ class WearableFeed(Feed, dict[Wearable, Array]):
             stream.add(evidence, now_s)
 
     def advance(self, tick: int) -> None:
-        """A history waits for its wearable, since what comes after a silence may be the end of a fall."""
+        """A silent wearable's history is kept, since its next samples may finish a fall."""
         kept = {key: one for key, one in self._kept.items() if 0 <= tick - one[0] <= MAX_LATE_TICKS}
         self.interrupt()
         for key, stream in self.by_wearable.items():
@@ -179,7 +179,7 @@ class WearableSource(SequenceSource[WearableFeed]):
         return falls.impact_features(windows)
 
 
-SOURCES: list[Source[Any]] = [WearableSource(placement, "action", placement) for placement in PLACEMENTS]
+SOURCES: list[Source[Any]] = [WearableSource(placement, ("person", "wearer"), placement) for placement in PLACEMENTS]
 
 
 def _five(samples: list[Array]) -> Array:

@@ -3,6 +3,8 @@
 from collections import Counter
 from dataclasses import replace
 
+from har_ros.errors import HarError
+from har_ros.labels import FALL, ON_FLOOR, label_of
 from har_ros.models.experts import Expert
 from har_ros.models.model import EXAMPLES, MOTIONS, Model
 from har_ros.models.runtime import pack_arrays
@@ -32,10 +34,9 @@ def teach(base: Model, recordings: list[LabelledRecording], config: TrainingConf
     labels |= {
         name: replace(base.labels.get(name, label), on_by_default=True, rhythm="") for name, label in taught.items()
     }
-    for span in (
-        span for recording in recordings for span in recording.classes if span.signal and span.label in taught
-    ):
-        labels[span.label] = replace(labels[span.label], is_signal=True, halts=span.signal == "halt")
+    for name, halts in _signals(recordings).items():
+        if name in taught:
+            labels[name] = replace(labels[name], is_signal=True, halts=halts)
     earlier = [one for one in _stored(base, EXAMPLES) if one.label in (IDLE, *labels)]
     # What was left unlabelled then may have been one of today's classes.
     nothing = idle(*taught.keys() - base.labels.keys())
@@ -57,6 +58,17 @@ def teach(base: Model, recordings: list[LabelledRecording], config: TrainingConf
         training_data=[*base.training_data, f"taught: {', '.join(f'{n} of {name}' for name, n in counts.items())}"],
         scores=base.scores | {COST: cost},
     )
+
+
+def _signals(recordings: list[LabelledRecording]) -> dict[str, bool]:
+    """The labels that the files call a signal or a halt, and whether each halts. `stop` always does."""
+    stated = {(span.label, span.signal) for recording in recordings for span in recording.classes if span.signal}
+    for name, _ in sorted(stated):
+        if name in (FALL, ON_FLOOR):
+            raise HarError(f"{name!r} cannot be a signal or a halt")
+        if {(name, "signal"), (name, "halt")} <= stated:
+            raise HarError(f"{name!r} has the kind signal in one row and halt in another; it can be only one of them")
+    return {name: signal == "halt" or label_of(name, "action").halts for name, signal in stated}
 
 
 def without_examples_from(model: Model, recordings: list[LabelledRecording]) -> Model:

@@ -67,9 +67,9 @@ def _view(point: Array) -> Array:
 
 def _evidence(body: Body) -> float:
     """Another's body tracker has made up its mind. A detection in an image must be clear, and shaped like a person."""
-    if body.score_bars is None:
+    if body.score_thresholds is None:
         return math.inf
-    evidence = float(body.score_bars.evidence(body.confidence, centre(body.joints, SHOULDERS)[2] < NEAR_M))
+    evidence = float(body.score_thresholds.evidence(body.confidence, centre(body.joints, SHOULDERS)[2] < NEAR_M))
     return min(evidence, 0) if evidence > 0 and misfit(body.joints[None]) > MAX_MISFIT else evidence
 
 

@@ -9,7 +9,7 @@ from scipy.optimize import linear_sum_assignment
 
 from har_ros.faults import Faults
 from har_ros.observations import MAX_PEOPLE, Bodies, Ground, People, Person
-from har_ros.scores import PROOF
+from har_ros.scores import CONFIRMED
 from har_ros.sensors.stamps import EARLY_S, StampGuard, Step
 from har_ros.settings import TrackerSettings
 from har_ros.skeleton import Array, length
@@ -194,7 +194,7 @@ class Tracker:
             if track.id is None:
                 if unseen_s > TENTATIVE_GRACE_S:
                     track.state = State.LOST
-                elif not unseen_s and now_s - track.born_s >= self.settings.confirm_s and track.evidence >= PROOF:
+                elif not unseen_s and now_s - track.born_s >= self.settings.confirm_s and track.evidence >= CONFIRMED:
                     self._confirm(track, now_s)
             elif not unseen_s:
                 track.state = State.CONFIRMED

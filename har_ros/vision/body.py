@@ -133,7 +133,9 @@ class BodyFinder:
             angle_rad = edge_angle_rad(frame.channel) if len(detections) else None
         corners = [np.array([one.min(axis=0), one.max(axis=0)]) / size for one in detections[..., :2]]
         self._view = View(True, self._camera_motion.update(thumbnail, corners, now_s), floor, angle_rad)
-        return [replace(body, joints=body.joints @ back, score_bars=self._backend.score_bars) for body in bodies]
+        return [
+            replace(body, joints=body.joints @ back, score_thresholds=self._backend.score_thresholds) for body in bodies
+        ]
 
 
 def _thumbnail(frame: Frame, view: View) -> Thumbnail:

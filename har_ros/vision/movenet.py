@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from har_ros.errors import HarError
-from har_ros.scores import ScoreBars
+from har_ros.scores import ScoreThresholds
 from har_ros.sensors.layouts.coco17 import COCO17
 from har_ros.settings import BodySettings
 from har_ros.skeleton import Array
@@ -15,7 +15,7 @@ FACE = slice(0, 5)  # nose, eyes and ears
 
 
 class MoveNet:
-    score_bars = ScoreBars(whole_body=0.57, upper_body=0.52, close_up=0.37, unseen_leg=0.2)
+    score_thresholds = ScoreThresholds(whole_body=0.57, upper_body=0.52, close_up=0.37, unseen_leg=0.2)
 
     def __init__(self, settings: BodySettings) -> None:
         from ai_edge_litert.interpreter import Interpreter  # slow to load, and only the `body` stage on images needs it

@@ -3,14 +3,14 @@
 from collections.abc import Callable
 from typing import Protocol
 
-from har_ros.scores import ScoreBars
+from har_ros.scores import ScoreThresholds
 from har_ros.settings import BodySettings
 from har_ros.skeleton import Array
 from har_ros.vision.movenet import MoveNet
 
 
 class PoseBackend(Protocol):
-    score_bars: ScoreBars
+    score_thresholds: ScoreThresholds
 
     def detect(self, colour: Array) -> tuple[Array, Array]:
         """(H, W, 3) BGR to each joint's column, row and score (people, 13, 3), and each person's score, best first."""

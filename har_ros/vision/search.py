@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from har_ros.scores import PROOF, accumulated
+from har_ros.scores import CONFIRMED, accumulated
 from har_ros.skeleton import HIPS, JOINT_COUNT, SHOULDERS, Array, length
 from har_ros.vision.motion import changed_at
 from har_ros.vision.pose import PoseBackend
@@ -44,7 +44,7 @@ class Candidate:
 
     @property
     def is_proven(self) -> bool:
-        return self.evidence >= PROOF
+        return self.evidence >= CONFIRMED
 
 
 class Search:
@@ -79,7 +79,7 @@ class Search:
     def evidence(self, detections: Array) -> Array:
         """That each of (..., 13, 3) is a person."""
         sizes_px = np.ptp(detections[..., : HIPS[1] + 1, :2], axis=-2).max(axis=-1)
-        return self._backend().score_bars.evidence(detections[..., 2], sizes_px > self._near_px)
+        return self._backend().score_thresholds.evidence(detections[..., 2], sizes_px > self._near_px)
 
     def _look(self, image: Array, window: Window | None, is_second: bool = False) -> Array:
         if window is None:
@@ -135,7 +135,7 @@ class Search:
             index = _nearest(detection, [one.detection for one in earlier])
             before = 0.0 if index is None else earlier.pop(index).evidence
             now = float(self.evidence(detection))
-            self.is_settled &= before >= PROOF or now <= 0
+            self.is_settled &= before >= CONFIRMED or now <= 0
             known.append(Candidate(detection, self._stamp_s, thumbnail, accumulated(before, now)))
         motionless = []
         for one in (one for one in earlier if one.is_proven):

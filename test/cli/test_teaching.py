@@ -97,3 +97,24 @@ def test_a_taught_signal_calls_the_robot_and_a_taught_halt_keeps_it_away(utd, tm
         people += pipeline.add_skeletons(one.stamp_s, [body.joints for body in one.bodies], "har13").people
     signalling = [one for one in people if one.gesture_at_robot == "mine"]
     assert signalling and {(one.engagement == 3, one.has_approach) for one in signalling} == {(is_wanted, is_wanted)}
+
+
+def squats_labelled(utd, tmp_path, *rows):
+    bag = bag_of(stream_of([utd("squat", n) for n in (1, 2)], Staging(wearable=False)), tmp_path / "bag")
+    text = (tmp_path / "bag.csv").read_text()
+    for row in rows:
+        text = text.replace("squat,action", row, 1)
+    (tmp_path / "bag.csv").write_text(text)
+    return bag
+
+
+@pytest.mark.parametrize(
+    ("rows", "cause"), [(("mine,halt", "mine,signal"), "only one of them"), (("fall,signal",), "cannot be a signal")]
+)
+def test_a_role_that_cannot_be_meant_is_refused(utd, tmp_path, rows, cause):
+    assert cause in har("train", squats_labelled(utd, tmp_path, *rows), "--out", tmp_path / "model", ok=False)
+
+
+def test_stop_still_halts_when_a_labels_file_calls_it_a_signal(utd, tmp_path):
+    har("train", squats_labelled(utd, tmp_path, "stop,signal"), "--out", tmp_path / "model", "--effort", 0.1)
+    assert Model.load(tmp_path / "model").labels["stop"].halts

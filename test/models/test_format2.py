@@ -1,15 +1,20 @@
 """`format2/taught` was made by release 0.2.0, and `expected.json` is what its experts gave there."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pytest
 from command import har
+from numpy.lib.recfunctions import repack_fields
 from staging import bag_of, ended, labels
 
+from har_ros.features.poses import POSE
 from har_ros.features.sequences import last_ticks
 from har_ros.lab.benchmarks.streams import Staging, stream_of
-from har_ros.models.model import EXAMPLES, Model
+from har_ros.models.model import EXAMPLES, MOTIONS, Model
+from har_ros.models.runtime import pack_arrays
 
 FOLDER = Path(__file__).parent / "format2"
 
@@ -35,3 +40,11 @@ def test_its_classes_are_learned_again_from_its_examples_beside_a_new_one(utd, t
     har("train", bag, "--base", FOLDER / "taught", "--out", tmp_path / "model", "--effort", 0.3)
     inputs = stream_of([utd("bowling"), utd("squat")], Staging(wearable=False)).inputs
     assert labels(ended(inputs, Model.load(tmp_path / "model"))) == ["my_bow", "duck"]
+
+
+def test_stored_poses_that_lack_a_field_get_its_default():
+    poses = next(one for key, one in Model.load().arrays(MOTIONS).items() if key.startswith("person/"))
+    stored = repack_fields(poses[["joints", "camera"]])
+    [loaded] = replace(Model.load(), attachments={MOTIONS: pack_arrays({"person/x": stored})}).arrays(MOTIONS).values()
+    assert loaded.dtype == POSE and not loaded["hidden"].any()
+    np.testing.assert_array_equal(loaded["joints"], poses["joints"])

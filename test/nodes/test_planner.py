@@ -14,7 +14,9 @@ from std_msgs.msg import String
 
 from har_ros import msg
 from har_ros.bringup import graph, starter
+from har_ros.labels import LABELS, Roles
 from har_ros.nodes import convert
+from har_ros.nodes.inputs import LATCHED
 from har_ros.observations import Event
 
 ROOT = Path(__file__).parents[2]
@@ -59,6 +61,9 @@ def test_the_planner_greets_a_wave_and_backs_away_until_a_fight_is_withdrawn(env
 
     with starter.running([graph.NodeSpec("planner")], environment) as nodes:
         said, driven, nav2 = probe.hear(String, "/har/say"), probe.hear(command, "/har/cmd_vel"), Nav2(probe, "/har")
+        roles = probe.node.create_publisher(msg.LabelRoles, "/har/label_roles", LATCHED)
+        roles.publish(convert.roles_message(Roles.of(LABELS)))
+        probe.until(roles.get_subscription_count, "the planner")
         probe.offer({"/har/events": msg.ActivityEvent})
         script = [
             (0, event(1, "started", "wave")),

@@ -11,7 +11,7 @@ from har_ros.lab.benchmarks.camera.footage import watch
 from har_ros.lab.benchmarks.groups import RATE_HZ, groups, groups_in, standing_at
 from har_ros.lab.benchmarks.streams import Staging, stream_of
 from har_ros.lab.datasets import sbu, utkinect
-from har_ros.labels import LABELS
+from har_ros.labels import LABELS, Roles
 from har_ros.observations import Activity, Event
 from har_ros.pipeline import Perception
 from har_ros.settings import Settings
@@ -36,7 +36,7 @@ def with_arm(upper, lower=None, **place):
 def observed(frames, activities=None, events=()):
     """Each frame's scene, and the observer."""
     perception, observer, scenes = Perception(Settings()), Observer(), []
-    observer.set_labels(LABELS)
+    observer.set_roles(Roles.of(LABELS))
     for people in (one for sensed in frames for one in perception.update(sensed)):
         scenes.append(observer.scene(people))
         observer.hear(activities, events)
@@ -187,7 +187,7 @@ def test_after_a_stop_the_robot_stays_away_until_they_call_or_fall(then, phase, 
     stop = Event(1, "started", "action", "stop", 0.9, 3, 3, 3, 3, (1,))
     said = {30: stop, 40: replace(stop, phase=phase, stamp_s=4), 300: replace(stop, id=2, label=then, stamp_s=30)}
     perception, observer, attention = Perception(Settings()), Observer(), []
-    observer.set_labels(LABELS)
+    observer.set_roles(Roles.of(LABELS))
     for n in range(305):
         attention += observer.scene(*perception.update(frame(n / 10, person(z=2)))).attention or [None]
         observer.hear(None, [said[n]] if n in said else [])

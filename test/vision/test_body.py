@@ -81,7 +81,9 @@ def test_unregistered_depth_is_noticed(shift_px, trusted):
     ("factor", "note"), [(1, ""), (0.1, "multiplied by 10"), (100, "multiplied by 0.01"), (4, "several times too far")]
 )
 def test_the_unit_of_depth_is_found_from_the_size_of_people(monkeypatch, factor, note):
-    backend = SimpleNamespace(score_bars=MoveNet.score_bars, detect=lambda _: (detection(person())[None], np.ones(1)))
+    backend = SimpleNamespace(
+        score_thresholds=MoveNet.score_thresholds, detect=lambda _: (detection(person())[None], np.ones(1))
+    )
     monkeypatch.setitem(BACKENDS, "movenet", lambda _: backend)
     finder, colour = BodyFinder(BodySettings(appearance_rate_hz=0), faults := Faults()), rig.film([person()])[0]
     frame = prepare(Frame(0, 0, colour, depth_of(person()) * factor, rig.LENS), CameraSettings(max_side_px=640))

@@ -23,7 +23,7 @@ PEAK_TICKS = 8
 
 def classify_clip(model: Model, tracked: TrackedClip, kind: Kind) -> dict[str, Array]:
     """Probabilities over `model.labels_of(kind)`: by each sensor that has an expert, and by all that there are."""
-    labels, subject = model.labels_of(kind), Subject(kind)
+    labels, subject = model.labels_of(kind), Subject("person" if kind == "action" else "pair")
     found = {
         expert: expert.predict_clip(sequence)
         for source, expert in model.experts.items()
@@ -71,7 +71,7 @@ def _sequence(tracked: TrackedClip, source: str, kind: Kind) -> Array:
         return np.empty(0)
     if source in IMAGE_SOURCES:
         return tracked.appearance_windows(source)[1]
-    tracklet = tracked.main(1 + (source == PAIR)) if source in SKELETON_SOURCES else tracked.wearables.get(source)
+    tracklet = {PERSON: tracked.main(1), PAIR: tracked.main(2), **tracked.wearables}.get(source)
     return tracklet.sequence if tracklet else np.empty(0)
 
 

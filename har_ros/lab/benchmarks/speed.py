@@ -49,11 +49,11 @@ def speed(bench: Bench) -> Figures:
     return {name: parts[name](bench) for name in bench.chosen(list(parts))}
 
 
-def _pairs(bench: Bench, seconds: float, rate_hz: float = RATE_HZ) -> Stream:
+def _pairs(bench: Bench, seconds: float) -> Stream:
     """SBU's clips back to back, so that two people are always in view and mostly busy."""
     clips = sbu.load(bench.data)[::2]
-    stream = stream_of(clips[: int(seconds / 2) + 1], Staging(joined=True, rates_hz=(rate_hz, rate_hz)))
-    return replace(stream, inputs=stream.inputs[: int(seconds * rate_hz)])
+    stream = stream_of(clips[: int(seconds / 2) + 1], Staging(joined=True, rates_hz=(RATE_HZ, RATE_HZ)))
+    return replace(stream, inputs=stream.inputs[: int(seconds * RATE_HZ)])
 
 
 def _bag(bench: Bench) -> Figures:

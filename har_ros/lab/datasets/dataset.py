@@ -32,9 +32,9 @@ class Dataset:
     is_timed: bool = True  # False: a clip's label says what happens in it, but not when
     has_depth: bool = True
 
-    def examples(self, tracked: TrackedClip, classes: Classes | None = None) -> list[Example]:
-        """What a clip teaches. `classes` replaces the data set's own mapping."""
-        named = {name: replace(one, own_class=(self.name, name)) for name, one in (classes or self.classes).items()}
+    def examples(self, tracked: TrackedClip) -> list[Example]:
+        """What a clip teaches."""
+        named = {name: replace(one, own_class=(self.name, name)) for name, one in self.classes.items()}
         found = self.annotate(tracked, named)
         return [replace(one, dataset=self.name) for one in found if not _is_too_short(one)]
 

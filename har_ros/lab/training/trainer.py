@@ -16,7 +16,7 @@ from har_ros.observations import IDLE, UNKNOWN
 from har_ros.parallel import in_parallel
 from har_ros.progress import progress
 from har_ros.sources.appearance import APPEARANCE, IMAGE_SOURCES
-from har_ros.sources.catalogue import FALLS, SOURCES, falls_of
+from har_ros.sources.catalogue import FALLS, falls_of, source_of
 from har_ros.sources.skeletons import SKELETON_SOURCES
 from har_ros.teaching.config import DEFAULT_METHOD, PRETRAININGS, TrainingConfig
 from har_ros.teaching.example import Example
@@ -45,8 +45,7 @@ def train(
     falls = [source for source in wanted if source.endswith(FALLS)]
     if wanted != falls and not set(wanted) & set(method.sources):
         needs, has = (
-            " or ".join(sorted({SOURCES[one.removesuffix(FALLS)].modality for one in own}))
-            for own in (method.sources, present)
+            " or ".join(sorted({source_of(one).modality for one in own})) for own in (method.sources, present)
         )
         raise HarError(f"the method {config.method} learns from {needs}, but this data has {has}")
     if not wanted:
@@ -85,13 +84,13 @@ def _for_other_placements(experts: dict[str, Expert], labels: dict[str, Label]) 
 
 def _is_needed(example: Example, sources: list[str]) -> bool:
     if sources[0].endswith(FALLS):
-        return example.source in (sources[0], sources[0].removesuffix(FALLS))
+        return example.source in (sources[0], source_of(sources[0]).name)
     return example.source in (SKELETON_SOURCES if sources[0] in SKELETON_SOURCES else sources)
 
 
 def _fit(sources: list[str], examples: list[Example], config: TrainingConfig, talk: bool) -> Fitted:
     if sources[0].endswith(FALLS):
-        return Fitted([fit_falls(sources[0].removesuffix(FALLS), examples, config)])
+        return Fitted([fit_falls(source_of(sources[0]).name, examples, config)])
     method = load_method(config.method)
     method = method if sources[0] in method.sources else load_method(DEFAULT_METHOD)
     if sources[0] in IMAGE_SOURCES:

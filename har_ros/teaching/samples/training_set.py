@@ -11,7 +11,7 @@ from har_ros.features.sequences import TICK_S
 from har_ros.labels import Label, label_of
 from har_ros.observations import IDLE, UNKNOWN
 from har_ros.skeleton import Array
-from har_ros.sources.catalogue import FALLS, SEQUENCE_SOURCES, SOURCES
+from har_ros.sources.catalogue import SEQUENCE_SOURCES, source_of
 from har_ros.teaching.config import TrainingConfig
 from har_ros.teaching.example import Example
 from har_ros.teaching.samples.batch import Batch, annotate
@@ -70,7 +70,7 @@ def classes_of(examples: list[Example]) -> dict[str, Label]:
     for name, own in sorted(found.items()):
         ticks = [len(one.trimmed()) * min(one.annotation.share + 0.1, 1) for one in own if one.is_whole] or [20]
         classes[name] = replace(
-            label_of(name, SOURCES[own[0].source.removesuffix(FALLS)].kind),
+            label_of(name, source_of(own[0].source).kind),
             typical_s=round(float(np.median(ticks)) * TICK_S, 2),
         )
     return classes
