@@ -29,7 +29,8 @@ LEANING, FALLING_M_S = 0.6, 0.6
 WALKING_M_S, STRIDE_M = 0.6, 0.15
 WALKING_EVIDENCE = 0.1  # what resembles a person and also takes steps needs less of a score
 MIN_DEPTH_M = 0.1
-JUMP, JUMP_SIGMAS = (0.25, 1.5), 3.0  # what a take-off, a landing or a fall adds in height, in m and m/s
+JUMP = (0.25, 1.5)  # what a take-off, a landing or a fall adds in height, in m and m/s
+JUMP_COST = 9.0  # in squared sigmas. Jumps are rare, so one must explain a detection this much better
 RESTING_DOUBT_M = 0.3
 
 
@@ -140,9 +141,9 @@ class Track:
         return self._observe(self._filter.x, camera)
 
     def expect(self, camera: Array) -> tuple[Array, Array]:
-        """What the camera should see of this person, and the (3, 3) covariance of that. They may have jumped."""
+        """What the camera should see of this person, and its (2, 3, 3) covariance: without a jump, and with one."""
         jacobian = self._jacobian(self._filter.x, camera)
-        return self.in_view(camera), jacobian @ (self._filter.P + self._jump) @ jacobian.T
+        return self.in_view(camera), jacobian @ np.array([self._filter.P, self._filter.P + self._jump]) @ jacobian.T
 
     def correct(self, detection: Detection, camera: Array, smoothing_s: float) -> None:
         is_measured_again = detection.body.has_depth and self._stamp_s - self._measured_s > JOINT_MEMORY_S
@@ -193,10 +194,10 @@ class Track:
 
     def _has_jumped(self, detection: Detection, camera: Array) -> bool:
         """Whether a jump explains the detection far better than the gentle motion that the filter expects."""
-        jacobian, miss = self._jacobian(self._filter.x, camera), detection.seen - self.in_view(camera)
-        spreads = jacobian @ np.array([self._filter.P, self._filter.P + self._jump]) @ jacobian.T
+        expected, spreads = self.expect(camera)
+        miss = detection.seen - expected
         gentle, sudden = np.linalg.solve(spreads + np.diag(detection.variance), miss[None, :, None])[..., 0] @ miss
-        return bool(gentle - sudden > JUMP_SIGMAS**2)
+        return bool(gentle - sudden > JUMP_COST)
 
     def _is_walking(self) -> bool:
         self._strides_m = [*self._strides_m[-5:], float(length(np.subtract(*self.pose[ANKLES])))]

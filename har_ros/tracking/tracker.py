@@ -16,7 +16,7 @@ from har_ros.skeleton import Array, length
 from har_ros.tracking.departed import Departed
 from har_ros.tracking.fallen import may_be_them
 from har_ros.tracking.ground import GroundFinder
-from har_ros.tracking.track import Detection, State, Track
+from har_ros.tracking.track import JUMP_COST, Detection, State, Track
 
 TENTATIVE_GRACE_S = 0.25
 MAX_UNSURE_S = 1.0  # a newcomer who looks like someone who left may wait this long for an id
@@ -145,14 +145,15 @@ class Tracker:
         noise = np.array([np.diag(one.variance) for one in detections])
         expected, spread = (np.array(part) for part in zip(*(t.expect(camera) for t in tracks), strict=True))
         misses = seen - expected[:, None]
-        covariances = spread[:, None] + noise
-        distances = np.einsum("tsi,tsi->ts", misses, np.linalg.solve(covariances, misses[..., None])[..., 0])
+        covariances = spread.swapaxes(0, 1)[:, :, None] + noise  # (without and with a jump, tracks, detections, 3, 3)
+        distances = (misses * np.linalg.solve(covariances, misses[None, ..., None])[..., 0]).sum(axis=-1)
+        gentle, sudden = distances + np.linalg.slogdet(covariances)[1]
 
         # Two people in one place still differ in pose, above all in which way they lean.
         poses = np.array([track.pose for track in tracks]) @ camera[:3, :3]
         gaps_m = length((poses[:, None] - np.array([one.pose for one in detections]))[..., :2])
         mean_gap_m = np.nansum(gaps_m, axis=-1) / np.maximum((~np.isnan(gaps_m)).sum(axis=-1), 1)
-        costs = distances + np.linalg.slogdet(covariances)[1] + (mean_gap_m / POSE_NOISE_M) ** 2
+        costs = np.minimum(gentle, sudden + JUMP_COST) + (mean_gap_m / POSE_NOISE_M) ** 2
         worn = np.array(
             [np.full((2, 3), np.nan) if one.body.clothing is None else one.body.clothing[:2] for one in detections]
         )
@@ -160,7 +161,7 @@ class Tracker:
         costs += np.nan_to_num(np.minimum(mismatch, 4) ** 2, nan=2).sum(axis=-1)
         costs += np.array([[10.0 * (track.state is State.TENTATIVE)] for track in tracks])
 
-        allowed = (distances < self.settings.gate**2) & (length(misses[..., :2]) * seen[:, 2] < MAX_STEP_M)
+        allowed = (distances[1] < self.settings.gate**2) & (length(misses[..., :2]) * seen[:, 2] < MAX_STEP_M)
         for row, track in enumerate(tracks):
             if track.is_resting or track.id in self.held:
                 is_there = [self._may_be(track, one, camera) for one in detections]

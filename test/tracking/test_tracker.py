@@ -6,7 +6,7 @@ from mishaps import driving
 from staging import frame, person
 
 from har_ros.lab.benchmarks.bags import MESSAGES
-from har_ros.lab.benchmarks.camera.tracking import keeps_ids
+from har_ros.lab.benchmarks.camera.tracking import keeps_ids, on_tud
 from har_ros.lab.datasets import ut_interaction
 from har_ros.lab.datasets.clip import Clip
 from har_ros.lab.datasets.video_poses import video_bodies
@@ -160,3 +160,7 @@ def test_someone_who_is_lost_on_the_way_down_sinks_no_further():
     frames = [frame(n / 10, person() + (0, 0.2 * max(n - 10, 0), 0)) for n in range(15)]
     people = tracked(frames + [frame(n / 10) for n in range(15, 40)])
     assert people[-1].people[0].position[1] < people[14].people[0].position[1] + 0.25
+
+
+def test_pedestrians_who_cross_keep_their_ids_although_anyone_may_jump(data):
+    assert on_tud(data, "TUD-Stadtmitte")["id_switches"] <= 2

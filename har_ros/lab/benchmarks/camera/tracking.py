@@ -21,22 +21,23 @@ from har_ros.teaching.synthesis.motions import AT_EASE
 from har_ros.tracking.tracker import Tracker
 from har_ros.vision.lifting import Lifter
 
+CAMPUS, STADTMITTE = "TUD-Campus", "TUD-Stadtmitte"
 TUD_LENS, TUD_RATE_HZ = Lens.typical(640, 480), 25
 BOX_NOISE, GAP_CHANCE, GAP_FRAMES = 0.02, 0.02, (3, 15)
 Boxes = list[dict[int, Any]]  # for each frame, left, top, right and bottom by id
 
 
+def on_tud(data: Path, name: str) -> Figures:
+    """IDF1 and id switches by py-motmetrics. Only TUD-Campus comes with its images."""
+    table = np.loadtxt(find(data, "mot15", f"{name}/**/gt.txt")[0], delimiter=",")
+    table[:, 4:6] += table[:, 2:4]
+    truth = [{int(row[1]): row[2:6] for row in table[table[:, 0] == frame]} for frame in np.unique(table[:, 0])]
+    frames = _from_pixels(find(data, "mot15", f"{name}/img1/*.jpg")) if name == CAMPUS else _from_noisy_truth(truth)
+    return _metrics(truth, [{one.id: _box(one.joints) for one in people.people} for people in _tracked(frames)])
+
+
 def tracking(bench: Bench) -> Figures:
-    """IDF1 and id switches by py-motmetrics."""
-    figures = {}
-    for name, detect in (("TUD-Campus", _from_pixels), ("TUD-Stadtmitte", _from_noisy_truth)):
-        truth_path = find(bench.data, "mot15", f"{name}/**/gt.txt")[0]
-        table = np.loadtxt(truth_path, delimiter=",")
-        table[:, 4:6] += table[:, 2:4]
-        truth = [{int(row[1]): row[2:6] for row in table[table[:, 0] == frame]} for frame in np.unique(table[:, 0])]
-        frames = detect(find(bench.data, "mot15", f"{name}/img1/*.jpg") if detect is _from_pixels else [], truth)
-        ours = [{person.id: _box(person.joints) for person in people.people} for people in _tracked(frames)]
-        figures[name] = _metrics(truth, ours)
+    figures = {name: on_tud(bench.data, name) for name in (CAMPUS, STADTMITTE)}
     hugs = [clip for clip in bench.clips(ut_interaction.NAME) if clip.label == "hug"]
     return figures | {"hugs_that_end_with_their_ids": share(list(map(keeps_ids, hugs)))}
 
@@ -56,14 +57,14 @@ def _tracked(frames: list[Bodies]) -> list[People]:
     return list(filter(None, map(Tracker(Settings().tracker).update, frames)))
 
 
-def _from_pixels(images: list[Path], _: Boxes) -> list[Bodies]:
+def _from_pixels(images: list[Path]) -> list[Bodies]:
     frames = (
         Frame(n / TUD_RATE_HZ, n / TUD_RATE_HZ, np.asarray(cv2.imread(str(path)))) for n, path in enumerate(images)
     )
     return bodies_in(frames)
 
 
-def _from_noisy_truth(_: list[Path], truth: Boxes) -> list[Bodies]:
+def _from_noisy_truth(truth: Boxes) -> list[Bodies]:
     """A standing figure is fitted into each true box, which is jittered and now and then goes missing."""
     rng, lifter, frames = np.random.default_rng(0), Lifter(0, Faults()), []
     figure = unlevel(AT_EASE)[:, :2] * (-1, 1)
