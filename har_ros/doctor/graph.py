@@ -60,13 +60,26 @@ def _listen(seconds: float, expected: set[str]) -> tuple[dict[str, Any], dict[st
         )
         executor, until_s = SingleThreadedExecutor(context=context), monotonic() + seconds
         executor.add_node(node)
-        while monotonic() < until_s + DISCOVERY_S * bool(expected - statuses.keys()):
+
+        def published() -> dict[str, str]:
+            return {
+                topic: kinds[0] for topic, kinds in node.get_topic_names_and_types() if node.count_publishers(topic)
+            }
+
+        def is_incomplete() -> bool:
+            """Discovery can be slow, so wait longer before saying that a node or the camera is missing."""
+            complains = any(one.level != DiagnosticStatus.OK for name, one in statuses.items() if name in expected)
+            return bool(expected - statuses.keys()) or (complains and not _images(published()))
+
+        while monotonic() < until_s or (monotonic() < until_s + DISCOVERY_S and is_incomplete()):
             executor.spin_once(0.1)
-        return statuses, {
-            topic: kinds[0] for topic, kinds in node.get_topic_names_and_types() if node.count_publishers(topic)
-        }
+        return statuses, published()
     finally:
         rclpy.shutdown(context=context)
+
+
+def _images(published: dict[str, str]) -> list[str]:
+    return [topic for topic, kind in published.items() if kind in IMAGE_TYPES and f"/{NAMESPACE}/" not in topic]
 
 
 def _on_camera(published: dict[str, str], robot: str) -> Diagnostic:
@@ -75,6 +88,6 @@ def _on_camera(published: dict[str, str], robot: str) -> Diagnostic:
             return Diagnostic(
                 f"no frames are tracked, and the topics that are published fit camera:={name}; launch with that"
             )
-    if images := [topic for topic, kind in published.items() if kind in IMAGE_TYPES and f"/{NAMESPACE}/" not in topic]:
+    if images := _images(published):
         return Diagnostic(f"no frames are tracked; name one of {', '.join(images)} in colour_topic:=")
     return Diagnostic("no camera publishes anything; start its driver, or launch with start_driver:=true")

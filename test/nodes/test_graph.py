@@ -193,11 +193,13 @@ def test_a_wearable_in_the_wrong_units_gives_no_label(probe, utd):
     says, events = live.diagnostics(probe), probe.hear(msg.ActivityEvent, "/har/events")
     probe.offer({WEARABLE: Imu})
     samples = [one for one in stream_of([utd("clap")], Staging(camera=False, joined=True)).inputs if one.stamp_s < 3]
-    for scale, placement, words in [
-        (np.repeat([1 / 9.8, 1], 3), "right_wrist", "acceleration_unit"),
-        (np.repeat([1, 57.3], 3), "right_thigh", "rotation_unit"),
+    # Beside a gyroscope in deg/s the accelerometer is still used, so that one is kept at rest.
+    for scale, rest, placement, words in [
+        (np.repeat([1 / 9.8, 1], 3), 0, "right_wrist", "acceleration_unit"),
+        (np.repeat([0, 57.3], 3), np.array([9.8, 0, 0, 0, 0, 0]), "right_thigh", "rotation_unit"),
     ]:
-        live.play(probe, [replace(one, reading=one.reading * scale, placement=placement) for one in samples], rate=2)
+        wrong = [replace(one, reading=one.reading * scale + rest, placement=placement) for one in samples]
+        live.play(probe, wrong, rate=2)
         says("imu", words)
     assert not events
 
