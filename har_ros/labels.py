@@ -12,7 +12,7 @@ from har_ros.skeleton import ANKLES, KNEES, WRISTS, Array
 ALL = "all"  # in `enabled_labels`: every label of the model
 FALL, ON_FLOOR = "fall", "on_floor"  # the recognizer follows these apart from all others
 LIMBS = {"hands": WRISTS, "legs": KNEES + ANKLES}
-Rhythm = Literal["", "hands", "trunk"]
+Tier = Literal["gesture", "activity", "movement"]  # interactions all share the first
 
 
 @dataclass(frozen=True)
@@ -20,7 +20,7 @@ class Label:
     kind: Kind
     on_by_default: bool = True
     is_fight: bool = False  # it needs `fight_belief` to start, not `start_belief`
-    extra_belief: float = 0.0  # and this much more, as chosen on the tuning people of left-out labs
+    tier: Tier = "gesture"  # a subject has at most one open event in each
     needs: Literal["", "hands", "legs"] = ""  # the camera never reports it while these are out of view
     mirror: str = ""  # the label of its mirror image, where that is another
     # A `repeated` activity goes on for as long as someone likes, and a `held` one even when they keep still.
@@ -31,10 +31,6 @@ class Label:
     is_signal: bool = False  # a gesture that is meant for someone, who may be the robot
     halts: bool = False  # a signal that tells the robot to stay away, where the others call it
     travels: bool = False  # a camera that moves without TF would fake it, so it is then withheld
-    rhythm: Rhythm = ""  # it starts only once this has gone to and fro
-    is_aimed: bool = False  # one of the pair must face the other
-    patience_s: float = 1.3  # the longest that its start is held back, in case it turns into something else
-    typical_s: float = 0.0  # the median length of its training examples
 
     @classmethod
     def plain(cls, kind: Kind) -> "Label":
@@ -57,9 +53,10 @@ class Roles:
         return cls(*(tuple(name for name, label in labels.items() if getattr(label, flag)) for flag in flags))
 
 
-_ACTION, _MUTUAL = Label.plain("action"), replace(Label.plain("interaction"), is_aimed=True)
+_ACTION, _MUTUAL = Label.plain("action"), Label.plain("interaction")
 _GESTURE = replace(_ACTION, needs="hands")
 _SIGNAL = replace(_GESTURE, is_signal=True)
+_MOVEMENT = replace(_ACTION, tier="movement")
 _EXTRA = replace(_ACTION, on_by_default=False)
 _MOVING = Label("interaction", actor="mover", travels=True)
 _FIGHT = replace(_MUTUAL, is_fight=True, silences=("approach", "depart"))  # being thrown back is not departing
@@ -72,21 +69,21 @@ LABELS = {
     "hug": replace(_MUTUAL, duration="held"),
     "kick": replace(_FIGHT, needs="legs", actor="legs"),
     "punch": replace(_FIGHT, needs="hands", actor="hands"),
-    "push": replace(_FIGHT, needs="hands", actor="hands", extra_belief=0.1),
-    "wave": replace(_SIGNAL, duration="repeated", extra_belief=0.05),
+    "push": replace(_FIGHT, needs="hands", actor="hands"),
+    "wave": replace(_SIGNAL, duration="repeated"),
     "beckon": replace(_SIGNAL, duration="repeated"),
     "stop": replace(_SIGNAL, duration="held", halts=True),
     "raise_hand": replace(_SIGNAL, duration="held"),
-    "point": replace(_GESTURE, duration="held", extra_belief=-0.15),
-    "offer": replace(_SIGNAL, duration="held", extra_belief=-0.15),
-    "clap": replace(_GESTURE, duration="repeated", rhythm="hands"),
-    "drink": _GESTURE,
-    "phone": replace(_GESTURE, duration="held", extra_belief=-0.15),
-    "walk": replace(_ACTION, duration="repeated", travels=True, patience_s=0.5),
-    "jog": replace(_ACTION, duration="repeated", travels=True, rhythm="trunk", extra_belief=0.2),
-    "sit_down": replace(_ACTION, patience_s=0.7),
-    "stand_up": _ACTION,
-    "bend": replace(_ACTION, patience_s=0.7),
+    "point": replace(_GESTURE, duration="held"),
+    "offer": replace(_SIGNAL, duration="held"),
+    "clap": replace(_GESTURE, duration="repeated"),
+    "drink": replace(_GESTURE, tier="activity"),
+    "phone": replace(_GESTURE, tier="activity", duration="held"),
+    "walk": replace(_MOVEMENT, duration="repeated", travels=True),
+    "jog": replace(_MOVEMENT, duration="repeated", travels=True),
+    "sit_down": _MOVEMENT,
+    "stand_up": _MOVEMENT,
+    "bend": _MOVEMENT,
     FALL: _ACTION,
     ON_FLOOR: replace(_ACTION, duration="held"),
     "arm_curl": replace(_EXTRA, duration="repeated"),

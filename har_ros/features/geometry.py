@@ -26,6 +26,11 @@ def facing(joints: Array) -> Array:
     return leftward[..., [1, 0, 2]] * np.array([1, -1, 0], np.float32)
 
 
+def lifted(poses: Poses) -> Array:
+    """Their joints, each at its guessed depth."""
+    return poses["joints"] + unit(poses["joints"] - poses["camera"][..., None, :]) * poses["depths"][..., None]
+
+
 def in_axes(vectors: Array, forward: Array) -> Array:
     """`vectors` in axes whose x is the level unit vector `forward`."""
     x, y, cos, sin = vectors[..., 0], vectors[..., 1], forward[..., 0], forward[..., 1]
@@ -70,6 +75,7 @@ def placed(sequence: Poses, position: Array | tuple[float, float, float] = (0, 0
 
 def mirrored(sequence: Poses) -> Poses:
     sequence = sequence.copy()
-    sequence["joints"], sequence["scores"] = sequence["joints"][..., MIRRORED, :], sequence["scores"][..., MIRRORED]
+    sequence["joints"] = sequence["joints"][..., MIRRORED, :]
+    sequence["scores"], sequence["depths"] = sequence["scores"][..., MIRRORED], sequence["depths"][..., MIRRORED]
     points_of(sequence)[..., 1] *= -1
     return sequence

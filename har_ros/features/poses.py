@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from har_ros.observations import People, Person
-from har_ros.skeleton import JOINT_COUNT, Array
+from har_ros.skeleton import JOINT_COUNT, Array, length
 
 # Points come first. All of them are moved and turned together, through `points_of`. An unseen point is NaN.
 POINT_FIELDS = [("joints", "f4", (JOINT_COUNT, 3)), ("camera", "f4", (3,))]
@@ -17,6 +17,7 @@ POSE = np.dtype(
     [
         *POINT_FIELDS,
         ("scores", "f4", (JOINT_COUNT,)),  # of the joints, from 0 to 1
+        ("depths", "f4", (JOINT_COUNT,)),  # without depth: how far behind its place each joint is guessed to be
         ("no_depth", "f4"),  # 1 where depth was guessed
         ("hidden", "f4"),  # 1 where the pose is only the last known one
     ]
@@ -39,14 +40,16 @@ def poses_with(joints: ArrayLike, **fields: ArrayLike) -> Poses:
 
 
 def pose_of(person: Person, people: People) -> Poses:
-    """A body without depth is flattened onto an upright plane, since the experts never saw guessed depths."""
-    joints, camera = people.upright(person.joints), people.camera_position
+    """A body without depth is flattened onto an upright plane, so that what was seen stays apart from the guess."""
+    joints, camera, depths_m = people.upright(person.joints), people.camera_position, np.zeros(JOINT_COUNT)
     if not person.has_depth:
         ahead = people.upright(np.eye(3)[2] if people.camera is None else people.camera[:3, 2]) * (1, 1, 0)
         ranges = (np.vstack([joints, people.upright(person.position)]) - camera) @ ahead
-        joints = camera + (joints - camera) * np.clip(ranges[-1] / (ranges[:-1] + 1e-9), 0.3, 3)[:, None]
+        shares = np.clip(ranges[-1] / (ranges[:-1] + 1e-9), 0.3, 3)
+        depths_m = np.nan_to_num(length(joints - camera) * (1 - shares))
+        joints = camera + (joints - camera) * shares[:, None]
     flags = {"no_depth": not person.has_depth, "hidden": not person.visible}
-    return poses_with(joints, camera=camera, scores=person.confidence, **flags)
+    return poses_with(joints, camera=camera, scores=person.confidence, depths=depths_m, **flags)
 
 
 def points_of(poses: Poses) -> Array:

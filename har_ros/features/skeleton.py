@@ -7,7 +7,7 @@ these functions computes, so a different feature needs a new function.
 
 import numpy as np
 
-from har_ros.features.geometry import GROUND, facing, in_axes, neck, same_distance, unit
+from har_ros.features.geometry import GROUND, facing, in_axes, lifted, neck, same_distance, unit
 from har_ros.features.sequences import TICK_HZ
 from har_ros.skeleton import (
     ANKLES,
@@ -23,7 +23,7 @@ from har_ros.skeleton import (
     length,
 )
 
-LOOK_BACK_TICKS = 3
+LOOK_BACK_TICKS = 5
 MAX_SPEED_M_S = 6.0
 
 
@@ -94,6 +94,16 @@ def pair_features(windows: Array) -> Array:
         parts += [np.minimum(length(own[..., ANKLES, :] - hips) / size, 1.5), np.sort(pose[..., WRISTS, :], axis=-2)]
         parts += [in_axes(_steady_facing(own), toward)[..., :2] * ~no_depth[..., None], *_what_is_known(poses)]
     return joined(parts)
+
+
+def guess_features(windows: Array) -> Array:
+    """Of each person: their limbs' scores and, without depth, the guessed depths and the facing that they imply."""
+    facings = _steady_facing(lifted(windows)) * windows["no_depth"][..., None]
+    ways = [windows["camera"] - neck(windows)]
+    ways += [neck(windows)[:, :, ::-1] - neck(windows)] if windows.shape[2] == 2 else []
+    turns = [in_axes(facings, unit(way * GROUND))[..., :2] for way in ways]
+    limbs = ELBOWS + WRISTS + KNEES + ANKLES
+    return joined([windows["scores"][..., limbs], windows["depths"][..., limbs], *turns])
 
 
 def centred_joints(windows: Array) -> Array:

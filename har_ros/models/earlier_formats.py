@@ -1,10 +1,11 @@
-"""All that only stored models need: formats 1 and 2 are upgraded as they load, and format 1's networks run here.
+"""All that only stored models need: formats 1 and 2 are upgraded as they load, and their networks run here.
 
 A stored model keeps its own networks, so its results never change. When the default method's features change, its
 experts get a new `type`. The old type becomes a class in this file that computes the old features, as `Format1Default`
 does. Tests hold the probabilities that each release's fixture gave, so they fail if this is forgotten.
 """
 
+from collections.abc import Sequence
 from dataclasses import asdict, replace
 from itertools import pairwise
 from typing import Any
@@ -15,15 +16,16 @@ from scipy.special import softmax
 from har_ros.features.imu import scaled_samples
 from har_ros.features.inputs import summarise
 from har_ros.features.poses import poses_with
+from har_ros.features.sequences import windows_at
 from har_ros.features.skeleton import joined, pair_features, person_features
 from har_ros.labels import label_of
-from har_ros.models.experts import ARRAYS, TREES, Expert, ResamplingExpert
+from har_ros.models.experts import ARRAYS, TREES, EmbeddingExpert, Expert, Memory, ResamplingExpert
 from har_ros.observations import IDLE, UNKNOWN
 from har_ros.skeleton import JOINT_COUNT, Array, length
 from har_ros.sources.skeletons import PAIR, PERSON
 
 DILATIONS, TAPS, RECEPTIVE_FIELD_TICKS = (1, 2, 4, 8, 8), 3, 47
-PERSON_FEATURES = 107  # today's begin with these
+PERSON_FEATURES, FORMAT_2_FEATURES = 107, {PERSON: 145, PAIR: 331}  # today's begin with these
 FEATURES = {PERSON: lambda windows: person_features(windows)[..., :PERSON_FEATURES], PAIR: pair_features}
 
 
@@ -54,6 +56,26 @@ class Format1Default(Expert):
         return self._with_trees(probabilities, lambda busy: [summarise(features[busy])])
 
 
+class Format2Default(EmbeddingExpert):
+    """Its network takes a whole receptive field at each tick, and knows neither scores nor guessed depths."""
+
+    type = "embedding"
+
+    def predict_next(self, windows: Array, memories: Sequence[Memory]) -> Array:
+        features = self._features(windows)
+        return self._probabilities(self._embed(features), features)
+
+    def embed_ticks(self, sequence: Array) -> Array:
+        ticks, orders = np.arange(len(sequence)), self._features(sequence[None])[:, 0]
+        return self._embed(np.array([windows_at(one, ticks, RECEPTIVE_FIELD_TICKS) for one in orders]))
+
+    def _features(self, windows: Array) -> Array:
+        return super()._features(windows)[..., : FORMAT_2_FEATURES.get(self.source)]
+
+    def _embed(self, features: Array) -> Array:
+        return np.mean([self._network(one[:, -RECEPTIVE_FIELD_TICKS:]) for one in features], axis=0)
+
+
 class Format1Fuad(ResamplingExpert):
     type = "format1-fuad2018"
 
@@ -63,7 +85,7 @@ class Format1Fuad(ResamplingExpert):
         return hidden @ second[:-1] + second[-1]
 
 
-EXPERTS = (Format1Default, Format1Fuad)
+EXPERTS = (Format1Default, Format1Fuad, Format2Default)
 # By method. A deep method's arrays mean nothing without its network's definition, so `har convert` exports them.
 TYPES = {
     "default": Format1Default.type,
@@ -76,8 +98,10 @@ TYPES = {
 def upgraded(manifest: dict[str, Any]) -> dict[str, Any]:
     """A manifest of format 1 or 2, with today's keys. What it does not say of a label is taken from the table."""
     manifest = _from_format_1(manifest) if manifest["format"] == 1 else manifest
-    labels = {name: asdict(label_of(name, entry["kind"])) | entry for name, entry in manifest["labels"].items()}
-    return {"odds": {}} | manifest | {"labels": labels}
+    labels = {}
+    for name, entry in manifest["labels"].items():
+        labels[name] = {key: entry.get(key, value) for key, value in asdict(label_of(name, entry["kind"])).items()}
+    return manifest | {"labels": labels}
 
 
 def upgraded_sequence(stored: Array) -> Array:
@@ -96,8 +120,7 @@ def _from_format_1(manifest: dict[str, Any]) -> dict[str, Any]:
     for name, entry in sorted(manifest["labels"].items()):
         label = label_of(name, entry["kind"])
         needs = label.needs if label.is_fight else ""
-        label = replace(label, on_by_default=True, extra_belief=0.0, needs=needs, rhythm="")
-        labels[name] = replace(label, typical_s=entry["typical_s"])
+        labels[name] = replace(label, on_by_default=True, needs=needs)
 
     def expert(entry: dict[str, Any]) -> dict[str, Any]:
         # The order of these keys was the order of the classes, but a tool that sorts JSON loses it.
@@ -115,6 +138,5 @@ def _from_format_1(manifest: dict[str, Any]) -> dict[str, Any]:
         "labels": {name: asdict(label) for name, label in labels.items()},
         "experts": [expert(entry) for entry in manifest["experts"]],
         "heads": [expert(entry) for entry in manifest["heads"]],
-        "calibration": [1.0, 0.0],
         "belief_memory_s": 0.1,
     }

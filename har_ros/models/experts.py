@@ -1,8 +1,8 @@
 """An expert classifies one source of evidence: a person, a pair, their appearance, or a wearable at one placement."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
-from dataclasses import dataclass, fields
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, fields
 from functools import cached_property
 from typing import Any, ClassVar
 
@@ -14,17 +14,27 @@ from har_ros.features.inputs import SUMMARY_TICKS, joint_distances, summarise
 from har_ros.features.sequences import windows_at
 from har_ros.features.words import PARTS, Vocabulary
 from har_ros.labels import is_named
+from har_ros.models import temporal
 from har_ros.models.runtime import Trees, unpack_arrays
 from har_ros.network import Network
-from har_ros.observations import IDLE
 from har_ros.skeleton import Array
 from har_ros.sources.catalogue import FALLS, SEQUENCE_SOURCES, SOURCES, source_of
 from har_ros.sources.pool import log_pool
 from har_ros.sources.source import SequenceSource, Source
+from har_ros.sources.tiers import by_tier, marginals_of, tier_masks
 
 NETWORK, TREES, ARRAYS = ".onnx", ".ubj", ".npz"
-RECEPTIVE_FIELD_TICKS = 47  # of the default method's network
 SURELY_IDLE = 0.85
+
+
+@dataclass
+class Memory:
+    """What an expert keeps of one subject from one tick to the next."""
+
+    window: Array | None = None
+    features: Array | None = None  # (orders, SUMMARY_TICKS, features)
+    states: list[Array] = field(default_factory=list)  # of the network, for each order
+    embedding: Array | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,11 +71,17 @@ class Expert(ABC):
         probabilities, orders = self._classify(self.evidence.in_each_order(windows)), self.evidence.orders
         return probabilities if orders == 1 else log_pool(np.split(probabilities, orders), [1 / orders] * orders)
 
+    def predict_next(self, windows: Array, memories: Sequence[Memory]) -> Array:
+        """The same as `predict`, and sooner where a subject's memory is of the tick before."""
+        return self.predict(windows)
+
+    def predict_ticks(self, sequence: Array) -> Array:
+        """(T, labels) probabilities, for each tick of a (T, ...) sequence."""
+        return self.predict(windows_at(sequence, np.arange(len(sequence)), self.context_ticks))
+
     def predict_clip(self, sequence: Array) -> Array:
         """Probabilities for a trimmed (T, ...) clip, which is known to hold one activity."""
-        ticks = np.arange(len(sequence))
-        probabilities = self.predict(windows_at(sequence, ticks, self.context_ticks))
-        named = is_named(self.labels)
+        ticks, probabilities, named = np.arange(len(sequence)), self.predict_ticks(sequence), is_named(self.labels)
         # Later ticks have seen more of the activity.
         weights = probabilities[:, named].sum(axis=1) * (ticks + 1) ** self.evidence.clip_lateness + 1e-30
         scores = np.exp(weights @ np.log(probabilities + 1e-9) / weights.sum()) * named
@@ -83,13 +99,19 @@ class Expert(ABC):
 
     def _with_trees(self, probabilities: Array, summaries: Callable[[Array], list[Array]]) -> Array:
         """Pool a network's probabilities with the trees', unless it is so sure of idle that they cannot matter."""
-        busy = probabilities[:, self.labels.index(IDLE)] < SURELY_IDLE
+        busy = probabilities[:, 0] < SURELY_IDLE
         if busy.any():
             tables = summaries(busy)
             trees = np.split(self._trees(np.concatenate(tables)), len(tables))  # each call to XGBoost is dear
             weights = [self.pool_weights[0], *[self.pool_weights[1] / len(trees)] * len(trees)]
-            probabilities[busy] = log_pool([probabilities[busy], *trees], weights)
+            opinions = [by_tier(one, self._tiers) for one in (probabilities[busy], *trees)]
+            probabilities[busy] = marginals_of(log_pool(opinions, weights) * self._tiers)
         return probabilities
+
+    @cached_property
+    def _tiers(self) -> Array:
+        """Those among which its network has a softmax each."""
+        return tier_masks(list(self._arrays.get("tiers", np.zeros(len(self.labels)))))
 
     @cached_property
     def _network(self) -> Network:
@@ -111,34 +133,68 @@ class Expert(ABC):
 class EmbeddingExpert(Expert):
     """The default method's network gives an embedding, and a linear layer classifies that. A taught head is one."""
 
-    type = "embedding"
+    type = "recurrent"
     needs_whole_sensor = False
 
     @property
     def context_ticks(self) -> int:
-        return RECEPTIVE_FIELD_TICKS + self._sequences.look_back_ticks
-
-    def features(self, windows: Array) -> Array:
-        """(orders, N, T, features). A pair has two orders."""
-        features = self._sequences.tick_features(self.evidence.in_each_order(windows))
-        return features.reshape(-1, len(windows), *features.shape[1:])
-
-    def embed(self, features: Array) -> Array:
-        """(N, width), for the last tick: the mean over the orders."""
-        return np.mean([self._network(one[:, -RECEPTIVE_FIELD_TICKS:]) for one in features], axis=0)
-
-    def classify_embeddings(self, embeddings: Array) -> Array:
-        return softmax(embeddings @ self._arrays["weight"].T + self._arrays["bias"], axis=-1)
+        return temporal.RECEPTIVE_FIELD_TICKS + self._sequences.look_back_ticks
 
     def predict(self, windows: Array) -> Array:
         return self._classify(windows)  # the embedding holds both orders already
 
+    def predict_next(self, windows: Array, memories: Sequence[Memory]) -> Array:
+        counts = [
+            len(window) if memory.window is None else self._sequences.new_ticks(memory.window, window)
+            for window, memory in zip(windows, memories, strict=True)
+        ]
+        features = self._features(windows[:, -max(counts) - self._sequences.look_back_ticks :])
+        for number, (count, memory) in enumerate(zip(counts, memories, strict=True)):
+            memory.window = windows[number]
+            if count:
+                self._advance(memory, features[:, number, -count:])
+        embeddings, pasts = (np.array([getattr(one, part) for one in memories]) for part in ("embedding", "features"))
+        return self._probabilities(embeddings, pasts.swapaxes(0, 1))
+
+    def predict_ticks(self, sequence: Array) -> Array:
+        ticks = np.arange(len(sequence))
+        pasts = [windows_at(one, ticks, SUMMARY_TICKS) for one in self._features(sequence[None])[:, 0]]
+        return self._probabilities(self.embed_ticks(sequence), np.array(pasts))
+
+    def embed_ticks(self, sequence: Array) -> Array:
+        """(T, width), for each tick of a (T, ...) sequence."""
+        return self._advance(Memory(), self._features(sequence[None])[:, 0])
+
+    def classify_embeddings(self, embeddings: Array) -> Array:
+        logits = embeddings @ self._arrays["weight"].T + self._arrays["bias"]
+        return marginals_of(softmax(np.where(self._tiers, logits[..., None, :], -np.inf), axis=-1))
+
     def _classify(self, windows: Array) -> Array:
-        features = self.features(windows)
-        probabilities = self.classify_embeddings(self.embed(features))
+        return self.predict_next(windows, [Memory() for _ in windows])
+
+    def _features(self, windows: Array) -> Array:
+        """(orders, N, T, features). A pair has two orders."""
+        features = self._sequences.tick_features(self.evidence.in_each_order(windows))
+        return features.reshape(-1, len(windows), *features.shape[1:])
+
+    def _advance(self, memory: Memory, features: Array) -> Array:
+        """Take in (orders, T, features). Their (T, width) embeddings are the mean over the orders."""
+        if memory.features is None:
+            width = self._arrays["weight"].shape[1]
+            memory.states = [temporal.first_state(self._network, one[0], width) for one in features]
+            memory.features = features[:, [0] * SUMMARY_TICKS]
+        runs = [temporal.run(self._network, *one) for one in zip(features, memory.states, strict=True)]
+        embeddings, memory.states = np.mean([one for one, _ in runs], axis=0), [state for _, state in runs]
+        memory.features = np.concatenate([memory.features, features], axis=1)[:, -SUMMARY_TICKS:]
+        memory.embedding = embeddings[-1]
+        return embeddings
+
+    def _probabilities(self, embeddings: Array, pasts: Array) -> Array:
+        """For (N, width) embeddings, and the (orders, N, T, features) that led up to them."""
+        probabilities = self.classify_embeddings(embeddings)
         if TREES not in self.files:
             return probabilities
-        return self._with_trees(probabilities, lambda busy: [summarise(one[busy]) for one in features])
+        return self._with_trees(probabilities, lambda busy: [summarise(one[busy]) for one in pasts])
 
 
 class DeepExpert(Expert):

@@ -15,9 +15,10 @@ from har_ros.labels import ALL, Label
 from har_ros.models import earlier_formats, experts
 from har_ros.models.experts import Expert
 from har_ros.models.runtime import unpack_arrays
-from har_ros.observations import IDLE, UNKNOWN, Kind
+from har_ros.observations import IDLE, KINDS, UNKNOWN, Kind
 from har_ros.output import whole_folder
 from har_ros.skeleton import Array
+from har_ros.sources.tiers import tier_masks
 
 FORMAT = 3
 MANIFEST = "manifest.json"
@@ -41,14 +42,26 @@ TYPES: dict[str, type[Expert]] = {
 Converter = Callable[[str, str, list[str], Array, dict[str, bytes]], Expert]  # a type, then an expert's fields
 
 
+@dataclass(frozen=True)
+class DetectorFit:
+    """The event detector's numbers for one kind of label. `har fit-detector` fits them."""
+
+    odds: float  # multiplies those of every label against idle, since experts are less sure of strangers
+    mean_ticks: int  # a belief is the mean of this many ticks' probabilities
+    end_belief: float  # an event ends once its belief has been below this
+    quiet_ticks: int  # for this long
+    # How often a label is right, by the logit of its highest belief: a slope and an offset, for each phase.
+    started: tuple[float, float]
+    ended: tuple[float, float]
+
+
 @dataclass
 class Model:
     labels: dict[str, Label]
     experts: dict[str, Expert]  # by source
     heads: list[Expert] = field(default_factory=list)  # taught by users, oldest first
     weights: dict[str, float] = field(default_factory=dict)  # in the pool, by source
-    calibration: tuple[float, float] = (1.0, 0.0)  # the slope and offset that correct the logit of a confidence
-    odds: dict[str, float] = field(default_factory=dict)  # by label: corrects the skeleton experts, for strangers
+    detectors: dict[Kind, DetectorFit] = field(default_factory=lambda: shipped_detectors())
     attachments: dict[str, bytes] = field(default_factory=dict)  # by file name
     training_data: list[str] = field(default_factory=list)
     scores: dict[str, Any] = field(default_factory=dict)
@@ -61,6 +74,10 @@ class Model:
     def labels_of(self, kind: Kind) -> list[str]:
         """The states of a belief: idle, unknown, then the labels of that kind."""
         return [IDLE, UNKNOWN, *(name for name, label in self.labels.items() if label.kind == kind)]
+
+    def tiers_of(self, kind: Kind) -> Array:
+        """(tiers, labels) booleans over `labels_of` that kind."""
+        return tier_masks([self.labels.get(name, Label(kind)).tier for name in self.labels_of(kind)])
 
     def enabled(self, chosen: Sequence[str]) -> list[str]:
         """The labels that can become events when `enabled_labels` is `chosen`."""
@@ -99,8 +116,7 @@ class Model:
             "experts": [entry(expert, source) for source, expert in self.experts.items()],
             "heads": [entry(head, f"head{number}") for number, head in enumerate(self.heads, 1)],
             "weights": self.weights,
-            "calibration": self.calibration,
-            "odds": self.odds,
+            "detectors": {kind: asdict(fit) for kind, fit in self.detectors.items()},
             "belief_memory_s": self.belief_memory_s,
             "training_data": self.training_data,
             "scores": self.scores,
@@ -126,14 +142,12 @@ class Model:
                 name: replace(Label(**entry), silences=tuple(entry["silences"]))
                 for name, entry in sorted(manifest["labels"].items())
             }
-            slope, offset = map(float, manifest["calibration"])
             return cls(
                 labels,
                 {expert.source: expert for expert in pooled},
                 heads,
                 weights=manifest["weights"],
-                calibration=(slope, offset),
-                odds={name: float(value) for name, value in manifest["odds"].items()},
+                detectors=_detectors(manifest) if "detectors" in manifest else shipped_detectors(),
                 attachments={name: files[name] for name in (MOTIONS, BANK, EXAMPLES) if name in files},
                 training_data=manifest["training_data"],
                 scores=manifest["scores"],
@@ -152,6 +166,11 @@ def read_manifest(folder: Path) -> dict[str, Any]:
     if manifest["format"] not in range(1, FORMAT + 1):
         raise HarError(f"the model in {folder} has format {manifest['format']}, which is newer; update har_ros")
     return manifest if manifest["format"] == FORMAT else earlier_formats.upgraded(manifest)
+
+
+def shipped_detectors() -> dict[Kind, DetectorFit]:
+    """A new model starts with these, and one of an earlier format gets them."""
+    return _detectors(read_manifest(SHIPPED))
 
 
 def taught_labels(folder: Path) -> set[str]:
@@ -173,6 +192,14 @@ def check_replaceable(folder: Path) -> None:
     except (OSError, ValueError, KeyError, TypeError, HarError):
         pass
     raise HarError(f"{folder} holds something other than a model, so it is not replaced; name another folder")
+
+
+def _detectors(manifest: dict[str, Any]) -> dict[Kind, DetectorFit]:
+    entries = {kind: manifest["detectors"][kind] for kind in KINDS}
+    return {
+        kind: replace(DetectorFit(**entry), started=tuple(entry["started"]), ended=tuple(entry["ended"]))
+        for kind, entry in entries.items()
+    }
 
 
 def _read(folder: Path, name: str, digest: str) -> bytes:

@@ -21,9 +21,6 @@ class BeliefFilter:
         self._identity = np.eye(size)
 
     def update(self, probabilities: Array, memory_s: float) -> Array:
-        if not memory_s:
-            self._filter.x = np.log(probabilities + FLOOR)
-            return probabilities
         kept = math.exp(-TICK_S / max(memory_s, 0.01))  # of the old belief, each tick, once the gain has settled
         self._filter.Q = self._identity * (1 - kept) ** 2 / kept
         self._filter.predict()

@@ -11,6 +11,7 @@ from har_ros.models.model import Model
 from har_ros.skeleton import Array
 from har_ros.sources.pool import ClassProbabilities, with_head
 from har_ros.sources.subjects import Subject
+from har_ros.sources.tiers import by_tier, marginals_of
 
 Classifier = Callable[[Expert, list[Subject]], Mapping[Subject, Array]]
 
@@ -41,9 +42,11 @@ def _updated(belief: Array | None, model: Model, expert: Expert, said: ClassProb
     labels = model.labels_of(expert.evidence.kind)
     if expert in model.heads:
         return with_head(np.eye(len(labels))[0] if belief is None else belief, labels, said)
-    if belief is not None:
-        return expert.evidence.pooled(belief, labels, said, weight)
-    if not expert.evidence.leads:
+    if belief is None:
         return said.over(labels)
-    corrected = said.over(labels) * [model.odds.get(name, 1) for name in labels]
-    return corrected / corrected.sum()
+    tiers = model.tiers_of(expert.evidence.kind)
+    rows = by_tier(belief, tiers)
+    for row, own in zip(rows, tiers, strict=True):
+        names = np.compress(own, labels).tolist()
+        row[own] = expert.evidence.pooled(row[own], names, said.without(set(labels) - set(names)), weight)
+    return marginals_of(rows)

@@ -17,13 +17,14 @@ from har_ros.recognition.ensemble import Ensemble
 from har_ros.recognition.events import EventDetector, Rules
 from har_ros.recognition.falls import FallDetector
 from har_ros.recognition.fusion import Prediction
-from har_ros.recognition.vetoes import ruled_out
+from har_ros.recognition.vetoes import Vetoes
 from har_ros.recognition.wearers import WearerMatcher
 from har_ros.settings import PLACEMENTS, RecognizerSettings
 from har_ros.skeleton import Array
 from har_ros.sources.catalogue import Histories
 from har_ros.sources.clock import KEPT_TICKS, Tick
 from har_ros.sources.subjects import Subject
+from har_ros.sources.tiers import marginals_of
 
 SILENCING_BELIEF = 0.5
 ACTIONS_SILENT_S = 1.0  # lowering an arm or regaining balance still belongs to the interaction
@@ -33,6 +34,8 @@ EVERY_LABEL = np.array(True)  # as a mask
 
 
 class Recognizer:
+    detector_type = EventDetector
+
     def __init__(
         self, settings: RecognizerSettings, model: Model | None = None, ids: Iterator[int] | None = None
     ) -> None:
@@ -52,6 +55,7 @@ class Recognizer:
     def configure(self, settings: RecognizerSettings, model: Model) -> list[Event]:
         """Change settings or model while running. A new model ends the open events, which are returned."""
         self._rules = {kind: Rules.of(model, kind, settings) for kind in KINDS}
+        self._vetoes = {kind: Vetoes(model, kind) for kind in KINDS}
         ended = self._drop(list(self._detectors)) if self._detectors and model is not self.model else []
         self._falls.configure(model, settings)
         self.model: Model = model
@@ -115,18 +119,23 @@ class Recognizer:
         return events + interactions + actions + self._drop(gone)
 
     def _follow_interactions(self) -> tuple[set[Subject], list[Event]]:
-        busy = {one.people for one, own in self._detectors.items() if one.about == "pair" and own.event}
+        busy = {one.people for one, own in self._detectors.items() if one.about == "pair" and own.events}
         pairs = (Subject("pair", one) for one in self.histories.people.near_pairs(self._settings.pair_distance_m, busy))
         predictions = self._ensemble.classify(self.histories, dict.fromkeys([*pairs, Subject("scene")], ()))
-        events, rules = [], self._rules["interaction"]
+        events, labels = [], self.model.labels
         for subject, prediction in predictions.items():
             wearers = [wearer for wearer, person in self.matcher.person_of.items() if person in subject.people]
             events += self._follow(subject, wearers, prediction)
-            belief = self._detectors[subject].belief
-            if belief @ rules.silences_actions > SILENCING_BELIEF:
+            detector = self._detectors[subject]
+            believed = [
+                (labels[name], one) for name, one in zip(detector.rules.labels[2:], detector.belief[2:], strict=True)
+            ]
+            if sum(one for label, one in believed if label.silences_actions) > SILENCING_BELIEF:
                 self._engaged_s |= dict.fromkeys(subject.people, self._stamp_s)
-            silenced = [name for name, by in rules.silenced_by.items() if belief @ by > SILENCING_BELIEF]
-            self._silenced_s |= dict.fromkeys(itertools.product(subject.people, silenced), self._stamp_s)
+            silenced = {name for label, _ in believed for name in label.silences}
+            for name in silenced:
+                if sum(one for label, one in believed if name in label.silences) > SILENCING_BELIEF:
+                    self._silenced_s |= {(person, name): self._stamp_s for person in subject.people}
         return set(predictions), events
 
     def _follow_actions(self) -> tuple[set[Subject], list[Event]]:
@@ -141,10 +150,9 @@ class Recognizer:
             detector = self._detector(subject)
             if subject in engaged:
                 # A punch at someone is not also boxing. The walk that led up to it did happen, though.
-                began_before = detector.event and self._stamp_s - detector.event.start_s > 2 * ACTIONS_SILENT_S
-                events += detector.close(self._stamp_s) if began_before else detector.withdraw(self._stamp_s)
+                events += detector.withdraw(self._stamp_s, since_s=self._stamp_s - 2 * ACTIONS_SILENT_S)
                 prediction = replace(prediction, probabilities=_without(prediction.probabilities, EVERY_LABEL))
-            elif subject.wearer and not detector.event and self.matcher.may_be_in_view(subject.wearer):
+            elif subject.wearer and not detector.events and self.matcher.may_be_in_view(subject.wearer):
                 events += detector.withdraw(self._stamp_s)  # or one activity would be reported twice
             events += self._follow(subject, wearers[subject], prediction)
         return set(predictions), events
@@ -154,12 +162,13 @@ class Recognizer:
         if subject.people:
             silenced = {name for person, name in self._silenced_s if person in subject.people}
             vetoed = np.array([name in silenced for name in detector.rules.labels])
-            has_wearable = subject.kind == "action" and bool(wearers)  # a wearable knows what the camera cannot see
-            if not has_wearable and probabilities[0] < SURELY_IDLE:
-                is_likely = probabilities > 1 - SURELY_IDLE
-                vetoed |= ruled_out(detector.rules, self.histories, subject.people, is_likely, bool(detector.event))
+            if probabilities[0] < SURELY_IDLE:
+                is_open = np.array(
+                    [any(one.label == name for one in detector.events.values()) for name in detector.rules.labels]
+                )
+                vetoed |= self._vetoes[subject.kind].ruled_out(self.histories, subject.people, wearers, is_open)
             probabilities = _without(probabilities, vetoed)
-        elif subject.wearer and not detector.event and self.histories.wearables.is_at_rest(subject.wearer):
+        elif subject.wearer and not detector.events and self.histories.wearables.is_at_rest(subject.wearer):
             probabilities = _without(probabilities, EVERY_LABEL)
         detector.describe = partial(self._describe, subject, wearers, prediction.sensors)
         return detector.update(probabilities, self._stamp_s)
@@ -173,7 +182,7 @@ class Recognizer:
                 detectors[unseen] = detectors.pop(seen)
         for wearer, person in self.matcher.person_of.items():
             if detector := detectors.pop(Subject.unseen(wearer), None):
-                if detector.event and not self._detector(Subject.person(person)).event:
+                if detector.events and not self._detector(Subject.person(person)).events:
                     detectors[Subject.person(person)] = detector
                 else:
                     events += detector.withdraw(self._stamp_s)
@@ -181,7 +190,7 @@ class Recognizer:
 
     def _detector(self, subject: Subject) -> EventDetector:
         if subject not in self._detectors:
-            self._detectors[subject] = EventDetector(self._rules[subject.kind], self._ids)
+            self._detectors[subject] = self.detector_type(self._rules[subject.kind], self._ids)
         return self._detectors[subject]
 
     def _drop(self, subjects: list[Subject]) -> list[Event]:
@@ -204,13 +213,17 @@ class Recognizer:
         )
 
     def _activities(self) -> list[Activity]:
+        """One for each open event. A subject that has none gets one for its least idle tier."""
         wearer_of = {Subject.person(person): wearer for wearer, person in self.matcher.person_of.items()}
         activities = []
         for subject, detector in self._detectors.items():
-            belief = _without(detector.belief, np.isinf(detector.rules.threshold))
-            named = dict(zip(detector.rules.labels, belief.tolist(), strict=True))
-            wearer, event_id = wearer_of.get(subject, subject.wearer), detector.event.id if detector.event else None
-            activities.append(Activity(subject.kind, subject.people, wearer, named, event_id))
+            wearer, events = wearer_of.get(subject, subject.wearer), detector.events
+            beliefs = [_without(one, np.isinf(detector.rules.threshold)) for one in detector.beliefs]
+            for tier in sorted(events) or [min(range(len(beliefs)), key=lambda tier: beliefs[tier][0])]:
+                named = dict(zip(detector.rules.labels, beliefs[tier].tolist(), strict=True))
+                activities.append(
+                    Activity(subject.kind, subject.people, wearer, named, events[tier].id if events else None)
+                )
         for one in self._falls.casualties:
             for label, event in one.events.items():
                 named = dict.fromkeys(self._rules["action"].labels, 0.0) | {
@@ -225,6 +238,4 @@ class Recognizer:
 
 def _without(probabilities: Array, ruled_out: Array) -> Array:
     """The share of the labels that are ruled out goes to idle, never to their rivals."""
-    kept = probabilities * ~ruled_out
-    kept[0] += 1 - kept.sum()
-    return kept
+    return marginals_of((probabilities * ~ruled_out)[None])

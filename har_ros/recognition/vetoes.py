@@ -1,40 +1,46 @@
-"""Which labels some people cannot have now, whatever the experts say."""
+"""Which labels some people cannot have now, whatever the camera's experts say."""
+
+from collections.abc import Collection
 
 import numpy as np
 
-from har_ros.features.geometry import GROUND, neck, unit
-from har_ros.features.rhythms import lacks_rhythm
 from har_ros.features.sequences import median3
-from har_ros.labels import LIMBS
-from har_ros.recognition.events import Rules
+from har_ros.labels import LIMBS, Label
+from har_ros.models.model import Model
+from har_ros.observations import Kind
 from har_ros.skeleton import ANKLES, KNEES, Array, length
 from har_ros.sources.catalogue import Histories
+from har_ros.sources.wearables import is_at_rest
 
 STEP_TICKS, STEP_M = 20, 0.08
-IN_FRONT = np.cos(np.radians(65))
 
 
-def ruled_out(rules: Rules, histories: Histories, people: tuple[int, ...], is_likely: Array, is_open: bool) -> Array:
-    """Booleans over the labels. With `is_open`, they are amid an event, which only what is out of view can end.
+class Vetoes:
+    """For the labels of one kind."""
 
-    The dearer checks are made only for the labels that `is_likely` marks.
-    """
-    vetoed = np.zeros(len(rules.labels), bool)
-    for limbs, needed in rules.needs.items():
-        if not histories.people.shows(people, LIMBS[limbs]):
-            vetoed |= needed
-    if is_open:
+    def __init__(self, model: Model, kind: Kind) -> None:
+        names = model.labels_of(kind)
+        labels = [model.labels.get(name, Label(kind)) for name in names]
+        self._needs = {limbs: np.array([one.needs == limbs for one in labels]) for limbs in LIMBS}
+        self._travels = np.array([one.travels for one in labels])
+        self._known = {one.source: np.isin(names, one.labels) for one in model.experts.values()}
+        self._known |= {
+            one.source: np.isin(names, one.labels) | self._known.get(one.source, False) for one in model.heads
+        }
+
+    def ruled_out(
+        self, histories: Histories, people: tuple[int, ...], wearers: Collection[str], is_open: Array
+    ) -> Array:
+        """Booleans over the labels. One that `is_open` marks is amid an event, which only losing its limbs can end."""
+        vetoed = ~is_open
+        if histories.people.has_moved(people):  # unlike a poster
+            vetoed &= self._travels & (not _may_travel(histories, people))
+        for limbs, needed in self._needs.items():
+            vetoed |= needed & (not histories.people.shows(people, LIMBS[limbs]))
+        # A wearable that moves knows what the camera cannot see, but only of its own labels.
+        for placement, samples in histories.wearables.worn_by(wearers).items():
+            vetoed &= ~self._known.get(placement, np.False_) | is_at_rest(samples)
         return vetoed
-    if not histories.people.has_moved(people):  # a poster
-        return ~np.zeros_like(vetoed)
-    if not _may_travel(histories, people):
-        vetoed |= rules.travels
-    for rhythm, needed in rules.rhythms.items():
-        if (needed & is_likely).any() and lacks_rhythm(rhythm, histories.people[people[0]]):
-            vetoed |= needed
-    if len(people) == 2 and _are_side_by_side(histories, people):
-        vetoed |= rules.is_aimed
-    return vetoed
 
 
 def _may_travel(histories: Histories, people: tuple[int, ...]) -> bool:
@@ -50,13 +56,3 @@ def _may_travel(histories: Histories, people: tuple[int, ...]) -> bool:
     steady = median3(np.stack([length(strides), strides[..., 2]]))
     spans_m = np.fmax.reduce(steady, axis=1) - np.fmin.reduce(steady, axis=1)
     return not np.fmax.reduce(spans_m.ravel()) < STEP_M
-
-
-def _are_side_by_side(histories: Histories, people: tuple[int, ...]) -> bool:
-    """Both face the same way, and neither has the other in front. Only without depth, where experts cannot see it."""
-    poses = histories.people.window(people, 1)[0]
-    if not poses["no_depth"].any():
-        return False
-    between = unit(np.diff(neck(poses), axis=0)[0] * GROUND)
-    first, second = (unit(histories.people.facings[person]) for person in people)
-    return bool(first @ second > IN_FRONT and max(first @ between, -second @ between) < IN_FRONT)

@@ -1,12 +1,13 @@
 """How one expert's class probabilities change a belief. An expert abstains on the labels that it never saw."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from har_ros.observations import IDLE
 from har_ros.skeleton import Array
+from har_ros.sources.tiers import marginals_of
 
 
 @dataclass(frozen=True)
@@ -20,7 +21,13 @@ class ClassProbabilities:
     def over(self, labels: Sequence[str]) -> Array:
         """What has no place among `labels` counts as idle."""
         places = [labels.index(name if name in labels else IDLE) for name in self.labels]
-        return np.bincount(places, self.values, len(labels))
+        return marginals_of(np.bincount(places, self.values, len(labels))[None])
+
+    def without(self, others: Collection[str]) -> "ClassProbabilities":
+        """With `others` counted as idle."""
+        kept = np.array([name not in others for name in self.labels])
+        values, prior = (marginals_of(one[None, kept]) for one in (self.values, self.prior))
+        return ClassProbabilities(np.compress(kept, self.labels).tolist(), values, prior)
 
 
 def with_head(belief: Array, labels: Sequence[str], said: ClassProbabilities) -> Array:

@@ -7,11 +7,18 @@ from typing import Any
 import numpy as np
 
 from har_ros.features import falls
-from har_ros.features.geometry import GROUND, are_on_one_floor, facing, neck, same_distance
+from har_ros.features.geometry import GROUND, are_on_one_floor, neck, same_distance
 from har_ros.features.inputs import bicubic
 from har_ros.features.poses import Poses, pose_of, relevelled
 from har_ros.features.sequences import TICK_HZ, blend, last_ticks, median3
-from har_ros.features.skeleton import LOOK_BACK_TICKS, centred_joints, pair_features, person_features
+from har_ros.features.skeleton import (
+    LOOK_BACK_TICKS,
+    centred_joints,
+    guess_features,
+    joined,
+    pair_features,
+    person_features,
+)
 from har_ros.observations import CAMERA, Evidence, People
 from har_ros.skeleton import Array, length
 from har_ros.sources.clock import KEPT_TICKS, MAX_GAP_TICKS, Clock, Feed, Stream
@@ -22,7 +29,6 @@ PERSON, PAIR = "person", "pair"
 Pair = tuple[int, ...]  # two ids, the lower first
 MAX_PARTNERS = 2  # in a crowd, only each person's nearest are watched, so that cost grows with people, not pairs
 TOGETHER_TICKS = 4
-FACING_GAIN = 0.25
 JITTER_M = 0.12
 
 
@@ -31,7 +37,6 @@ class SkeletonFeed(Feed, dict[int, Poses]):
 
     def __init__(self) -> None:
         self.frame: People | None = None  # the one that the latest poses are from, or the one just after
-        self.facings: dict[int, Array] = {}  # (3,), smoothed
         self.stream = Stream(leads=True)
         self._last: tuple[People, dict[int, Poses]] | None = None
 
@@ -71,18 +76,11 @@ class SkeletonFeed(Feed, dict[int, Poses]):
         earlier = {id_: relevelled(self[id_][1 - KEPT_TICKS :], axes, frame.axes) for id_ in poses if id_ in self}
         self.clear()
         self.update({id_: np.append(earlier[id_], one) if id_ in earlier else one[None] for id_, one in poses.items()})
-        self.frame, self.facings = (
-            frame,
-            {
-                one.id: (1 - FACING_GAIN) * self.facings.get(one.id, 0)
-                + FACING_GAIN * facing(frame.upright(one.joints))
-                for one in frame.people
-            },
-        )
+        self.frame = frame
 
     def interrupt(self) -> None:
         self.clear()
-        self.frame, self.facings = None, {}
+        self.frame = None
 
     def window(self, people: tuple[int, ...], count: int) -> Poses:
         """(count, people) poses, going back no further than all of them were in view."""
@@ -129,7 +127,7 @@ class SkeletonSource(SequenceSource[SkeletonFeed]):
         return sequence["joints"]
 
     def tick_features(self, windows: Poses) -> Array:
-        return person_features(windows)
+        return joined([person_features(windows), guess_features(windows)])
 
     def raw_inputs(self, windows: Poses) -> Array:
         return centred_joints(windows)
@@ -157,7 +155,7 @@ class PairSource(SkeletonSource):
 
     def tick_features(self, windows: Poses) -> Array:
         """Those of the first person, then those of both."""
-        return np.concatenate([person_features(windows), pair_features(windows)], axis=-1)
+        return joined([person_features(windows), pair_features(windows), guess_features(windows)])
 
 
 SOURCES: list[Source[Any]] = [SkeletonSource(PERSON, ("person",), CAMERA), PairSource(PAIR, ("pair",), CAMERA)]

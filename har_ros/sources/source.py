@@ -63,6 +63,10 @@ class SequenceSource(Source[F]):
 
     look_back_ticks: ClassVar[int]  # of `tick_features`
 
+    def new_ticks(self, earlier: Array, window: Array) -> int:
+        """How many of a window's readings have come since the clock's last tick, at which it was `earlier`."""
+        return 1
+
     @abstractmethod
     def measurements(self, sequence: Array) -> Array:
         """What was measured, as plain numbers."""

@@ -34,6 +34,11 @@ def part_of(placement: str) -> str:
     return placement.rpartition("_")[2]
 
 
+def is_at_rest(samples: Array) -> bool:
+    """By the accelerometer alone, since a gyroscope's noise or bias is no motion."""
+    return bool(length(np.ptp(samples[..., :3].mean(axis=1), axis=0)) < REST_M_S2)
+
+
 class WearableStream(Stream):
     """A queue. Samples that come too late for their tick are used at the next ones, so none is lost."""
 
@@ -130,9 +135,7 @@ class WearableFeed(Feed, dict[Wearable, Array]):
         return {placement: samples for (wearer, placement), samples in self.items() if wearer in wearers}
 
     def is_at_rest(self, wearer: str) -> bool:
-        """By the accelerometers alone, since a gyroscope's noise or bias is no motion."""
-        worn = self.worn_by([wearer]).values()
-        return all(length(np.ptp(samples[..., :3].mean(axis=1), axis=0)) < REST_M_S2 for samples in worn)
+        return all(map(is_at_rest, self.worn_by([wearer]).values()))
 
 
 class WearableSource(SequenceSource[WearableFeed]):
@@ -156,6 +159,11 @@ class WearableSource(SequenceSource[WearableFeed]):
     def is_complete(self, window: Array) -> bool:
         """Without a gyroscope, its readings are zero."""
         return bool(window[..., 3:].any())
+
+    def new_ticks(self, earlier: Array, window: Array) -> int:
+        """Its samples come late, or in batches."""
+        counts = range(CATCH_UP_TICKS + 1)
+        return next((n for n in counts if np.array_equal(earlier[n:], window[: len(window) - n])), len(window))
 
     def measurements(self, sequence: Array) -> Array:
         return sequence

@@ -3,9 +3,8 @@
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
-from har_ros.features.sequences import windows_at
 from har_ros.labels import is_named
-from har_ros.models.experts import ARRAYS, NETWORK, RECEPTIVE_FIELD_TICKS, EmbeddingExpert
+from har_ros.models.experts import ARRAYS, NETWORK, EmbeddingExpert
 from har_ros.models.model import BANK, Model
 from har_ros.models.runtime import pack_arrays
 from har_ros.skeleton import Array
@@ -37,7 +36,7 @@ def fit_head(data: TrainingSet, base: Model, reported: list[str]) -> tuple[Embed
     known, names = bank[f"{source}/embeddings"] * bank[f"{source}/scale"], bank[f"{source}/labels"]
     count = round(SAMPLES_PER_ROOT_CLASS * len(data.classes) ** 0.5 * data.config.effort)
     batch = data.batch(max(count, MIN_SAMPLES))
-    embeddings = np.array([_embed_every_tick(frozen, sequence) for sequence in batch.sequences])
+    embeddings = np.array([frozen.embed_ticks(sequence) for sequence in batch.sequences])
 
     # At first, the later ticks are taken to show a class: they have seen more of it.
     probabilities = np.broadcast_to(np.linspace(0, 1, embeddings.shape[1])[:, None], batch.allowed.shape)
@@ -50,12 +49,6 @@ def fit_head(data: TrainingSet, base: Model, reported: list[str]) -> tuple[Embed
     claimed = expert.classify_embeddings(known[held_out])[:, 0] < 0.5
     others = sorted(set(names[held_out].tolist()) & set(reported) - set(data.classes))
     return expert, {name: float(claimed[names[held_out] == name].mean()) for name in others}
-
-
-def _embed_every_tick(expert: EmbeddingExpert, sequence: Array) -> Array:
-    ticks = np.arange(len(sequence))
-    orders = [windows_at(one, ticks, RECEPTIVE_FIELD_TICKS) for one in expert.features(sequence[None])[:, 0]]
-    return expert.embed(np.array(orders))
 
 
 def _same_motions(frozen: EmbeddingExpert, embeddings: Array, targets: Array, reported: list[str]) -> set[str]:
@@ -85,7 +78,7 @@ def _fitted(
     bias[0] = 0  # of two classes, scikit-learn gives only the second's logit
     weight[fitted], bias[fitted] = fit.coef_ @ whitening.T, fit.intercept_
     files = {NETWORK: frozen.files[NETWORK], ARRAYS: pack_arrays({"weight": weight, "bias": bias})}
-    return EmbeddingExpert(data.source, data.labels, np.bincount(classes, minlength=len(bias)) / len(classes), files)
+    return type(frozen)(data.source, data.labels, np.bincount(classes, minlength=len(bias)) / len(classes), files)
 
 
 def _whitening(rows: Array) -> Array:

@@ -20,7 +20,6 @@ from har_ros.teaching.samples.catalogue import TRAINING_SETS
 from har_ros.teaching.samples.training_set import classes_of
 
 COST = "share of each other class that the taught ones claim"
-EXTRA_BELIEF = {"action": 0.15, "interaction": 0.0}  # five examples say little about what a gesture is not
 MAX_KEPT_IDLE = 200  # examples
 MAX_WHOLE_TICKS = 50  # a longer example is of something that lasts, and any part of it shows the class
 
@@ -28,12 +27,9 @@ MAX_WHOLE_TICKS = 50  # a longer example is of something that lasts, and any par
 def teach(base: Model, recordings: list[LabelledRecording], config: TrainingConfig, keep_labels: bool = True) -> Model:
     """Classes that `base` keeps examples of are learned anew with these. Without `keep_labels`, only these remain."""
     new = [example for recording in recordings for example in recording.examples()]
-    classes = classes_of(_in_pieces(new))
-    taught = {name: replace(label, extra_belief=EXTRA_BELIEF[label.kind]) for name, label in classes.items()}
+    taught = classes_of(new)
     labels = dict(base.labels) if keep_labels else {}
-    labels |= {
-        name: replace(base.labels.get(name, label), on_by_default=True, rhythm="") for name, label in taught.items()
-    }
+    labels |= {name: replace(base.labels.get(name, label), on_by_default=True) for name, label in taught.items()}
     for name, halts in _signals(recordings).items():
         if name in taught:
             labels[name] = replace(labels[name], is_signal=True, halts=halts)

@@ -2,7 +2,7 @@
 
 import hashlib
 import pickle
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
@@ -13,9 +13,10 @@ from har_ros.evaluation.scoring import Score
 from har_ros.lab.datasets import sbu
 from har_ros.lab.datasets.catalogue import DATASETS, clips_of, tracked_of
 from har_ros.lab.datasets.clip import Clip
+from har_ros.lab.datasets.files import is_present
 from har_ros.lab.datasets.tracked import TrackedClip
 from har_ros.lab.training import public
-from har_ros.models.model import Model
+from har_ros.models.model import Model, shipped_detectors
 from har_ros.output import whole_file
 from har_ros.parallel import in_parallel
 from har_ros.sources.appearance import APPEARANCE
@@ -48,6 +49,11 @@ class Bench:
     def tracked(self, dataset: str) -> list[TrackedClip]:
         return tracked_of(dataset, self.data, self.jobs)
 
+    def training_clips(self, without: Collection[str] = ()) -> list[TrackedClip]:
+        """Of the data sets that are there."""
+        names = (name for name in DATASETS if name not in without and is_present(self.data, name))
+        return [one for name in names for one in self.tracked(name)]
+
     def folds(self, dataset: str) -> list[str]:
         return self.chosen(sorted({one.clip.fold for one in self.tracked(dataset)}, key=int))
 
@@ -68,7 +74,7 @@ class Bench:
         folder = self._kept("-".join(str(part) for part in parts if part != ""))
         if not folder.exists():
             make().save(folder)
-        return Model.load(folder)
+        return replace(Model.load(folder), detectors=shipped_detectors())  # they may have been fitted since
 
     def model_without(self, dataset: str, folds: Iterable[str]) -> Model:
         """Trained on that data set alone, less those folds, and with all its labels on."""

@@ -1,4 +1,4 @@
-"""The data sets that models are trained on, with their clips read and tracked once and then cached."""
+"""The data sets that models are trained on, tracked once and then cached, and those that are only scored."""
 
 from functools import cache
 from pathlib import Path
@@ -7,11 +7,16 @@ import joblib
 
 from har_ros.cache import cache_folder
 from har_ros.lab.datasets import (
+    bandai_namco,
     cad60,
+    cmu,
     fall_videos,
+    florence,
     kard,
     kinder_gator,
+    machete,
     md4fd,
+    msrc12,
     precog,
     sbu,
     umafall,
@@ -19,8 +24,11 @@ from har_ros.lab.datasets import (
     ut_interaction,
     utd_mhad,
     utkinect,
+    webcam_waves,
+    weda_fall,
 )
 from har_ros.lab.datasets.clip import Clip
+from har_ros.lab.datasets.dataset import Dataset
 from har_ros.lab.datasets.files import fingerprint
 from har_ros.lab.datasets.tracked import TrackedClip
 from har_ros.parallel import in_parallel
@@ -36,10 +44,18 @@ DATASETS = {
         *fall_videos.DATASETS,
         md4fd.DATASET,
         umafall.DATASET,
+        weda_fall.DATASET,
+        machete.DATASET,
+        cmu.DATASET,
     )
 }
-CACHE_VERSION = 4  # raise it when a loader, perception or the tick clock changes its results
+UNTOUCHED = {one.NAME: one.DATASET for one in (florence, webcam_waves, msrc12, bandai_namco)}
+CACHE_VERSION = 5  # raise it when a loader, perception or the tick clock changes its results
 CHUNK = 40
+
+
+def dataset_of(clip: Clip) -> Dataset:
+    return (DATASETS | UNTOUCHED)[clip.dataset]
 
 
 @cache

@@ -32,6 +32,11 @@ class Dataset:
     is_timed: bool = True  # False: a clip's label says what happens in it, but not when
     has_depth: bool = True
 
+    @classmethod
+    def untouched(cls, name: str, credit: str, load: Callable[[Path], list[Clip]], classes: Classes) -> "Dataset":
+        """One that teaches nothing, and has no tuning people."""
+        return cls(name, credit, load, classes, lambda *_: iter(()), frozenset(), is_timed=False)
+
     def examples(self, tracked: TrackedClip) -> list[Example]:
         """What a clip teaches."""
         named = {name: replace(one, own_class=(self.name, name)) for name, one in self.classes.items()}

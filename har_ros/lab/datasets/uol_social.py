@@ -15,7 +15,7 @@ from har_ros.labels import ON_FOOT
 from har_ros.observations import UNKNOWN
 from har_ros.skeleton import WRISTS, unlevel
 from har_ros.sources.skeletons import PAIR, PERSON
-from har_ros.teaching.annotation import idle, shows
+from har_ros.teaching.annotation import idle, other_motion, shows
 from har_ros.teaching.example import Example
 
 NAME = "uol_social"
@@ -23,12 +23,12 @@ RATE_HZ = 30
 CLASSES = {
     "handshake": shows("handshake", also=ON_FOOT, share=0.5),
     "hug": shows("hug", also=ON_FOOT, share=0.4),
-    "help_to_walk": idle(*ON_FOOT),
-    "help_to_stand_up": idle(*ON_FOOT),
+    "help_to_walk": other_motion(*ON_FOOT),
+    "help_to_stand_up": other_motion(*ON_FOOT),
     "fight": shows("punch", "push", "kick", also=ON_FOOT, share=0.4),
     "push": shows("push", also=ON_FOOT, share=0.25),
     "conversation": idle(),
-    "call_attention": idle(*ON_FOOT),
+    "call_attention": idle(UNKNOWN, *ON_FOOT),
 }
 # What each of the two does on their own.
 ALONE = {
@@ -38,6 +38,8 @@ ALONE = {
     "call_attention": idle("walk", "wave", "raise_hand", "beckon"),
 }
 CALLING = shows("wave", "raise_hand", also=("walk", "beckon"), share=0.3)
+# In these, most of a person's joints repeat one value for half of the time or more.
+FROZEN = ("a02_s06", "a03_s04_t02", "a03_s07_t03", "a04_s02_t03", "a05_s10", "a06_s05", "a06_s06")
 
 
 def load(data: Path) -> list[Clip]:
@@ -56,7 +58,7 @@ def load(data: Path) -> list[Clip]:
 
 def annotate(tracked: TrackedClip, classes: Classes) -> Iterator[Example]:
     name, pair = tracked.clip.label, tracked.main(2)
-    if pair is None:
+    if pair is None or tracked.clip.name in FROZEN:
         return
     poses = pair.sequence
     examples = [Example.throughout(PAIR, poses, classes[name])]

@@ -20,11 +20,6 @@ from har_ros.sources.appearance import APPEARANCE
 from har_ros.teaching.config import DEFAULT_METHOD, TrainingConfig
 from har_ros.teaching.example import Example
 
-# Fitted on the tuning people of left-out labs; `har benchmark strangers --tuning` prints the current fit.
-CALIBRATION = (0.7, 0.0)
-# Few labs teach these, so strangers' get too little belief.
-ODDS = {"offer": 4.0, "phone": 3.0, "point": 2.0, "stop": 2.0}
-
 
 def examples_of(clips: Iterable[TrackedClip]) -> list[Example]:
     return [example for tracked in clips for example in DATASETS[tracked.clip.dataset].examples(tracked)]
@@ -67,8 +62,6 @@ def build(
             for one in simulated(placement, examples, np.random.default_rng(config.seed))
         ]
     model = train(examples, config, sources, jobs, talk)
-    if is_shipped_recipe:
-        model.calibration, model.odds = CALIBRATION, ODDS
     model.attachments[MOTIONS] = pack_arrays(class_averages([one for one in clips if one.clip.label in model.labels]))
     for name, dataset in DATASETS.items():
         if folds := sorted({int(tracked.clip.fold) for tracked in clips if tracked.clip.dataset == name}):

@@ -14,6 +14,7 @@ ARMS, LEGS = ELBOWS + WRISTS, KNEES + ANKLES
 OUT_OF_VIEW = (LEGS, LEGS, LEGS + HIPS, ANKLES)  # what a camera that is too near cuts off
 CLOSE_UP_SHARES = (0.2, 0.4)  # with depth, and without
 HIGH_CAMERA_SHARE = 0.3
+SCORED_SHARE = 0.3  # of the samples with depth
 # Row j of TO_BONES gives the bone that ends in joint j. The head, shoulders and hips hang from the neck.
 TO_BONES = np.eye(13, dtype=np.float32)
 TO_BONES[ARMS + LEGS, [1, 2, 3, 4, 7, 8, 9, 10]] = -1
@@ -45,7 +46,10 @@ def augment_view(
         points = points_of(batch)
         points[tilted] = _rotated(points[tilted], tilts)
     _add_noise(batch, rng)
-    batch["scores"] *= ~np.isnan(batch["joints"][..., 0])
+    _add_scores(batch, flattened | (measured & (rng.random(count) < SCORED_SHARE)), rng)
+    for field in ("scores", "depths"):
+        batch[field] *= ~np.isnan(batch["joints"][..., 0])
+    batch["scores"] *= 1 - batch["hidden"][..., None]
     return batch, legless
 
 
@@ -117,6 +121,7 @@ def _film_without_depth(batch: Array, rng: Rng) -> Array:
         other_side = joints[..., [MIRRORED[joint] for joint in limb], :]
         joints[..., limb, :] = np.where(swapped[..., None, None], other_side, joints[..., limb, :])
     batch["joints"], batch["camera"], batch["no_depth"] = joints, 0, 1
+    batch["depths"] = _guessed(optical[..., 2] - neck(optical)[..., 2:], rng)
     if people == 2:  # and it loses one of two who overlap
         across_m = np.abs(np.diff(neck(rays)[..., 0], axis=2))[..., 0] * guess_m.min(axis=2)
         lost = (across_m < 0.3) & (wander(rng, ticks, (count,), 0.4).T > -0.3) & (rng.random((count, 1)) < 0.6)
@@ -124,6 +129,27 @@ def _film_without_depth(batch: Array, rng: Rng) -> Array:
         batch[:, :, 0] = batch[np.arange(count)[:, None], last_seen, 0]
         batch["hidden"][:, :, 0] = lost
     return batch
+
+
+def _guessed(depths_m: Array, rng: Rng) -> Array:
+    """(N, T, people, 13) depths as the lifter gives them: too shallow, unsteady, and now and then reversed."""
+    count, ticks, people = depths_m.shape[:3]
+    gains = rng.uniform(0.4, 1.1, (count, 1, people, 1)) + 0.3 * wander(rng, ticks, (count, people, 13), 1.5).swapaxes(
+        0, 1
+    )
+    errors_m = rng.uniform(0.03, 0.12, (count, 1, 1, 1)) * wander(rng, ticks, (count, people, 13), 0.6).swapaxes(0, 1)
+    return np.nan_to_num(depths_m * gains + errors_m)
+
+
+def _add_scores(batch: Array, is_scored: Array, rng: Rng) -> None:
+    """A body tracker gives none. A pose network does, and is further off where they are low."""
+    poses = batch[is_scored]
+    count, ticks, people = poses.shape
+    changes = 0.15 * wander(rng, ticks, (count, people, 13), 0.8).swapaxes(0, 1)
+    poses["scores"] = (rng.uniform(0.35, 0.85, (count, 1, people, 1)) + changes).clip(0.15, 0.95)
+    doubts = np.maximum(0.45 - poses["scores"], 0)[..., None]
+    poses["joints"] += 0.15 * doubts * wander(rng, ticks, (count, people, 13, 3), 0.2).swapaxes(0, 1)
+    batch[is_scored] = poses
 
 
 def _add_noise(batch: Array, rng: Rng) -> None:

@@ -51,6 +51,12 @@ class Batch:
             targets[segment.sample, ticks] = segment.labels
         return targets
 
+    def targets_by_tier(self, chosen: list[Array], tiers: Array) -> Array:
+        """(N, T, tiers, labels). A label that must show says nothing of the other tiers, where idle stays right."""
+        targets = self.targets(chosen)[:, :, None] & tiers
+        is_free = ~targets.any(axis=-1, keepdims=True)
+        return np.where(is_free, (self.allowed[:, :, None] & tiers) | (np.arange(tiers.shape[1]) == 0), targets)
+
 
 def annotate(
     sequences: Array, frame_labels: list[Array], labels: tuple[str, ...], speeds: Array, lifted: Array

@@ -44,7 +44,7 @@ class SkeletonStitcher(Stitcher):
     def _can_go_on(self, last: Poses) -> bool:
         return not last["no_depth"].any()
 
-    def _is_held(self, reading: Poses) -> bool:
+    def is_held(self, reading: Poses) -> bool:
         """Any pose of a pair, or a lifted hand."""
         return len(reading) == 2 or bool((reading["joints"][0, WRISTS, 2] > neck(reading)[0, 2] - 0.38).any())
 
@@ -61,8 +61,6 @@ class PersonSet(TrainingSet):
         self._composed_share = ONE_LAB_COMPOSED_SHARE if is_one_lab else self.composed_share
         self._people = self.people_type(examples, self.classes, self.rng)
         self._composer: PeopleComposer | PairComposer = self._people
-        # A long recording of something held is as still as a frozen pose.
-        self._lasting = {one.label for one in self.examples if not one.is_whole} & self._stitcher.held
 
     def batch(self, size: int) -> Batch:
         samples = [self._stitcher.sample(self._draw) for _ in range(size)]
@@ -98,23 +96,23 @@ class PersonSet(TrainingSet):
         return self._people.on_another_body(example) if self.rng.random() < GRAFTED_SHARE else example
 
     def _frozen(self) -> Example:
-        """Whatever their pose, people who do not move are doing nothing."""
+        """People who do not move are doing nothing, unless their pose may be one that is held."""
         example = self.examples[self.rng.integers(len(self.examples))]
         tick = 0 if self._is_head else int(self.rng.integers(len(example.sequence)))  # a user's class may be a pose
         poses = np.repeat(example.sequence[[tick]], 30, axis=0)
-        return _at_origin(Example.throughout(self.source, poses, idle(*self._lasting)))
+        held = self._stitcher.held if self._stitcher.is_held(poses[0]) else ()
+        return _at_origin(Example.throughout(self.source, poses, idle(*held)))
 
 
 class PairSet(PersonSet):
     """Single people also make pairs."""
 
-    negative_shares, composed_share, least_ticks = (0.45, 0.0), 0.45, 9000
+    negative_shares, composed_share, least_ticks = (0.38, 0.08), 0.45, 9000
     pairs_type: ClassVar[type[PairComposer]] = PairComposer
 
     def __init__(self, source: str, examples: list[Example], config: TrainingConfig, is_head: bool = False) -> None:
         super().__init__(source, examples, config, is_head)
         self._composer = self.pairs_type(self._people, self.classes, self.rng)
-        self._lasting = self._stitcher.held  # a handshake or a hug may be as still as a frozen pose
         self._needs_legs = np.isin(self.labels, [name for name, label in self.classes.items() if label.needs == "legs"])
 
     def _shows_above_legs(self, batch: Batch, segment: Segment) -> bool:

@@ -16,7 +16,6 @@ from har_ros.teaching.synthesis.motions import Rng
 
 SAMPLE_TICKS = 80
 ENTERED_SHARE = 0.2  # of samples, in which people come into view in the middle of an activity
-HELD_TICKS = 25
 NOTHING = idle()
 
 
@@ -67,8 +66,8 @@ class Stitcher(ABC):
         shares = ((np.arange(ticks) + 1) / (ticks + 1)).reshape(-1, *[1] * start.ndim)
         frame_labels = np.full(ticks, NOTHING, object)
         if after:  # a clip that ends in an embrace is followed by that same pose, which may well still be one
-            may_last = after.label in self.held and (not after.is_whole or self._is_held(start))
-            frame_labels[: HELD_TICKS if may_last else MARGIN_TICKS] = after.frame_labels[-1].loosened()
+            may_last = after.label in self.held and (not after.is_whole or self.is_held(start))
+            frame_labels[: ticks if may_last else MARGIN_TICKS] = after.frame_labels[-1].loosened()
         return blend(start[None], end[None], shares), frame_labels
 
     @abstractmethod
@@ -81,6 +80,6 @@ class Stitcher(ABC):
     def _at_rest(self, reading: Array) -> Array:
         return reading
 
-    def _is_held(self, reading: Array) -> bool:
+    def is_held(self, reading: Array) -> bool:
         """Whether this may be a class's own pose, if it does not change."""
         return False

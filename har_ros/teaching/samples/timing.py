@@ -9,6 +9,8 @@ from har_ros.skeleton import Array, length
 from har_ros.teaching.example import Example
 from har_ros.teaching.synthesis.motions import Rng, wander
 
+HELD_TICKS = (8, 150)  # some outlast what a network remembers of the arm going up
+
 
 def retimed(
     example: Example,
@@ -37,7 +39,7 @@ def retimed(
         return ticks, speed
     if duration == "held":
         moment = peak_of(middle)
-        pause = moment + rng.uniform(0, 0.7) * wander(rng, int(rng.integers(5, 30)), (), 0.6)
+        pause = moment + rng.uniform(0, 0.7) * wander(rng, int(np.exp(rng.uniform(*np.log(HELD_TICKS)))), (), 0.6)
         return np.concatenate([ticks[ticks < moment], pause.clip(0, last), ticks[ticks >= moment]]), speed
     # Go back to the most similar earlier moment, as often as wanted.
     state = np.nan_to_num(states.reshape(len(states), -1))

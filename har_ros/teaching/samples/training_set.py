@@ -1,17 +1,15 @@
 """Draw untrimmed training samples for one source of evidence, as training runs."""
 
 from abc import ABC, abstractmethod
-from collections import defaultdict
-from dataclasses import replace
 from typing import ClassVar
 
 import numpy as np
 
-from har_ros.features.sequences import TICK_S
-from har_ros.labels import Label, label_of
+from har_ros.labels import Label, Tier, label_of
 from har_ros.observations import IDLE, UNKNOWN
 from har_ros.skeleton import Array
 from har_ros.sources.catalogue import SEQUENCE_SOURCES, source_of
+from har_ros.sources.tiers import tier_masks
 from har_ros.teaching.config import TrainingConfig
 from har_ros.teaching.example import Example
 from har_ros.teaching.samples.batch import Batch, annotate
@@ -36,6 +34,7 @@ class TrainingSet(ABC):
         self.classes = classes_of(self.examples)
         shares = HEAD_NEGATIVE_SHARES if is_head else self.negative_shares
         self.labels = [IDLE, *[UNKNOWN] * bool(shares[1]), *self.classes]
+        self.tiers = tier_masks([self._tier_of(name) for name in self.labels])
         self.sampler = Sampler(self.examples, self.classes, shares, self.rng)
         self._stitcher = self.stitcher_type(self.classes, self.rng)
 
@@ -55,22 +54,15 @@ class TrainingSet(ABC):
         """`sequences` are as yet free of noise."""
         return annotate(sequences, frame_labels, tuple(self.labels), *self._activity(sequences))
 
+    def _tier_of(self, label: str) -> Tier:
+        return self.classes.get(label, Label(self.evidence.kind)).tier
+
     @abstractmethod
     def _activity(self, sequences: Array) -> tuple[Array, Array]:
         """(N, T): how fast something moves, and whether a pose is held that may mean something."""
 
 
 def classes_of(examples: list[Example]) -> dict[str, Label]:
-    """Those that some example surely shows, each with its typical length."""
-    found: dict[str, list[Example]] = defaultdict(list)
-    for example in examples:
-        if len(example.annotation.labels) == 1 and example.label not in (IDLE, UNKNOWN):
-            found[example.label].append(example)
-    classes = {}
-    for name, own in sorted(found.items()):
-        ticks = [len(one.trimmed()) * min(one.annotation.share + 0.1, 1) for one in own if one.is_whole] or [20]
-        classes[name] = replace(
-            label_of(name, source_of(own[0].source).kind),
-            typical_s=round(float(np.median(ticks)) * TICK_S, 2),
-        )
-    return classes
+    """Those that some example surely shows."""
+    sure = (one for one in examples if len(one.annotation.labels) == 1 and one.label not in (IDLE, UNKNOWN))
+    return dict(sorted({one.label: label_of(one.label, source_of(one.source).kind) for one in sure}.items()))

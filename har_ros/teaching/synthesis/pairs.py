@@ -11,7 +11,7 @@ from har_ros.labels import LABELS, ON_FOOT, Label
 from har_ros.observations import IDLE
 from har_ros.skeleton import WRISTS, Array, length
 from har_ros.sources.skeletons import PAIR, PERSON
-from har_ros.teaching.annotation import idle
+from har_ros.teaching.annotation import idle, other_motion
 from har_ros.teaching.example import Example
 from har_ros.teaching.synthesis import motions
 from har_ros.teaching.synthesis.gestures import TALKING, flail, gesture
@@ -36,9 +36,9 @@ class PairComposer:
         return self._peaceful(self._rng.random())
 
     def _peaceful(self, chance: float) -> Example:
-        if chance < 0.34:
-            return self._touching()
-        return self._talking() if chance < 0.54 else self._busy() if chance < 0.78 else self._passing()
+        if chance < 0.26:
+            return self._touching() if chance < 0.2 else self._side_by_side()
+        return self._talking() if chance < 0.5 else self._busy() if chance < 0.78 else self._passing()
 
     def _pick(self, groups: list[list[Example]]) -> Example:
         group = groups[self._rng.integers(len(groups))]
@@ -56,7 +56,15 @@ class PairComposer:
         wrist = toucher["joints"][:, 0, WRISTS[side]]
         spot = neck(other)[:, 0] + rng.uniform((-0.25, -0.25, -0.3), (0.05, 0.25, 0.12))
         motions.reach(toucher, side, wrist + share * (spot - wrist) + 0.15 * np.sin(np.pi * share) * (0, 0, 1))
-        return self._idle(toucher, other)
+        return Example.throughout(PAIR, self._together(toucher, other), other_motion(*ON_FOOT))
+
+    def _side_by_side(self) -> Example:
+        """Both face one way, and one gestures. Without depth, their hands seem to meet."""
+        rng = self._rng
+        first = self._pick(self._gestures).sequence if self._gestures else flail(self._people.pose(), rng)
+        beside_m = rng.uniform(0.5, 1.2) * rng.choice([-1, 1])
+        second = placed(self._people.bystander(len(first)), (rng.normal(0, 0.15), beside_m, 0), rng.normal(0, 0.2))
+        return self._idle(placed(first), second)
 
     def _talking(self) -> Example:
         """One talks with their hands, on a real idling body, while the other listens or folds their arms."""

@@ -10,7 +10,7 @@ from har_ros.features.sequences import TICK_HZ
 from har_ros.observations import IDLE, UNKNOWN
 from har_ros.skeleton import ANKLES, ELBOWS, HIPS, KNEES, MIRRORED, SHOULDERS, WRISTS, Array, centre, length
 from har_ros.sources.skeletons import PERSON
-from har_ros.teaching.annotation import idle
+from har_ros.teaching.annotation import idle, shows
 from har_ros.teaching.example import Example
 from har_ros.teaching.synthesis import motions
 from har_ros.teaching.synthesis.gestures import HANDLING, gesture
@@ -69,6 +69,8 @@ class PeopleComposer:
             speed_m_s = rng.uniform(0.4, 1.2)
             host = motions.stroll(self.pose(), speed_m_s * len(poses) / TICK_HZ, speed_m_s, rng, 0.3)[4:]
             walking = {one: replace(one, also=(*one.also, "walk")) for one in set(example.frame_labels)}
+            if rng.random() < 0.4:  # an annotation insists on one label, so these insist on the walk
+                walking = dict.fromkeys(walking, shows("walk", also=example.annotation.loosened().also))
             frame_labels = np.array([walking[one] for one in example.frame_labels])
             example = replace(example, frame_labels=frame_labels, annotation=frame_labels[len(poses) // 2])
         else:

@@ -1,46 +1,80 @@
 """`har benchmark strangers`: the figures."""
 
-from collections import Counter
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 
 import numpy as np
-from scipy.special import logit
-from sklearn.linear_model import LogisticRegression
 
 from har_ros.evaluation.scoring import Score, overlap
 from har_ros.lab.benchmarks.bench import Bench, Figures, share
-from har_ros.lab.benchmarks.strangers.protocol import LABS, OFFER, ONE_LAB_LABELS, RUNS, Outcome, outcomes_of
-from har_ros.lab.benchmarks.strangers.scoring import is_excused, labels_of, meaning, score_outcome
+from har_ros.lab.benchmarks.strangers import untouched
+from har_ros.lab.benchmarks.strangers.held import is_held_gesture, is_one_event_when_held
+from har_ros.lab.benchmarks.strangers.protocol import (
+    LABS,
+    LONG,
+    OFFER,
+    ONE_LAB_LABELS,
+    RUNS,
+    Outcome,
+    model_of,
+    outcomes_of,
+    tested_clips,
+)
+from har_ros.lab.benchmarks.strangers.scoring import (
+    false_events,
+    false_rate,
+    is_excused,
+    labels_of,
+    meaning,
+    score_outcome,
+)
 from har_ros.lab.datasets import cad60, kinder_gator, uol_social
-from har_ros.lab.datasets.catalogue import DATASETS
-from har_ros.lab.training.public import CALIBRATION
+from har_ros.lab.datasets.catalogue import DATASETS, UNTOUCHED
+from har_ros.lab.datasets.clip import Clip
+from har_ros.lab.datasets.files import is_present
 from har_ros.labels import FIGHTS, LABELS
-from har_ros.observations import IDLE, KINDS, UNKNOWN, Event
+from har_ros.observations import IDLE, KINDS, UNKNOWN, Event, Kind
 from har_ros.teaching.annotation import ANY
 
-LONG = (uol_social.NAME, cad60.NAME)  # minutes of one thing, so they have measures of their own
-EVERYDAY_LABELS = ("walk", "sit_down", "stand_up", "bend", "drink", "phone")  # these really occur there
 PEACEFUL = ("handshake", "hug", "help_to_walk", "help_to_stand_up", "conversation")
+UNTOUCHED_RUN = "untouched"
 
 
 def strangers(bench: Bench) -> Figures:
-    for name in DATASETS:
-        bench.tracked(name)
-    return figures_of(bench.each(outcomes_of, bench.chosen(RUNS)), bench.tuning)
+    figures: Figures = {}
+    runs = bench.chosen([UNTOUCHED_RUN] * (not bench.tuning) + list(RUNS))
+    if UNTOUCHED_RUN in runs:
+        present = [name for name in UNTOUCHED if is_present(bench.data, name)]
+        figures[UNTOUCHED_RUN] = untouched.figures_of(bench.each(untouched.outcomes_of, present))
+    if runs := [run for run in runs if run in RUNS]:
+        bench.training_clips()
+        figures |= figures_of(bench.each(outcomes_of, runs))
+        held = bench.each(_held, [run for run in runs if run not in LABS])
+        figures["held_gestures_that_are_one_event"] = share([one for own in held.values() for one in own])
+    if absent := [name for name in (*DATASETS, *UNTOUCHED) if not is_present(bench.data, name)]:
+        figures["data_sets_that_were_missing"] = ", ".join(absent)
+    return figures
 
 
-def figures_of(runs: dict[str, list[Outcome]], tuning: bool = False) -> Figures:
+def _held(bench: Bench, run: str) -> list[bool]:
+    model = model_of(bench, run)
+    return [is_one_event_when_held(clip, model) for clip in tested_clips(bench, run) if is_held_gesture(clip)]
+
+
+def figures_of(runs: dict[str, list[Outcome]]) -> Figures:
     labs = [one for run, own in runs.items() if run in LABS for one in own]
     people = [one for run, own in runs.items() if run not in LABS for one in own]
     score = Score.total(score_outcome(one) for one in labs if one.clip.dataset not in LONG)
     summary = score.summary()
     classes = {name: one for name, one in summary["classes"].items() if one["right"] + one["missed"]}
     by_kind = {kind: {name: one for name, one in classes.items() if LABELS[name].kind == kind} for kind in KINDS}
+    strict = replace(score, false=[event for one in labs for event in false_events(one)])
     on_people = Score.total(map(score_outcome, people)).summary()["classes"]
     return {
         **{f"mean_f1_of_{kind}s": _mean(one["f1"] for one in own.values()) for kind, own in by_kind.items()},
+        **{f"f1_of_{kind}s_with_every_false_event": strict.among(_labels_of(kind)).f1 for kind in KINDS},
         "left_out_labs": classes,
-        "false_events_of_other_labels": dict(Counter(one.label for one in score.false if one.label not in classes)),
+        "every_false_event": false_rate(labs)["labels"],
         "left_out_people": {name: on_people[name] for name in ONE_LAB_LABELS if name in on_people},
         "waves_found": _waves(labs),
         "point_stop_or_wave_taken_for_offer": share(
@@ -48,13 +82,13 @@ def figures_of(runs: dict[str, list[Outcome]], tuning: bool = False) -> Figures:
         ),
         "untaught_motions_given_a_default_label": _untaught(labs),
         **_social([one for one in labs if one.clip.dataset == uol_social.NAME]),
-        "everyday_life": _everyday(labs),
-        "calibration_error": summary["calibration_error"],
+        "false_events_in_everyday_life": false_rate([one for one in labs if _is_everyday(one.clip)]),
+        "false_events_among_greetings": false_rate([one for one in labs if _is_greeting(one.clip)]),
+        "calibration_error": strict.summary()["calibration_error"],
         "withdrawn_for_each_true_event": len(score.withdrawn) / max(len(score.hits), 1),
         "first_published_at": Score.total(
             score_outcome(one) for one in labs if DATASETS[one.clip.dataset].is_timed
         ).summary()["delay_share"],
-        **({"calibration_that_fits": _calibration(score)} if tuning else {}),
     }
 
 
@@ -98,7 +132,7 @@ def _social(outcomes: list[Outcome]) -> Figures:
         "uol_fights_and_pushes_found": mostly(("fight", "push"), is_fight),
         "uol_handshakes_found": mostly(("handshake",), lambda event: event.label == "handshake"),
         "uol_hugs_found": mostly(("hug",), lambda event: event.label == "hug"),
-        "uol_fights_among_peaceful_people": _false_events(peaceful, is_fight),
+        "uol_fights_among_peaceful_people": sum(is_fight(event) for one in peaceful for event in one.events),
     }
 
 
@@ -106,33 +140,17 @@ def _is_contact(event: Event) -> bool:
     return event.phase == "ended" and event.label in LABELS and LABELS[event.label].silences_actions
 
 
-def _everyday(outcomes: list[Outcome]) -> Figures:
-    at_home = [
-        one for one in outcomes if one.clip.dataset == cad60.NAME and ANY not in cad60.CLASSES[one.clip.label].also
-    ]
-    ordinary = at_home + [one for one in outcomes if one.clip.label == "conversation"]
-    unknown = sum(event.label == UNKNOWN for one in ordinary for event in one.events)
-    return _false_events(ordinary, lambda event: event.label not in (*EVERYDAY_LABELS, UNKNOWN)) | {UNKNOWN: unknown}
+def _is_everyday(clip: Clip) -> bool:
+    return clip.label == "conversation" or (clip.dataset == cad60.NAME and ANY not in cad60.CLASSES[clip.label].also)
 
 
-def _false_events(outcomes: list[Outcome], is_false: Callable[[Event], bool]) -> Figures:
-    """Withdrawn ones included."""
-    labels = Counter(event.label for one in outcomes for event in one.events if is_false(event))
-    return {
-        "events": labels.total(),
-        "minutes": sum(one.clip.duration_s for one in outcomes) / 60,
-        "labels": dict(labels),
-    }
+def _is_greeting(clip: Clip) -> bool:
+    """Or helping someone."""
+    return clip.dataset == uol_social.NAME and clip.label in PEACEFUL and not _is_everyday(clip)
 
 
-def _calibration(score: Score) -> Figures:
-    """The slope and offset for `CALIBRATION`, which these events' confidences have already been through."""
-    confidences = [event.confidence for event in (*(event for _, event in score.hits), *score.false)]
-    if not score.hits or not score.false:
-        return {}
-    raw = (logit(np.array(confidences)) - CALIBRATION[1]) / CALIBRATION[0]
-    fit = LogisticRegression(C=100).fit(raw[:, None], np.arange(len(raw)) < len(score.hits))
-    return {"slope": float(fit.coef_[0, 0]), "offset": float(fit.intercept_[0])}
+def _labels_of(kind: Kind) -> list[str]:
+    return [name for name, label in LABELS.items() if label.kind == kind]
 
 
 def _mean(values: Iterable[float]) -> float | None:

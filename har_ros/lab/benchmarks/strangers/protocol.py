@@ -9,7 +9,19 @@ from har_ros.features.geometry import GROUND, in_axes, neck, unit
 from har_ros.features.sequences import TICK_S
 from har_ros.lab.benchmarks.bench import Bench
 from har_ros.lab.benchmarks.streams import Staging, Stream, stream_of
-from har_ros.lab.datasets import cad60, kard, kinder_gator, precog, sbu, uol_social, ut_interaction, utd_mhad, utkinect
+from har_ros.lab.datasets import (
+    bandai_namco,
+    cad60,
+    florence,
+    kard,
+    kinder_gator,
+    precog,
+    sbu,
+    uol_social,
+    ut_interaction,
+    utd_mhad,
+    utkinect,
+)
 from har_ros.lab.datasets.catalogue import DATASETS
 from har_ros.lab.datasets.clip import Clip, frames_of
 from har_ros.lab.training import public
@@ -33,7 +45,9 @@ PEOPLE = {
     "people-2": {kinder_gator.NAME: {"888", "734", "970", "337", "106", "474", "644"}, sbu.NAME: {"s04", "s06"}},
 }
 RUNS = (*LABS, *PEOPLE)
-TRIMMED = (sbu.NAME, utd_mhad.NAME, kard.NAME)  # these are given a rest before and after; the others play as they are
+# These are given a rest before and after. The others play as they are.
+TRIMMED = (sbu.NAME, utd_mhad.NAME, kard.NAME, florence.NAME, bandai_namco.NAME)
+LONG = (uol_social.NAME, cad60.NAME)  # minutes of one thing, in which only the false events are counted
 OFFER = "offer"
 
 
@@ -42,6 +56,10 @@ class Outcome:
     clip: Clip  # without its frames, and with its spans on the events' clock
     events: list[Event]  # ended and withdrawn
     known: frozenset[str]  # the model's labels
+
+    @classmethod
+    def of(cls, clip: Clip, stream: Stream, events: list[Event], model: Model) -> "Outcome":
+        return cls(replace(clip, frames=[], appearances=(), spans=stream.truth), events, frozenset(model.labels))
 
 
 def is_left_out(run: str, clip: Clip) -> bool:
@@ -58,7 +76,7 @@ def model_of(bench: Bench, run: str) -> Model:
     """As `har train --data` would make it, less the experts for which the left-out clips have no input."""
 
     def make() -> Model:
-        clips = [one for name in DATASETS for one in bench.tracked(name) if not is_left_out(run, one.clip)]
+        clips = [one for one in bench.training_clips() if not is_left_out(run, one.clip)]
         return public.build(clips, bench.config, SKELETON_SOURCES)
 
     return bench.model(f"strangers-{run}", make)
@@ -71,8 +89,7 @@ def outcomes_of(bench: Bench, run: str) -> list[Outcome]:
 
 def play(clip: Clip, model: Model) -> Outcome:
     stream = stream_for(clip)
-    described = replace(clip, frames=[], appearances=(), spans=stream.truth)
-    return Outcome(described, events_in(stream.inputs, model), frozenset(model.labels))
+    return Outcome.of(clip, stream, events_in(stream.inputs, model), model)
 
 
 def tested_clips(bench: Bench, run: str) -> Iterator[Clip]:

@@ -1,23 +1,26 @@
 """Score the events of one clip against what its data set's classes mean in our labels."""
 
+from collections import Counter
 from dataclasses import replace
 
 from har_ros.evaluation.scoring import Score, overlap, score_events
-from har_ros.lab.benchmarks.strangers.protocol import OFFER, Outcome
-from har_ros.lab.datasets import utkinect
-from har_ros.lab.datasets.catalogue import DATASETS
+from har_ros.lab.benchmarks.bench import Figures
+from har_ros.lab.benchmarks.strangers.protocol import LONG, OFFER, Outcome
+from har_ros.lab.datasets import uol_social, utkinect
+from har_ros.lab.datasets.catalogue import dataset_of
 from har_ros.lab.datasets.clip import Clip
 from har_ros.labels import LABELS
-from har_ros.observations import Event
+from har_ros.observations import UNKNOWN, Event
 from har_ros.recordings.labels import Span
-from har_ros.teaching.annotation import Annotation, shows
+from har_ros.teaching.annotation import ANY, Annotation, shows
 
 DEFAULT_LABELS = frozenset(name for name, label in LABELS.items() if label.on_by_default)
+MOVEMENTS = ("walk", "sit_down", "stand_up", "bend")  # people do these unasked, and no data set marks them all
 
 
 def score_outcome(outcome: Outcome) -> Score:
     """Of the kind that the clip is labelled with. Where the model lacks the right label, every event is false."""
-    clip, is_timed = outcome.clip, DATASETS[outcome.clip.dataset].is_timed
+    clip, is_timed = outcome.clip, dataset_of(outcome.clip).is_timed
     taught = [
         (span, one.labels)
         for span in clip.spans
@@ -32,8 +35,27 @@ def score_outcome(outcome: Outcome) -> Score:
     return score_events(events, truth, clip.duration_s)
 
 
+def false_events(outcome: Outcome) -> list[Event]:
+    """Every one: also the withdrawn, those of the other kind, and those in long recordings."""
+    clip = outcome.clip
+    annotation = meaning(clip, clip.spans[0])
+    real = {UNKNOWN, *MOVEMENTS, *annotation.labels, *annotation.also}
+    if clip.dataset in LONG:
+        real |= {*uol_social.ALONE.get(clip.label, annotation).also}
+        return [] if ANY in real else [event for event in outcome.events if event.label not in real]
+    score = score_outcome(outcome)
+    others = [event for event in outcome.events if event.kind != clip.spans[0].kind and event.label not in real]
+    return score.false + score.withdrawn + others
+
+
+def false_rate(outcomes: list[Outcome]) -> Figures:
+    labels = Counter(event.label for one in outcomes for event in false_events(one))
+    minutes = sum(one.clip.duration_s for one in outcomes) / 60
+    return {"events": labels.total(), "minutes": minutes, "labels": dict(labels.most_common())}
+
+
 def meaning(clip: Clip, span: Span) -> Annotation:
-    return shows(OFFER, also=("walk",)) if span.label == OFFER else DATASETS[clip.dataset].classes[span.label]
+    return shows(OFFER, also=("walk",)) if span.label == OFFER else dataset_of(clip).classes[span.label]
 
 
 def labels_of(outcome: Outcome) -> set[str]:

@@ -22,13 +22,14 @@ from har_ros.lab.training.methods.parts.fitting import (
 from har_ros.lab.training.methods.parts.temporal import TemporalNetwork
 from har_ros.lab.training.methods.parts.trees import fit_trees, prior_of, sample_ticks
 from har_ros.labels import is_named
-from har_ros.models.experts import ARRAYS, NETWORK, RECEPTIVE_FIELD_TICKS, TREES, EmbeddingExpert, Expert
+from har_ros.models.experts import ARRAYS, NETWORK, TREES, EmbeddingExpert, Expert
 from har_ros.models.runtime import pack_arrays
 from har_ros.settings import PLACEMENTS
 from har_ros.skeleton import Array
 from har_ros.sources.appearance import IMAGE_SOURCES
 from har_ros.sources.catalogue import SEQUENCE_SOURCES, SOURCES
 from har_ros.sources.skeletons import PAIR, PERSON, SKELETON_SOURCES
+from har_ros.sources.tiers import marginals_of
 from har_ros.sources.wearables import part_of
 from har_ros.teaching.example import Example
 from har_ros.teaching.samples.batch import Batch
@@ -93,8 +94,13 @@ class Learner:
 
     def loss(self, data: TrainingSet, batch: Batch, features: Array) -> Tensor:
         embeddings, logits = self._run(data.source, features)
-        chosen = batch.choose(to_array(logits.softmax(-1)))
-        loss = any_of_loss(logits, batch.targets(chosen), SMOOTHING)
+        chosen = batch.choose(_probabilities(data, logits))
+        targets = batch.targets_by_tier(chosen, data.tiers)
+        losses = [
+            any_of_loss(logits[..., own], targets[:, :, n, own], SMOOTHING)
+            for n, own in enumerate(map(np.flatnonzero, data.tiers))
+        ]
+        loss = torch.stack(losses).sum()
         side = [
             (segment.sample, tick, number)
             for segment, ticks in zip(batch.segments, chosen, strict=True)
@@ -120,7 +126,7 @@ class Learner:
             allowed = data.annotated(sequences, [one.frame_labels for one in own]).allowed
             with torch.no_grad():
                 _, logits = self._run(data.source, _features(data.source, sequences))
-            wrong = to_array(logits.softmax(-1)) * (~allowed & is_named(data.labels))
+            wrong = _probabilities(data, logits) * (~allowed & is_named(data.labels))
             found |= {own[index] for index in np.flatnonzero((wrong.max(axis=2) > 0.5).sum(axis=1) > 1)}
         self.network.train()
         return found
@@ -151,10 +157,9 @@ class Learner:
 
     def expert(self, data: TrainingSet, trees: bytes, prior: Array) -> Expert:
         readout = {name: to_array(one) for name, one in self.network.readouts[data.source].named_parameters()}
-        network = export(
-            self.network.for_robot(data.source), self._features[data.source][:, :RECEPTIVE_FIELD_TICKS], halved=True
-        )
-        files = {NETWORK: network, ARRAYS: pack_arrays(readout), TREES: trees}
+        step = self.network.for_robot(data.source)
+        network = export(step, np.zeros((1, sum(step.sizes))), halved=True)
+        files = {NETWORK: network, ARRAYS: pack_arrays(readout | {"tiers": data.tiers.argmax(axis=0)}), TREES: trees}
         return EmbeddingExpert(data.source, data.labels, prior, files)
 
     def _annotated(self, data: TrainingSet, samples: int) -> Iterator[tuple[Array, Array, Array]]:
@@ -163,7 +168,7 @@ class Learner:
             batch = data.batch(BATCH)
             with torch.no_grad():
                 embeddings, logits = self._run(data.source, features := _features(data.source, batch.sequences))
-            yield features, to_array(embeddings), batch.targets(batch.choose(to_array(logits.softmax(-1))))
+            yield features, to_array(embeddings), batch.targets(batch.choose(_probabilities(data, logits)))
 
     def _run(self, source: str, features: Array) -> tuple[Tensor, Tensor]:
         """Embeddings and logits. A pair's embedding is the mean of both orders, as on the robot."""
@@ -171,6 +176,11 @@ class Learner:
             embeddings = self.network(source, tensor(features))
         embeddings = embeddings.float().unflatten(0, (SOURCES[source].orders, -1)).mean(0)
         return embeddings, self.network.readouts[source](embeddings)
+
+
+def _probabilities(data: TrainingSet, logits: Tensor) -> Array:
+    """A softmax for each tier. They share the logit of idle."""
+    return marginals_of(to_array((logits[..., None, :] - 1e4 * tensor(~data.tiers)).softmax(-1)))
 
 
 def _with_features(data: TrainingSet, size: int, step: int) -> tuple[Batch, Array]:

@@ -8,15 +8,13 @@ import numpy as np
 from har_ros.features.geometry import GROUND, neck, placed, unit
 from har_ros.features.sequences import TICK_S
 from har_ros.labels import LABELS, LIMBS, ON_FOOT, Label
-from har_ros.observations import IDLE
+from har_ros.observations import IDLE, UNKNOWN
 from har_ros.skeleton import MIRRORED, WRISTS, length
 from har_ros.sources.skeletons import PAIR
 from har_ros.teaching.annotation import idle, shows
 from har_ros.teaching.example import Example, frame_labels_of
 from har_ros.teaching.synthesis import motions
 from har_ros.teaching.synthesis.motions import Rng
-
-# From the striking limb to the other's neck. Acted blows stop short, and people keep well clear of real ones.
 from har_ros.teaching.synthesis.pairs import PairComposer, apart_m_of
 from har_ros.teaching.synthesis.people import PeopleComposer
 
@@ -39,17 +37,19 @@ class InteractionComposer(PairComposer):
         self._strikes = {label: list(by_dataset.values()) for label, by_dataset in by_aim.items()}
 
     def can_make(self, label: str) -> bool:
-        return label in (IDLE, HANDSHAKE, *ON_FOOT, *self._strikes)
+        return label in (IDLE, UNKNOWN, HANDSHAKE, *ON_FOOT, *self._strikes)
 
     def make(self, label: str) -> Example:
         if label == HANDSHAKE:
             return self._handshake()
+        if label == UNKNOWN:
+            return self._touching()
         if label != IDLE:
             return self._on_foot(label) if label in ON_FOOT else self._strike(label, hits=True)
         return super().make(label)
 
     def _peaceful(self, chance: float) -> Example:
-        if chance < 0.2 and self._strikes:
+        if chance < 0.2 and self._strikes:  # in place of touches, which are drawn as unknown
             return self._strike(list(self._strikes)[self._rng.integers(len(self._strikes))], hits=False)
         return super()._peaceful(chance)
 

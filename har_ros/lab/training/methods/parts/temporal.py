@@ -1,14 +1,14 @@
 """The default method's network: causal, dilated convolutions over each tick's features."""
 
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
+from har_ros.models.temporal import DILATIONS
 from har_ros.skeleton import Array
 
-DILATIONS = (1, 2, 4, 8, 8)  # with three taps each, they span RECEPTIVE_FIELD_TICKS
 DROPOUT = 0.1
 
 
@@ -34,18 +34,34 @@ class Trunk(nn.Module):
         self.norms = nn.ModuleList(nn.LayerNorm(width) for _ in range(len(DILATIONS) + 1))
         self.convolutions = nn.ModuleList(nn.Linear(3 * width, width) for _ in DILATIONS)
 
-    def forward(self, x: Tensor, every_tick: bool = False) -> Tensor:
-        """For each tick, or else, from exactly one receptive field, for the last alone: a fifth of the work."""
-        for index, (dilation, next_dilation) in enumerate(pairwise((*DILATIONS, DILATIONS[-1]))):
-            y, count = self.norms[index](x).to(x.dtype), x.shape[1]
-            if every_tick:  # someone who has just appeared is taken to have stood so before
-                y, gap, step = torch.cat([y[:, :1].expand(-1, 2 * dilation, -1), y], 1), dilation, 1
-            else:  # only the ticks that lead to the last are left, so the taps are neighbours
-                gap, step, count = 1, next_dilation // dilation, count - 2
-                x = x[:, 2 : 2 + count : step]
-            taps = torch.cat([y[:, tap * gap : tap * gap + count : step] for tap in range(3)], 2)
-            x = x + _drop_channels(self.convolutions[index](taps).relu(), self.training)
+    def forward(self, x: Tensor) -> Tensor:
+        for norm, convolution, dilation in zip(self.norms, self.convolutions, DILATIONS, strict=False):
+            y, count = norm(x).to(x.dtype), x.shape[1]
+            # Someone who has just appeared is taken to have stood so before.
+            y = torch.cat([y[:, :1].expand(-1, 2 * dilation, -1), y], 1)
+            taps = torch.cat([y[:, tap * dilation : tap * dilation + count] for tap in range(3)], 2)
+            x = x + _drop_channels(convolution(taps).relu(), self.training)
         return self.norms[-1](x)
+
+
+class Step(nn.Module):
+    """The same for one tick, as `models.temporal` runs it.
+
+    It takes the tick's features, then each block's two earlier taps. It gives the embedding, then each block's input.
+    """
+
+    def __init__(self, stem: Stem, trunk: Trunk) -> None:
+        super().__init__()
+        self.stem, self.trunk = stem, trunk
+        self.sizes = [stem.linear.in_features, *[2 * stem.linear.out_features] * len(DILATIONS)]
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        features, *earlier = (inputs[:, start:end] for start, end in pairwise(accumulate(self.sizes, initial=0)))
+        x, kept = self.stem(features), []
+        for norm, convolution, taps in zip(self.trunk.norms, self.trunk.convolutions, earlier, strict=False):
+            kept.append(norm(x))
+            x = x + convolution(torch.cat([taps, kept[-1]], 1)).relu()
+        return torch.cat([self.trunk.norms[-1](x), *kept], 1)
 
 
 class TemporalNetwork(nn.Module):
@@ -60,10 +76,10 @@ class TemporalNetwork(nn.Module):
 
     def forward(self, source: str, features: Tensor) -> Tensor:
         """(N, T, width) embeddings."""
-        return self.trunk(self.stems[source](features), every_tick=True)
+        return self.trunk(self.stems[source](features))
 
-    def for_robot(self, source: str) -> nn.Module:
-        return nn.Sequential(self.stems[source], self.trunk, nn.Flatten())
+    def for_robot(self, source: str) -> Step:
+        return Step(self.stems[source], self.trunk)
 
 
 def _drop_channels(x: Tensor, training: bool) -> Tensor:
