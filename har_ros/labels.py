@@ -44,12 +44,11 @@ class Roles:
 
     signals: tuple[str, ...] = ()
     halts: tuple[str, ...] = ()
-    travels: tuple[str, ...] = ()
     fights: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, labels: Mapping[str, Label]) -> "Roles":
-        flags = ("is_signal", "halts", "travels", "is_fight")
+        flags = ("is_signal", "halts", "is_fight")
         return cls(*(tuple(name for name, label in labels.items() if getattr(label, flag)) for flag in flags))
 
 

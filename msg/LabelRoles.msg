@@ -2,5 +2,4 @@
 
 string[] signals  # gestures that are meant for someone, who may be the robot
 string[] halts    # those signals that keep the robot away; the others call it
-string[] travels  # ways of getting about, which leave the hands free
 string[] fights   # interactions that a robot should keep away from

@@ -14,7 +14,7 @@ from har_ros.models.experts import FallExpert
 from har_ros.models.model import Model
 from har_ros.observations import CAMERA, Event
 from har_ros.recognition.casualty import LYING_S, SETTLING_S, Casualty
-from har_ros.recognition.rising import FeltRising, lies_on_floor
+from har_ros.recognition.rising import FeltRising, is_on_furniture, lies_on_floor
 from har_ros.recognition.vacancy import Background
 from har_ros.recognition.wearers import WearerMatcher
 from har_ros.settings import RecognizerSettings
@@ -124,6 +124,7 @@ class FallDetector:
         ranked = sorted(beliefs.values(), reverse=True)
         is_agreed = min(beliefs.get(CAMERA, 0), sum(ranked[1:2])) > AGREEING_BELIEF
         is_fall = sum(ranked[:1]) >= self._settings.fall_belief or is_agreed
+        is_fall = is_fall and not _is_seen_on_furniture(histories, suspect.person)
         key = suspect.person or suspect.wearers[0]
         streak = (self._streaks.pop(key, 0) + 1) * is_fall
         self._streaks |= {key: streak} if streak else {}
@@ -236,6 +237,11 @@ def _has_tipped(worn: dict[str, Array]) -> bool:
 
 def _is_seen(histories: Histories, person: int | None) -> bool:
     return person is not None and person in histories.people and bool(histories.people[person][-1]["hidden"] < 0.5)
+
+
+def _is_seen_on_furniture(histories: Histories, person: int | None) -> bool:
+    frame = histories.people.frame
+    return bool(person and frame and _is_seen(histories, person) and is_on_furniture(histories.people[person], frame))
 
 
 def _is_seen_upright(pose: Array) -> bool:

@@ -8,15 +8,15 @@ import numpy as np
 
 from har_ros.features.falls import STANDING_NECK_M
 from har_ros.features.geometry import GROUND, neck, unit
-from har_ros.features.posture import is_lying, is_upright
+from har_ros.features.posture import is_lying, is_upright, posture_of
 from har_ros.observations import People
-from har_ros.skeleton import ANKLES, HIPS, Array, centre, length
+from har_ros.skeleton import ANKLES, HIPS, KNEES, Array, centre, length
 from har_ros.sources.wearables import part_of
 
 ON_FLOOR_M, ON_FURNITURE_M = 0.38, 0.45  # above the floor: of a trunk's middle; of its lower end
 RISEN_M = 0.4
 SEATED_HIPS_M, SEATED_NECK_M = 0.35, 0.75  # on the lowest of seats
-LYING_TRUNK_M = 0.1
+LYING_TRUNK_M, ANKLE_M = 0.1, 0.07
 STEADY_TICKS = 5
 TRUNK_PARTS, TRUNK_TURNED = ("waist", "chest", "thigh"), math.cos(math.radians(55))
 
@@ -24,6 +24,19 @@ TRUNK_PARTS, TRUNK_TURNED = ("waist", "chest", "thigh"), math.cos(math.radians(5
 def lies_on_floor(pose: Array, frame: People) -> bool:
     """False wherever the floor is unknown."""
     return bool(np.mean(_trunk_heights_m(pose, frame)) < ON_FLOOR_M and is_lying(pose["joints"]))
+
+
+def is_on_furniture(poses: Array, frame: People) -> bool:
+    """Whether depth shows neck, hips and knees all at a seat's height or above, at the end of (T,) poses."""
+    highest, joints = poses[neck(poses)[:, 2].argmax()]["joints"], poses[-1]["joints"]
+    points = np.array([neck(joints), centre(joints, HIPS), centre(joints, KNEES)])
+    if frame.ground.floor is not None:
+        heights_m = frame.height_m(points @ frame.axes)
+    else:  # it is where their feet were. If they stood, their body tells which way is up, however the camera tilts
+        feet = centre(highest, ANKLES)
+        up = unit(neck(highest) - feet) if posture_of(highest) == "standing" else np.eye(3)[2]
+        heights_m = (points - feet) @ up + ANKLE_M
+    return bool(not poses[-1]["no_depth"] and heights_m.min() > SEATED_HIPS_M)
 
 
 class SeenRising:

@@ -19,10 +19,10 @@ class Halts:
         halt, shown_s = self._halts.pop(person, (None, now_s))
         if signal and signal.label in self._heard.roles.halts:
             halt, shown_s = signal, now_s
-        elif halt and signal and signal.id > halt.id:
+        elif offers and now_s - shown_s < LOWERING_S:
+            shown_s = now_s
+        elif halt and signal and signal.id > halt.id and signal.first_seen_s >= shown_s:
             halt = None
-        elif offers:
-            halt, shown_s = halt if now_s - shown_s < LOWERING_S else None, now_s
         if halt and not self._heard.was_withdrawn(halt) and not self._heard.is_down(person, now_s):
             self._halts = dict([*self._halts.items(), (person, (halt, shown_s))][-4 * MAX_PEOPLE :])
         return person in self._halts

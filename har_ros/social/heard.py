@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from har_ros.labels import FALL, ON_FLOOR, Roles
-from har_ros.observations import IDLE, UNKNOWN, Activity, Event
+from har_ros.observations import Activity, Event
 from har_ros.skeleton import Array
 
 EVENT_MEMORY_S, STALE_S, LONGEST_FRAME_S = 5.0, 1.0, 0.2
@@ -60,14 +60,9 @@ class Heard:
     def placed(self) -> list[PlacedEvent]:
         return [one for one in self._events.values() if not np.isnan(one.position[0])]
 
-    def beliefs(self, person: int) -> Mapping[str, float]:
-        """In each action."""
-        return next((one.belief for one in self._activities if one.kind == "action" and person in one.people), {})
-
-    def is_interacting(self, person: int) -> bool:
-        """Walking up to someone, or away, does not count."""
-        labels = {one.label for one in self._activities if one.kind == "interaction" and person in one.people}
-        return bool(labels - {IDLE, UNKNOWN, *self.roles.travels})
+    def doing(self, person: int, now_s: float) -> set[str]:
+        """The labels of their open actions."""
+        return {one.label for one in self._current(person, now_s) if one.phase == "started"}
 
     def signal(self, person: int, now_s: float) -> Event | None:
         """The latest gesture that they make for someone."""

@@ -7,7 +7,7 @@ import numpy as np
 
 from har_ros.features.geometry import GROUND, facing, unit
 from har_ros.features.posture import posture_of
-from har_ros.skeleton import ELBOWS, SHOULDERS, WRISTS, Array, Joint, length
+from har_ros.skeleton import SHOULDERS, WRISTS, Array, Joint, length
 
 STEADY_S, SMOOTHING_S = 0.4, 0.5
 LEAST_DEVIATION_RAD = {True: 0.17, False: 0.45}  # with depth, and without
@@ -16,7 +16,7 @@ WALKING_M_S = 0.5
 
 class Motion:
     def __init__(self) -> None:
-        self._recent: deque[tuple[float, Array, Array, Array, str]] = deque()
+        self._recent: deque[tuple[float, Array, Array, str]] = deque()
         self._heading: Array | None = None  # a mean of unit vectors, so it is short while they disagree
         self._stamp_s = -math.inf
         self.posture = "unknown"
@@ -31,14 +31,13 @@ class Motion:
         self._stamp_s = now_s
 
         arms = joints[WRISTS] - joints[SHOULDERS]
-        bones_m = length(joints[WRISTS] - joints[ELBOWS]) + length(joints[ELBOWS] - joints[SHOULDERS])
         above_head_m = joints[WRISTS, 2] - np.fmax(joints[Joint.HEAD, 2], joints[SHOULDERS, 2] + 0.15)
-        self._recent.append((now_s, arms, length(arms) / np.maximum(bones_m, 1e-6), above_head_m, posture_of(joints)))
+        self._recent.append((now_s, arms, above_head_m, posture_of(joints)))
         while not 0 <= now_s - self._recent[0][0] < STEADY_S + 0.05:
             self._recent.popleft()
-        _, arms_m, straightness, above_m, postures = zip(*self._recent, strict=True)
+        _, arms_m, above_m, postures = zip(*self._recent, strict=True)
         # Each is (moments, 2 sides, ...).
-        self.arms, self.straightness, self.above_head_m = np.array(arms_m), np.array(straightness), np.array(above_m)
+        self.arms, self.above_head_m = np.array(arms_m), np.array(above_m)
         self.posture = postures[0] if len(set(postures)) == 1 else self.posture
 
     @property

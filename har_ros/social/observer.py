@@ -20,7 +20,6 @@ from har_ros.social.heard import STALE_S, Heard, PlacedEvent
 from har_ros.social.motion import Motion
 
 RATE_HZ, GROUPS_HZ = 10, 4
-AT_SOMEONE_M = 0.75
 ADDRESSED_M, BETTER_AIMED = 5.0, 0.03
 FARTHEST_POINT_M = 10.0
 
@@ -111,14 +110,14 @@ class Observer:
     def cues(self, person: Person) -> Cues:
         one, (_, distance_m) = self.watched[person.id], self._to_robot(person)
         pointing = None
-        if (side := one.hands.pointing.side) is not None and not np.isnan(wrist := person.joints[WRISTS[side]]).any():
+        if (side := one.hands.pointing) is not None and not np.isnan(wrist := person.joints[WRISTS[side]]).any():
             pointing = (wrist, unit(np.nan_to_num(wrist - person.joints[SHOULDERS[side]])))
         return Cues(
             distance_m,
             zone_of(distance_m),
             one.is_facing,
             one.is_approaching,
-            one.hands.offering.side is not None,
+            one.hands.offering is not None,
             "lying" if self._is_lying(person.id) else one.motion.posture,
             bool(one.hands.raised),
             pointing,
@@ -156,29 +155,25 @@ class Observer:
     def _follow(self, person: Person) -> None:
         one, (to_robot, distance_m), now_s = self.watched[person.id], self._to_robot(person), self._people.stamp_s
         others = np.array([place for id_, place in self._places.items() if id_ != person.id]).reshape(-1, 3)
-        if person.visible:
-            gaps_m = length(others[:, None] - one.motion.joints[WRISTS] * GROUND).min(axis=0, initial=np.inf)
-            beliefs, is_interacting = self._heard.beliefs(person.id), self._heard.is_interacting(person.id)
-            one.hands.update(one.motion, to_robot, beliefs, is_interacting, gaps_m < AT_SOMEONE_M)
-        else:
-            one.hands = Hands()
         aim = float(one.motion.heading @ to_robot)
         one.is_facing = aim > FACING_COS and not self._is_lying(person.id)
+        doing = self._heard.doing(person.id, now_s)
+        one.hands = Hands.of(one.motion, doing, one.is_facing) if person.visible else Hands()
         one.is_approaching = bool(one.motion.velocity @ to_robot > APPROACH_M_S)
         signal = self._heard.signal(person.id, now_s) if one.is_facing else None
         # Of all who are in front of them, the robot must be the one whom they face best.
         ways = (way for way in others - self._places[person.id] if signal and length(way) < ADDRESSED_M)
         signal = None if any(unit(way) @ one.motion.heading > aim + BETTER_AIMED for way in ways) else signal
-        one.gesture_at_robot, offers = signal.label if signal else "", one.hands.offering.side is not None
+        one.gesture_at_robot, offers = signal.label if signal else "", one.hands.offering is not None
         if self._halts.update(person.id, signal, offers, now_s):
             one.engagement = Engagement(Level.DISENGAGED)
             return
         is_waiting = not one.motion.is_walking and not any(person.id in group.members for group in self._groups)
-        one.engagement.update(now_s, distance_m, one.is_facing, one.is_approaching, is_waiting, bool(signal) or offers)
+        one.engagement.update(now_s, distance_m, one.is_facing, one.is_approaching, is_waiting, bool(signal))
 
     def _attention(self, person: Person, discs: Array) -> Attention:
         people, one = self._people, self.watched[person.id]
-        side, ray = one.hands.offering.side, self.cues(person).pointing
+        side, ray = one.hands.offering, self.cues(person).pointing
         hand = None if side is None or np.isnan(person.joints[WRISTS[side], 0]) else person.joints[WRISTS[side]]
         return Attention(
             one.motion.heading @ people.axes,

@@ -3,16 +3,15 @@ import resource
 import shutil
 import subprocess
 import sys
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
 import pytest
 
 from har_ros.errors import HarError
-from har_ros.features.sequences import last_ticks
-from har_ros.lab.training.public import CALIBRATION, ODDS
+from har_ros.features.sequences import last_ticks, windows_at
 from har_ros.labels import LABELS
+from har_ros.models.experts import Memory
 from har_ros.models.model import MANIFEST, MOTIONS, SHIPPED, Model
 from har_ros.settings import PLACEMENTS
 from har_ros.sources.catalogue import falls_of
@@ -40,8 +39,7 @@ def test_a_saved_model_predicts_the_same(model, folder):
 
 
 def test_the_shipped_manifest_carries_the_table_of_labels(model):
-    assert {name: replace(label, typical_s=0) for name, label in model.labels.items()} == LABELS
-    assert (model.calibration, model.odds) == (CALIBRATION, ODDS)
+    assert model.labels == LABELS
 
 
 def test_a_full_disk_leaves_the_earlier_model_whole(folder):
@@ -76,3 +74,12 @@ def test_saving_never_replaces_other_files(model, folder):
     with pytest.raises(HarError, match="not replaced"):
         model.save(folder)
     assert (folder / "notes.txt").read_text() == "mine"
+
+
+@pytest.mark.parametrize(("source", "steps"), [("person", [1]), ("pair", [1]), ("right_wrist", [1, 0, 2, 1, 5])])
+def test_an_expert_that_keeps_its_state_says_what_it_would_say_afresh(model, source, steps):
+    expert, memory = model.experts[source], Memory()
+    sequence = np.concatenate([one for key, one in model.arrays("motions.npz").items() if key.startswith(source)][:4])
+    ticks = np.cumsum(steps * 200)
+    for window in windows_at(sequence, ticks[ticks < len(sequence)], expert.context_ticks):
+        np.testing.assert_allclose(expert.predict_next(window[None], [memory]), expert.predict(window[None]), atol=2e-3)

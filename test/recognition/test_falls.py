@@ -7,7 +7,7 @@ import pytest
 from scipy.spatial.transform import Rotation
 from staging import ended, frame, labels, person
 
-from har_ros.features.geometry import placed
+from har_ros.features.geometry import neck, placed
 from har_ros.lab.benchmarks.camera.orientation import CAMERA, MOUNTINGS, mounted
 from har_ros.lab.benchmarks.falls import felt
 from har_ros.lab.datasets import umafall
@@ -74,6 +74,14 @@ def test_getting_down_on_purpose_is_neither(model, utd):
     made = [filmed(lowering(POSE, rng), after_s=3) for _ in range(18)]
     real = [utd(label).frames for label in ("squat", "sit_down", "pickup_throw", "lunge", "bowling")]
     assert not [event for frames in made + real for event in alarms(events_in(frames, model))]
+
+
+@pytest.mark.parametrize(("seat_m", "expected"), [(0.45, []), (0, ["fall"])])
+def test_dropping_onto_a_sofa_is_no_fall_though_the_same_drop_to_the_floor_is(model, seat_m, expected):
+    for poses in standing_falls(103, 3):
+        sunk_m = neck(poses[:1])[0, 0, 2] - neck(poses)[:, 0, 2]
+        poses["joints"][..., 2] += (seat_m * sunk_m / sunk_m.max())[:, None, None]
+        assert labels(alarms(events_in(filmed(poses), model)))[:1] == expected
 
 
 @pytest.mark.parametrize("has_depth", [True, False])

@@ -8,6 +8,8 @@ from mishaps import FAULTS, legless, swapped, tilted, turned
 from staging import changed, ended, frame, labels, later, person, with_all_labels
 
 from har_ros.errors import HarError
+from har_ros.features.geometry import placed
+from har_ros.features.sequences import at_ticks
 from har_ros.lab.benchmarks.streams import Staging, beside, joints_of, stream_of
 from har_ros.lab.datasets import sbu, utkinect
 from har_ros.observations import Bodies, ImuSample, ImuWindow, People, Person
@@ -16,8 +18,9 @@ from har_ros.recognition.recognizer import Recognizer
 from har_ros.recordings.video import Video
 from har_ros.settings import Settings
 from har_ros.simulation.scene import SCRIPT, scene_of
-from har_ros.skeleton import MIRRORED
+from har_ros.skeleton import MIRRORED, unlevel
 from har_ros.sources.catalogue import Histories
+from har_ros.teaching.synthesis.motions import POSE_AT_EASE, stroll
 
 
 def mirrored(joints, _):
@@ -66,13 +69,36 @@ def test_a_poster_starts_no_gesture(model, utd):
     assert events_in([frame(n / 10, pose + rng.normal(0, 0.01, pose.shape)) for n in range(100)], model) == []
 
 
-@pytest.mark.parametrize("label", ["clap", "jog"])
-def test_a_rhythm_is_needed_however_eager_the_model(model, utd, label):
-    poses, eager = joints_of(utd(label))[:, 0], replace(model, odds={label: 1e6})
-    assert label in labels(events_in([frame(n / 15, pose) for n, pose in enumerate(poses)], eager))
-    reaching = joints_of(utd("cross_arms"))[:, 0]
-    held = np.linspace(reaching[0], reaching[len(reaching) // 2], 8)[np.arange(-20, 50).clip(0, 7)]
-    assert label not in labels(events_in([frame(n / 10, pose) for n, pose in enumerate(held)], eager))
+@pytest.mark.parametrize("placement", ["right_ankle", "right_wrist"])
+def test_a_wearable_at_rest_does_not_bring_a_poster_to_life(model, utd, placement):
+    pose = raised(utd)[-1]
+    worn = [ImuSample(n / 50, n / 50, "ann", placement, np.array([9.8, 0, 0, 0, 0, 0.001])) for n in range(250)]
+    inputs = sorted([*(frame(n / 10, pose) for n in range(50)), *worn], key=lambda one: one.stamp_s)
+    assert events_in(inputs, model, Settings().changed("recognizer", {"worn_by": ["ann=1"]})) == []
+
+
+def raised(utd):
+    """Someone real, whose right arm goes straight up."""
+    rest = joints_of(utd("wave"))[0, 0]
+    up = rest.copy()
+    up[[4, 6]] = rest[2] + np.outer([0.28, 0.53], (-0.15, -0.98, -0.1))
+    return np.linspace(rest, up, 8)
+
+
+def test_a_gesture_that_is_held_for_ten_seconds_is_one_event(model, utd):
+    poses = raised(utd)[np.arange(-10, 108).clip(0, 7)] + np.random.default_rng(0).normal(0, 0.005, (118, 13, 3))
+    [event] = events_in([frame(n / 10, pose) for n, pose in enumerate(poses)], model)
+    assert event.label == "raise_hand" and event.first_seen_s < 1.8 + 1.5 and event.end_s > 11.5
+
+
+def test_someone_who_waves_as_they_walk_has_both_events(model, utd):
+    poses = stroll(POSE_AT_EASE, 3.5, 0.8, np.random.default_rng(0))
+    joints, waving = unlevel(placed(poses, (6, 0, 0.3), np.pi)["joints"][:, 0]), joints_of(utd("wave", 2))[:, 0]
+    arm = at_ticks(waving[:, [4, 6]] - waving[:, [2]], np.linspace(0, len(waving) - 1, len(joints) - 10))
+    joints[10:, [4, 6]] = joints[10:, [2]] + arm
+    events = {event.label: event for event in ended([frame(n / 10, one) for n, one in enumerate(joints)], model)}
+    assert events.keys() == {"walk", "wave"}
+    assert events["walk"].start_s < events["wave"].first_seen_s < events["walk"].end_s - 1
 
 
 @pytest.mark.parametrize("placement", ["right_wrist", "right_thigh"])

@@ -55,22 +55,26 @@ def test_cues_of_someone_who_stands_and_approaches():
     assert (away.zone, away.facing_robot, away.distance_m) == ("public", False, pytest.approx(4))
 
 
-def test_cues_of_arms():
+def during(label, *people):
+    events = [Event(7, "started", "action", label, 0.9, 0, 0, 0, 0, (1,))]
+    return still(*people, activities=[Activity("action", (1,), "", {label: 1.0}, 7)], events=events)
+
+
+def test_cues_of_arms_follow_the_events():
     assert still(with_arm((0, -1, 0))).cues[0].hand_raised
-    cup = still(with_arm((0, 0.95, -0.3), (0, 0, -1)), seconds=2.5)
+    cup = during("offer", with_arm((0, 0.95, -0.3), (0, 0, -1)))
     assert cup.cues[0].reaching_to_robot and not cup.cues[0].pointing
     np.testing.assert_allclose(cup.attention[0].offered_hand, cup.people.people[0].joints[6])
-    [sideways] = still(with_arm((-1, 0, 0)), seconds=2.5).cues
+    assert not during("offer", turned(with_arm((0, 0, -1)), 90)).cues[0].reaching_to_robot
+    [sideways] = during("point", with_arm((-1, 0, 0))).cues
     np.testing.assert_allclose(sideways.pointing[1], (-1, 0, 0), atol=1e-6)
-    assert not sideways.reaching_to_robot
+    assert not sideways.reaching_to_robot and not during("wave", with_arm((-1, 0, 0))).cues[0].pointing
 
 
-@pytest.mark.parametrize("has_depth", [False, True])
-def test_two_arms_that_point_alike_are_one_only_where_a_pose_network_may_have_doubled_it(has_depth):
-    joints = with_arm((-1, 0, 0))
-    joints[[3, 5]] = joints[[4, 6]] + joints[1] - joints[2]
-    scenes, _ = observed(frame(n / 10, joints, has_depth=has_depth) for n in range(30))
-    assert (scenes[-1].cues[0].pointing is None) == has_depth
+def test_an_arm_that_points_for_long_gives_its_cue_throughout(model):
+    lifting = np.linspace(person(), with_arm((-0.95, 0, -0.3)), 8)[np.arange(-10, 110).clip(0, 7)]
+    scenes, _ = watch([frame(n / 10, pose) for n, pose in enumerate(lifting)], model)
+    assert all(scene.cues[0].pointing for scene in scenes[30:])
 
 
 def test_someone_who_has_just_fallen_is_lying_whatever_their_skeleton_looks_like():
@@ -79,7 +83,7 @@ def test_someone_who_has_just_fallen_is_lying_whatever_their_skeleton_looks_like
 
 
 def test_a_pointing_ray_meets_the_floor_that_their_feet_showed():
-    scene = still(with_arm((-0.92, 0.39, 0)), seconds=2.5)
+    scene = during("point", with_arm((-0.92, 0.39, 0)))
     floor_y = scene.people.people[0].joints[ANKLES, 1].mean() + 0.08
     assert (
         scene.attention[0].pointed_at[1] == pytest.approx(floor_y, abs=0.05) and scene.attention[0].pointed_at[0] < -3

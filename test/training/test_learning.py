@@ -18,7 +18,7 @@ from har_ros.lab.datasets.unlabelled import read_unlabelled
 from har_ros.lab.training import public
 from har_ros.lab.training.methods.parts.grey_wolf import select_features
 from har_ros.lab.training.trainer import train
-from har_ros.models.experts import RECEPTIVE_FIELD_TICKS
+from har_ros.models import temporal
 from har_ros.models.model import Model
 from har_ros.network import Network
 from har_ros.recordings.recording import Reading
@@ -110,14 +110,16 @@ def test_experts_that_are_trained_in_parallel_are_the_same(actions):
     assert [one.files for one in alone.values()] == [one.files for one in parallel.values()]
 
 
-def test_the_exported_network_gives_what_training_sees_at_the_last_tick(torch):
+def test_the_exported_network_gives_what_training_sees_at_every_tick(torch):
     from har_ros.lab.training.methods.parts.fitting import export
     from har_ros.lab.training.methods.parts.temporal import TemporalNetwork
 
-    features = np.random.default_rng(0).normal(size=(3, 60, 9)).astype(np.float32)
-    network, recent = TemporalNetwork({"person": features}, {}, 16).eval(), features[:, -RECEPTIVE_FIELD_TICKS:]
-    expected = network("person", torch.tensor(features))[:, -1].detach().numpy()
-    np.testing.assert_allclose(Network(export(network.for_robot("person"), recent))(recent), expected, atol=1e-4)
+    features = np.random.default_rng(0).normal(size=(1, 60, 9)).astype(np.float32)
+    network = TemporalNetwork({"person": features}, {}, 16).eval()
+    expected, step = network("person", torch.tensor(features))[0].detach().numpy(), network.for_robot("person")
+    exported = Network(export(step, np.zeros((1, sum(step.sizes)))))
+    found, _ = temporal.run(exported, features[0], temporal.first_state(exported, features[0, 0], 16))
+    np.testing.assert_allclose(found, expected, atol=1e-4)
 
 
 def test_grey_wolves_keep_what_informs_and_drop_noise():

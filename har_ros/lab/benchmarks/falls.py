@@ -10,8 +10,8 @@ from har_ros.features.sequences import SAMPLES_PER_TICK, TICK_S
 from har_ros.lab.benchmarks.bench import Bench, Figures, share
 from har_ros.lab.benchmarks.strangers.protocol import LABS, stream_for
 from har_ros.lab.benchmarks.streams import Staging, stream_of
-from har_ros.lab.datasets import check_videos, hapt, md4fd, umafall, utd_mhad
-from har_ros.lab.datasets.catalogue import DATASETS
+from har_ros.lab.datasets import check_videos, cmu, hapt, md4fd, umafall, utd_mhad, weda_fall
+from har_ros.lab.datasets.catalogue import DATASETS, dataset_of
 from har_ros.lab.datasets.clip import Clip
 from har_ros.lab.datasets.fall_videos import ENDS_ON_A_BED, EVERYDAY
 from har_ros.lab.datasets.video_poses import video_bodies
@@ -30,15 +30,16 @@ from har_ros.sources.wearables import part_of
 
 # Each of these is left out together with a group of labs. MD4FD may show the same falls as UR Fall.
 FALL_SETS = {"1": ("gmdcsa24",), "2": ("home_falls",), "3": ("ur_fall", md4fd.NAME)}
+LYING_SUBJECTS = {"1": ("111",), "2": ("113", "114"), "3": ("140",)}  # of CMU; left out likewise
 WEARABLE_FOLDS = ("0", "1", "2")  # a person's number, modulo 3; the tuning people are those of fold 1
+WORN_FALLS = (umafall.NAME, weda_fall.NAME)
 HELD_S = 40
 Outcome = tuple[Clip, list[Event]]
 
 
 def falls(bench: Bench) -> Figures:
-    parts = {"camera": _by_camera, "on-floor": _on_floor, "wearables": _by_wearables}
-    for name in DATASETS:
-        bench.tracked(name)
+    parts = {"camera": _by_camera, "on-floor": _on_floor, "sofa": _on_a_sofa, "wearables": _by_wearables}
+    bench.training_clips()
     return {name: parts[name](bench) for name in bench.chosen(list(parts))}
 
 
@@ -72,6 +73,19 @@ def _held_videos(bench: Bench, run: str) -> dict[str, bool]:
     return lasting
 
 
+def _on_a_sofa(bench: Bench) -> Figures:
+    """CMU's people lie down, with 3 cm of noise, as a body tracker's joints have on someone who lies."""
+    fell = [one for run in bench.each(_lying_down, list(LABS)).values() for one in run]
+    return {"lying_down_called_a_fall": share(fell)}
+
+
+def _lying_down(bench: Bench, run: str) -> list[bool]:
+    model, clips = camera_model(bench, run), bench.clips(cmu.NAME)
+    clips = [clip for clip in clips if clip.label == cmu.LYING_DOWN and clip.fold in LYING_SUBJECTS[run]]
+    staging = Staging(views=(lambda joints, rng: joints + rng.normal(0, 0.03, joints.shape),))
+    return [_shows(events_in(stream_of([clip], staging).inputs, model), FALL) for clip in clips]
+
+
 def held(frames: Iterable[Frame], seconds: int) -> Iterator[Frame]:
     """The frames, and then the last one again and again."""
     for last in frames:
@@ -82,8 +96,8 @@ def held(frames: Iterable[Frame], seconds: int) -> Iterator[Frame]:
 
 def camera_model(bench: Bench, run: str) -> Model:
     """Of falls alone."""
-    names = [name for name in DATASETS if name not in (*LABS[run], *FALL_SETS[run], umafall.NAME)]
-    clips = [one for name in names for one in bench.tracked(name)]
+    clips = bench.training_clips(without=(*LABS[run], *FALL_SETS[run], *WORN_FALLS))
+    clips = [one for one in clips if one.clip.dataset != cmu.NAME or one.clip.fold not in LYING_SUBJECTS[run]]
     return bench.model(f"falls-{run}", lambda: public.build(clips, bench.config, [falls_of(PERSON)]))
 
 
@@ -105,18 +119,21 @@ def _by_wearables(bench: Bench) -> Figures:
     outcomes = [one for fold in bench.each(_left_out_people, folds).values() for one in fold]
     figures: Figures = {}
     for placement in umafall.PLACEMENTS.values():
-        own = [
-            (clip, events) for clip, events in outcomes if (clip.dataset, clip.placement) == (umafall.NAME, placement)
-        ]
-        fallen = [(clip, events) for clip, events in own if umafall.CLASSES[clip.label].label == FALL]
-        everyday = [events for clip, events in own if umafall.CLASSES[clip.label].label != FALL]
-        delays_s = [events[0].first_seen_s - _impact_s(clip) for clip, events in fallen if events]
-        figures[part_of(placement)] = {
-            "falls_found": share([_shows(events, FALL) for _, events in fallen]),
-            "within_1.5_s_of_the_impact": share([delay_s <= 1.5 for delay_s in delays_s]),
-            "everyday_trials_called_a_fall": share([_shows(events, FALL) for events in everyday]),
-        }
-    return figures | {"hapt_and_utd_mhad": _false([one for one in outcomes if one[0].dataset != umafall.NAME])}
+        own = [one for one in outcomes if (one[0].dataset, one[0].placement) == (umafall.NAME, placement)]
+        figures[part_of(placement)] = _trials(own)
+    figures[weda_fall.NAME] = _trials([one for one in outcomes if one[0].dataset == weda_fall.NAME])
+    return figures | {"hapt_and_utd_mhad": _false([one for one in outcomes if one[0].dataset not in WORN_FALLS])}
+
+
+def _trials(outcomes: list[Outcome]) -> Figures:
+    fallen = [(clip, events) for clip, events in outcomes if dataset_of(clip).classes[clip.label].label == FALL]
+    everyday = [events for clip, events in outcomes if dataset_of(clip).classes[clip.label].label != FALL]
+    delays_s = [events[0].first_seen_s - _impact_s(clip) for clip, events in fallen if events]
+    return {
+        "falls_found": share([_shows(events, FALL) for _, events in fallen]),
+        "within_1.5_s_of_the_impact": share([delay_s <= 1.5 for delay_s in delays_s]),
+        "everyday_trials_called_a_fall": share([_shows(events, FALL) for events in everyday]),
+    }
 
 
 def _left_out_people(bench: Bench, fold: str) -> list[Outcome]:
@@ -126,12 +143,11 @@ def _left_out_people(bench: Bench, fold: str) -> list[Outcome]:
             return fold == "1" if is_tuning else fold == "02"[int(clip.fold) > 4]
         return int(clip.fold) % 3 == int(fold)
 
-    clips = [one for name in (umafall.NAME, utd_mhad.NAME) for one in bench.tracked(name) if not is_tested(one.clip)]
+    clips = [one for name in (*WORN_FALLS, utd_mhad.NAME) for one in bench.tracked(name) if not is_tested(one.clip)]
     sources = [falls_of(placement) for placement in umafall.PLACEMENTS.values()]
     model = bench.model(f"wearable{FALLS}-{fold}", lambda: public.build(clips, bench.config, sources))
-    outcomes = [
-        (clip, felt(clip, model)) for clip in (*bench.clips(umafall.NAME), *hapt.load(bench.data)) if is_tested(clip)
-    ]
+    worn = [*(clip for name in WORN_FALLS for clip in bench.clips(name)), *hapt.load(bench.data)]
+    outcomes = [(clip, felt(clip, model)) for clip in worn if is_tested(clip)]
     for clip in filter(is_tested, bench.clips(utd_mhad.NAME)):
         outcomes.append((replace(clip, frames=[]), events_in(stream_of([clip], Staging(camera=False)).inputs, model)))
     return outcomes

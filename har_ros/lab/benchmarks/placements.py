@@ -1,4 +1,4 @@
-"""Actions from a wearable that is worn elsewhere, turned anyhow, slow, or without a gyroscope."""
+"""Actions from a wearable that is worn at the waist, turned anyhow, slow, or without a gyroscope."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -7,13 +7,11 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from har_ros.evaluation.scoring import Score, score_events
-from har_ros.features.imu import mirrored_samples
 from har_ros.lab.benchmarks.bench import Bench, Figures
 from har_ros.lab.benchmarks.falls import felt
 from har_ros.lab.benchmarks.streams import Staging, stream_of
 from har_ros.lab.datasets import hapt, utd_mhad
 from har_ros.lab.datasets.clip import Clip
-from har_ros.labels import LABELS
 from har_ros.models.model import Model
 from har_ros.observations import ImuSample
 from har_ros.recordings.labels import Span
@@ -50,7 +48,7 @@ def _score(clip: Clip, model: Model) -> Score:
 
 
 def _wrist(bench: Bench) -> Figures:
-    """UTD-MHAD's 21 wrist actions, leaving one subject out. The left wrist's readings are the right's, mirrored."""
+    """UTD-MHAD's 21 wrist actions, leaving one subject out."""
     folds = list(bench.each(_one_subject, sorted({clip.fold for clip in bench.clips(utd_mhad.NAME)})).values())
     return {name: Score.total(fold[name] for fold in folds).f1 for name in folds[0]}
 
@@ -65,11 +63,6 @@ def _one_subject(bench: Bench, fold: str) -> dict[str, Score]:
         kept = [stream.inputs[int(index)] for index in np.arange(0, len(stream.inputs), every)]
         return replace(stream, inputs=kept).score(model)
 
-    def on_the_left(clip: Clip) -> Clip:
-        assert clip.imu is not None
-        spans = [replace(one, label=LABELS[one.label].mirror or one.label) for one in clip.spans]
-        return replace(clip, imu=mirrored_samples(clip.imu), placement="left_wrist", spans=spans)
-
     def turned(clip: Clip) -> Clip:
         return replace(clip, imu=clip.imu @ np.kron(np.eye(2), Rotation.random(random_state=rng).as_matrix()))
 
@@ -79,7 +72,6 @@ def _one_subject(bench: Bench, fold: str) -> dict[str, Score]:
     ]
     return {
         "right_wrist": stream.score(model),
-        "left_wrist": changed(on_the_left),
         "turned_at_random": changed(turned),
         f"at_{SLOW_HZ}_hz": changed(lambda clip: clip, 50 / SLOW_HZ),
         "without_a_gyroscope": replace(stream, inputs=[*bare]).score(model),

@@ -6,13 +6,14 @@ from scipy.spatial.transform import Rotation
 
 from har_ros.features.geometry import in_axes, neck
 from har_ros.features.poses import points_of
-from har_ros.skeleton import ANKLES, ELBOWS, HIPS, KNEES, MIRRORED, SHOULDERS, WRISTS, Array, level, unlevel
+from har_ros.skeleton import ANKLES, ELBOWS, HIPS, KNEES, MIRRORED, SHOULDERS, WRISTS, Array, Joint, level, unlevel
 from har_ros.teaching.synthesis.motions import Rng, wander
 from har_ros.vision.depth_guess import distance_from_proportions
 
 ARMS, LEGS = ELBOWS + WRISTS, KNEES + ANKLES
 OUT_OF_VIEW = (LEGS, LEGS, LEGS + HIPS, ANKLES)  # what a camera that is too near cuts off
 CLOSE_UP_SHARES = (0.2, 0.4)  # with depth, and without
+HEADLESS_SHARE = 0.1  # of those
 HIGH_CAMERA_SHARE = 0.3
 SCORED_SHARE = 0.3  # of the samples with depth
 # Row j of TO_BONES gives the bone that ends in joint j. The head, shoulders and hips hang from the neck.
@@ -38,6 +39,7 @@ def augment_view(
     legless = rng.random(count) < np.where(flattened, *CLOSE_UP_SHARES[::-1])
     for index in np.flatnonzero(legless):
         batch["joints"][index][..., OUT_OF_VIEW[rng.integers(len(OUT_OF_VIEW))], :] = np.nan
+    batch["joints"][legless & (rng.random(count) < HEADLESS_SHARE), :, :, Joint.HEAD] = np.nan
     if flattened.any():
         batch[flattened] = _film_without_depth(batch[flattened], rng)
     tilted = measured & ~flattened & (rng.random(count) < 0.7)

@@ -23,6 +23,7 @@ class TrainingSet(ABC):
     """A subclass knows how one modality is drawn, stitched and augmented."""
 
     least_ticks: ClassVar[int] = 3500  # less data than this takes a network just as long to learn
+    most_ticks: ClassVar[int] = 130_000  # and with more, it has not been seen to gain from training longer
     negative_shares: ClassVar[tuple[float, float]]  # of examples that show nothing, and that show no known class
     stitcher_type: ClassVar[type[Stitcher]]
 
@@ -41,7 +42,7 @@ class TrainingSet(ABC):
     def samples(self, rate: float) -> int:
         """How many to train on. It is `rate` times the data's ticks to the power 0.8: more data needs fewer passes."""
         ticks = sum(len(one.sequence) / (1 if one.is_whole else 2) for one in self.examples)
-        return round(rate * max(ticks, self.least_ticks) ** 0.8 * self.config.effort)
+        return round(rate * min(max(ticks, self.least_ticks), self.most_ticks) ** 0.8 * self.config.effort)
 
     def reseed(self, step: int) -> None:
         """So that what is drawn next does not depend on which process drew what before."""

@@ -23,9 +23,11 @@ WAYS: dict[str, list[Key]] = {
     "drop into a chair": [STAND, (1.55, 0.1, -0.45)],
     "reach down from a chair": [CHAIR, (1.5, 0, 1.25)],
     "go to bed": [STAND, (1.5, 0, 0.3), (1.55, 0.1, 0), (1.55, 1.5, -1.5)],
+    "flop onto a sofa": [STAND, (1.5, 0, 0), (1.55, 1.2, -1.4)],
     "lie back": [CHAIR, (1.55, 1.5, -1.5)],
 }
-ON_FURNITURE = ("go to bed", "lie back")  # the hips stay at a seat's height as the feet are lifted
+ON_FURNITURE = ("go to bed", "flop onto a sofa", "lie back")  # the hips stay at a seat's height as the feet are lifted
+SEAT_DROPS_M = (0.3, 0.47)  # of the hips, from standing
 # Falls on the seat, which a ragdoll never makes: it cannot hold its trunk or its knees up.
 GIVING_WAY, KNEES_UP = (1.3, -0.2, 0.4), (2.4, 0.7, -1.5)
 SPILLS: list[list[Key]] = [[STAND, GIVING_WAY, (1.7, 1.4, -0.3)], [STAND, GIVING_WAY, (2.2, 0.8, -0.5), KNEES_UP]]
@@ -34,7 +36,7 @@ SPILLS: list[list[Key]] = [[STAND, GIVING_WAY, (1.7, 1.4, -0.3)], [STAND, GIVING
 def lowering(pose: Array, rng: Rng) -> Array:
     """(T, 1) poses. They stay down, or get up again."""
     name = list(WAYS)[rng.integers(len(WAYS))]
-    poses = _posed(pose, WAYS[name], (1.1 if name in ON_FURNITURE else 0.6, 2.0), rng, name in ON_FURNITURE)
+    poses = _posed(pose, WAYS[name], (0.6, 2.0), rng, name in ON_FURNITURE)
     return np.concatenate([poses, poses[::-1]]) if rng.random() < 0.3 else poses
 
 
@@ -61,7 +63,7 @@ def _posed(
     lean(poses, trunk[:, None] * (0, 1, 0))
     joints = poses["joints"][:, 0]
     drop_m = joints[:, KNEES + ANKLES + HIPS, 2].min(axis=1) - pose["joints"][ANKLES, 2].min()
-    joints[..., 2] -= (np.minimum(drop_m, 0.42) if on_furniture else drop_m)[:, None]
+    joints[..., 2] -= (np.minimum(drop_m, rng.uniform(*SEAT_DROPS_M)) if on_furniture else drop_m)[:, None]
     if on_furniture:  # people lie down sideways as well as back
         hips, turn = joints[:, HIPS].mean(axis=1, keepdims=True), rng.uniform(-1.5, 1.5) * np.minimum(trunk, 0)
         joints[:] = hips + (joints - hips) @ Rotation.from_rotvec(turn[:, None] * (0, 0, 0.7)).as_matrix()
