@@ -30,6 +30,9 @@ class Label:
     silences_actions: bool = False  # of those who take part in it
     is_signal: bool = False  # a gesture that is meant for someone, who may be the robot
     halts: bool = False  # a signal that tells the robot to stay away, where the others call it
+    answers: bool = False  # a signal that replies to the robot, and neither calls nor halts it
+    hand_sign: str = ""  # one of `features.hands.SIGNS`, or `taught`: a hand that does this shows the label by itself
+    hand_shapes: tuple[str, ...] = ()  # a lifted hand of any other shape speaks against it. Empty: any will do
     travels: bool = False  # a camera that moves without TF would fake it, so it is then withheld
 
     @classmethod
@@ -44,11 +47,12 @@ class Roles:
 
     signals: tuple[str, ...] = ()
     halts: tuple[str, ...] = ()
+    answers: tuple[str, ...] = ()
     fights: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, labels: Mapping[str, Label]) -> "Roles":
-        flags = ("is_signal", "halts", "is_fight")
+        flags = ("is_signal", "halts", "answers", "is_fight")
         return cls(*(tuple(name for name, label in labels.items() if getattr(label, flag)) for flag in flags))
 
 
@@ -69,12 +73,14 @@ LABELS = {
     "kick": replace(_FIGHT, needs="legs", actor="legs"),
     "punch": replace(_FIGHT, needs="hands", actor="hands"),
     "push": replace(_FIGHT, needs="hands", actor="hands"),
-    "wave": replace(_SIGNAL, duration="repeated"),
-    "beckon": replace(_SIGNAL, duration="repeated"),
-    "stop": replace(_SIGNAL, duration="held", halts=True),
+    "wave": replace(_SIGNAL, duration="repeated", hand_sign="waving", hand_shapes=("open", "other")),
+    "beckon": replace(_SIGNAL, duration="repeated", hand_sign="beckoning"),
+    "stop": replace(_SIGNAL, duration="held", halts=True, hand_sign="palm", hand_shapes=("open",)),
     "raise_hand": replace(_SIGNAL, duration="held"),
-    "point": replace(_GESTURE, duration="held"),
-    "offer": replace(_SIGNAL, duration="held"),
+    "point": replace(_GESTURE, duration="held", hand_sign="index", hand_shapes=("index", "fist", "other")),
+    "offer": replace(_SIGNAL, duration="held", hand_shapes=("open", "other")),
+    "thumbs_up": replace(_SIGNAL, duration="held", answers=True, hand_sign="thumb_up"),
+    "thumbs_down": replace(_SIGNAL, duration="held", answers=True, hand_sign="thumb_down"),
     "clap": replace(_GESTURE, duration="repeated"),
     "drink": replace(_GESTURE, tier="activity"),
     "phone": replace(_GESTURE, tier="activity", duration="held"),

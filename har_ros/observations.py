@@ -10,6 +10,7 @@ from typing import Literal
 
 import numpy as np
 
+from har_ros.hand import NO_HANDS, Hands
 from har_ros.lens import Lens
 from har_ros.scores import ScoreThresholds
 from har_ros.skeleton import Array, length
@@ -36,6 +37,7 @@ class Frame:
     lens: Lens | None = None
     channel: Array | None = None  # (H, W) uint8, the HSI channel that silhouettes and descriptors use
     frame_id: str = ""
+    detail: Array | None = None  # `colour` before it was shrunk, for hands
 
 
 @dataclass(frozen=True)
@@ -45,9 +47,10 @@ class Body:
     has_depth: bool = True  # False: depths are guessed from the pose, for someone of average size
     source_id: int | None = None  # the camera's own body tracker's id
     clothing: Array | None = None  # (5, 3): the colour of each of CLOTHING_PARTS, 0 to 1, NaN where unseen
-    score_thresholds: ScoreThresholds | None = (
-        None  # for `confidence`. None: another tracker has decided that this is a person
-    )
+    # For `confidence`. None: another tracker has decided that this is a person.
+    score_thresholds: ScoreThresholds | None = None
+    hands: Hands = NO_HANDS
+    gaze: Array | None = None  # (3,): the unit direction of the head, where a face shows it
 
 
 @dataclass(frozen=True)
@@ -126,6 +129,8 @@ class Person:
     confidence: Array  # (13,)
     has_depth: bool
     visible: bool  # False: not seen in this frame, so the pose is the last known one
+    hands: Hands = NO_HANDS
+    gaze: Array | None = None  # as in `Body`, smoothed
 
 
 @dataclass(frozen=True)

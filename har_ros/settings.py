@@ -58,6 +58,9 @@ class Section:
 @dataclass(frozen=True)
 class CameraSettings(Section):
     max_side_px: int = setting(320, "Images are shrunk until their longer side fits this.", 64, 4096)
+    detail_side_px: int = setting(
+        1280, "Live, hands are cut from the image as it is, unless its longer side exceeds this.", 64, 8192
+    )
     max_rate_hz: float = setting(20.0, "The camera node drops images beyond this rate before it decodes them.", 1, 1000)
     blur_sigma_px: float = setting(0.5, "Width of the Gaussian filter; 0 switches it off.", 0, 10)
     channel: str = setting(
@@ -89,6 +92,12 @@ class BodySettings(Section):
         0.2, "Weaker detections are dropped. About half will do for clear joints, or where someone is expected.", 0, 1
     )
     min_joint_score: float = setting(0.15, "Weaker joints count as unseen.", 0, 1)
+    hand_model: str = setting(
+        "", "MediaPipe's hand_landmark_lite file. Empty: HAR_HAND_MODEL, else the cached download."
+    )
+    hand_looks_hz: float = setting(
+        16.0, "How often the hand network may look, at all hands together; 0 for no hands.", 0, 1000
+    )
     appearance_rate_hz: float = setting(
         5.0, "How often BRISK, SIFT and flow are computed, and half that beside skeletons; 0 for never.", 0, 30
     )

@@ -24,6 +24,7 @@ def data():
 @pytest.fixture(scope="session")
 def pose_model(data):
     os.environ.setdefault("HAR_POSE_MODEL", str(data / "models" / "movenet_multipose_lightning.tflite"))
+    os.environ.setdefault("HAR_HAND_MODEL", str(data / "models" / "hand_landmark_lite.tflite"))
     return os.environ["HAR_POSE_MODEL"]
 
 

@@ -15,7 +15,7 @@ from har_ros.bringup.environment import PREFIX, for_executable, local_only
 from har_ros.bringup.signals import on_stop_signals
 from har_ros.errors import HarError
 from har_ros.recordings.recording import Reading, open_recording
-from har_ros.vision import pose_model
+from har_ros.vision.downloads import POSE_MODEL
 
 STOP_TIMEOUT_S = 10
 
@@ -74,7 +74,7 @@ def _check(path: Path) -> None:
     """Refuse bad input, and fetch the pose model, before any node starts."""
     with open_recording(path, Reading()) as recording:
         if recording.has_images:
-            pose_model.locate()
+            POSE_MODEL.locate()
 
 
 def _interrupt(*_: object) -> None:

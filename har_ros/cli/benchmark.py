@@ -30,6 +30,7 @@ PROTOCOLS = {
     "hapt": Protocol("hapt.hapt_people", "--method --folds --pretrain"),
     "hmdb51": Protocol("hmdb51.splits", "--method --folds --pose --classes"),
     "footage": Protocol("camera.footage.footage", "--folds --tuning"),
+    "hands": Protocol("camera.hands.hands", "--folds"),
     "tracking": Protocol("camera.tracking.tracking", ""),
     "returns": Protocol("camera.returns.returns", "--tuning"),
     "lifting": Protocol("camera.lifting.lifting", "--folds"),

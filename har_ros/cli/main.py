@@ -7,7 +7,18 @@ import sys
 
 import typer
 
-from har_ros.cli import benchmark, convert, doctor, evaluate, fetch_model, fit_detector, run, train, train_lifter
+from har_ros.cli import (
+    benchmark,
+    convert,
+    doctor,
+    evaluate,
+    fetch_model,
+    fit_detector,
+    run,
+    train,
+    train_hands,
+    train_lifter,
+)
 from har_ros.errors import HarError
 
 # Our matrices are too small for thread pools, and OpenCV's own complaints would bury our one line.
@@ -27,7 +38,13 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 COMMANDS = (run.run, evaluate.evaluate, train.train, convert.convert, benchmark.benchmark, doctor.doctor)
-for command in (*COMMANDS, fetch_model.fetch_model, train_lifter.train_lifter, fit_detector.fit_detector):
+for command in (
+    *COMMANDS,
+    fetch_model.fetch_model,
+    train_lifter.train_lifter,
+    train_hands.train_hands,
+    fit_detector.fit_detector,
+):
     app.command()(command)
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from har_ros.doctor.diagnostics import LEAST_FRAMES_HZ, LEAST_SAMPLES_HZ, Diagnostic, rate_diagnostic
+from har_ros.doctor.distance import why_nobody
 from har_ros.errors import HarError
 from har_ros.faults import Faults, is_harmless
 from har_ros.models.model import Model
@@ -14,7 +15,9 @@ from har_ros.observations import Frame, ImuSample, People, Person
 from har_ros.recordings import storage
 from har_ros.recordings.recording import Reading, open_bag, open_recording
 from har_ros.recordings.topics import IMU_TYPE
-from har_ros.skeleton import KNEES
+from har_ros.skeleton import KNEES, Array, Joint
+
+KEPT_IMAGES = 10
 
 
 def check_recording(path: Path, reading: Reading, seconds: float) -> list[Diagnostic]:
@@ -38,10 +41,12 @@ def check_recording(path: Path, reading: Reading, seconds: float) -> list[Diagno
 
     arrivals_s: dict[str, list[float]] = defaultdict(list)
     people: list[Person] = []
-    lenses = []
+    lenses, images = [], dict[int, Array]()  # one image for each second
     with open_recording(path, reading) as recording:
         for sensed in takewhile(lambda one: one.received_s - recording.start_s < seconds, recording.inputs()):
             arrivals_s[sensed.placement if isinstance(sensed, ImuSample) else "frames"].append(sensed.received_s)
+            if isinstance(sensed, Frame) and len(images) < KEPT_IMAGES:
+                images.setdefault(int(sensed.received_s - recording.start_s), sensed.colour)
             if isinstance(sensed, Frame) and sensed.depth_m is not None:
                 lenses.append(sensed.lens is not None)
             people += [
@@ -61,7 +66,7 @@ def check_recording(path: Path, reading: Reading, seconds: float) -> list[Diagno
         if name == "frames":
             diagnostics += [
                 rate_diagnostic(name, rate_hz, LEAST_FRAMES_HZ, "raise the driver's frame rate"),
-                *_on_people(people),
+                _on_people(people) if people else why_nobody(list(images.values())[::2], reading.settings.body),
             ]
         else:
             diagnostics.append(
@@ -76,10 +81,9 @@ def check_recording(path: Path, reading: Reading, seconds: float) -> list[Diagno
     return diagnostics
 
 
-def _on_people(people: list[Person]) -> list[Diagnostic]:
-    if not people:
-        return [Diagnostic("nobody was found; people should fill a third of the image's height, or raise pose_side_px")]
+def _on_people(people: list[Person]) -> Diagnostic:
     measured = np.mean([person.has_depth for person in people])
-    legs = np.mean([not np.isnan(person.joints[KNEES]).all() for person in people])
-    count = len({person.id for person in people})
-    return [Diagnostic(f"{count} people tracked; {measured:.0%} of poses have depth, {legs:.0%} show legs", False)]
+    legs, heads = (np.mean([not np.isnan(one.joints[part]).all() for one in people]) for part in (KNEES, Joint.HEAD))
+    shares = f"{measured:.0%} of poses have depth, {legs:.0%} show legs, {heads:.0%} a head"
+    hint = "; people are too near for their gaze to be known" if heads < 0.5 else ""
+    return Diagnostic(f"{len({person.id for person in people})} people tracked; {shares}{hint}", False)

@@ -1,4 +1,4 @@
-"""An expert classifies one source of evidence: a person, a pair, their appearance, or a wearable at one placement."""
+"""An expert classifies one source of evidence: a person, a pair, their appearance, a wearable, and so on."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
@@ -61,6 +61,11 @@ class Expert(ABC):
     @abstractmethod
     def context_ticks(self) -> int:
         """How much history `predict` wants."""
+
+    @property
+    def nothing(self) -> Array:
+        """What it predicts of someone who is surely idle."""
+        return np.eye(len(self.labels))[0]
 
     @abstractmethod
     def _classify(self, windows: Array) -> Array:

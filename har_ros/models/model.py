@@ -14,6 +14,7 @@ from har_ros.errors import HarError
 from har_ros.labels import ALL, Label
 from har_ros.models import earlier_formats, experts
 from har_ros.models.experts import Expert
+from har_ros.models.hand_expert import HandExpert
 from har_ros.models.runtime import unpack_arrays
 from har_ros.observations import IDLE, KINDS, UNKNOWN, Kind
 from har_ros.output import whole_folder
@@ -36,6 +37,7 @@ TYPES: dict[str, type[Expert]] = {
         experts.DistancesExpert,
         experts.AppearanceExpert,
         experts.FallExpert,
+        HandExpert,
         *earlier_formats.EXPERTS,
     )
 }
@@ -139,7 +141,7 @@ class Model:
                 [_expert(entry, files, folder, convert) for entry in manifest[part]] for part in ("experts", "heads")
             )
             labels = {
-                name: replace(Label(**entry), silences=tuple(entry["silences"]))
+                name: Label(**entry | {key: tuple(entry.get(key, ())) for key in ("silences", "hand_shapes")})
                 for name, entry in sorted(manifest["labels"].items())
             }
             return cls(

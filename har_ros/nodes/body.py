@@ -2,6 +2,7 @@
 
 import math
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from time import monotonic
 from typing import Any
@@ -14,6 +15,7 @@ from std_msgs.msg import Bool, Header
 import har_ros.msg as msg
 from har_ros.errors import HarError
 from har_ros.nodes import convert
+from har_ros.nodes.details import ByStamp, details_message
 from har_ros.nodes.distortion import DistortionInput
 from har_ros.nodes.inputs import LATCHED
 from har_ros.nodes.main import run
@@ -22,6 +24,7 @@ from har_ros.nodes.stage import StageNode
 from har_ros.nodes.tf_outputs import OpticalFrames
 from har_ros.nodes.worker import Worker
 from har_ros.observations import LEVEL_UP, Bodies, Body
+from har_ros.sensors.images import unpack
 from har_ros.sensors.stamps import seconds
 from har_ros.settings import BodySettings
 from har_ros.vision.body import BodyFinder
@@ -37,6 +40,10 @@ class BodyNode(StageNode[BodySettings]):
         self._views = self.create_publisher(msg.View, "view", 30)
         self._appearance = self.create_publisher(msg.Appearance, "appearance", 10)
         self._thumbnails = self.create_publisher(msg.Thumbnail, "thumbnail", 2)
+        self._details = self.create_publisher(msg.BodyDetails, "body_details", 30)
+        self._full_images, self._wants_detail = ByStamp(self, Image, "detail", 2), False
+        self._detail_wishes = self.create_publisher(Bool, "wants_detail", LATCHED)
+        self._detail_wishes.publish(Bool(data=False))
         self._distortion = DistortionInput(self)
         self._silhouettes = self.create_publisher(Image, "silhouettes", 1)
         self._router, self._optical_frames = SkeletonRouter(self, self._on_skeletons), OpticalFrames(self)
@@ -102,9 +109,13 @@ class BodyNode(StageNode[BodySettings]):
             self.send(self._bodies, convert.bodies_message(found, head))
 
     def _on_frame(self, message: msg.Frame) -> None:
-        self._worker.submit(partial(self.guarded, "frame", partial(self._search, message, self._uses_markers())))
+        search = partial(self._search, message, self._full_images.at(message.header), self._uses_markers())
+        self._worker.submit(partial(self.guarded, "frame", search))
 
-    def _search(self, message: msg.Frame, marked: bool) -> None:
+    def _search(self, message: msg.Frame, detail: Image | None, marked: bool) -> None:
+        if self._wants_detail != self._finder.wants_detail(seconds(message.header.stamp)):
+            self._wants_detail = not self._wants_detail
+            self._detail_wishes.publish(Bool(data=self._wants_detail))
         self._skipped += max(message.sequence - self._sequence - 1, 0) if self._sequence else 0
         self._sequence = message.sequence
         subscribed = self._silhouettes.get_subscription_count() > 0
@@ -119,7 +130,7 @@ class BodyNode(StageNode[BodySettings]):
         described = self._wanted or self.settings.pose == "none" or self._appearance.get_subscription_count() > 1
         try:
             self._finder.set_up(self._up)
-            frame = self._distortion.added_to(convert.frame_from(message))
+            frame = self._distortion.added_to(replace(convert.frame_from(message), detail=detail and unpack(detail)))
             found = self._finder.update(frame, self._marked if marked else None, subscribed, described and not marked)
         except HarError as error:
             self._model_error, self._retry_s = str(error), monotonic() + RETRY_MODEL_S
@@ -143,6 +154,8 @@ class BodyNode(StageNode[BodySettings]):
         self._searched, self._looks = head.stamp, self._looks + 1
         if news != self._news:
             self._views.publish(convert.view_message(found, head, self._searched))
+        if details := details_message(found, head):
+            self._details.publish(details)
         self.send(self._bodies, convert.bodies_message(found, head))
 
 

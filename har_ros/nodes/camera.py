@@ -4,23 +4,27 @@ from functools import partial
 from typing import Any
 
 from sensor_msgs.msg import CameraInfo, Image
+from std_msgs.msg import Bool
 
 import har_ros.msg as msg
 from har_ros.nodes import convert, installed
 from har_ros.nodes.distortion import DistortionOutput
+from har_ros.nodes.inputs import LATCHED
 from har_ros.nodes.main import run
 from har_ros.nodes.stage import StageNode
 from har_ros.sensors.pacing import Pacer
 from har_ros.sensors.rgbd import RgbdDecoder
 from har_ros.sensors.stamps import seconds
 from har_ros.settings import CameraSettings
-from har_ros.vision.camera import prepare
+from har_ros.vision.camera import detail_of, prepare
 
 
 class CameraNode(StageNode[CameraSettings]):
     def __init__(self) -> None:
         super().__init__("camera", CameraSettings())
         self._frames = self.create_publisher(msg.Frame, "frame", 2)
+        self._details, self._is_detail_wanted = self.create_publisher(Image, "detail", 2), False
+        self.create_subscription(Bool, "wants_detail", self._on_wanted, LATCHED)
         self._distortion = DistortionOutput(self)
         self._sequence = 0
         self._info: CameraInfo | None = None
@@ -59,6 +63,9 @@ class CameraNode(StageNode[CameraSettings]):
             "lens": "from camera info" if self._info and self._info.k[0] else "no calibration, so 60 degrees",
         }
 
+    def _on_wanted(self, message: Bool) -> None:
+        self._is_detail_wanted = message.data
+
     def _on_info(self, message: CameraInfo) -> None:
         self._info = message
         if message.k[0] or ("depth" in self.inputs and self.inputs["depth"].is_remapped):  # few webcams are calibrated
@@ -77,6 +84,8 @@ class CameraNode(StageNode[CameraSettings]):
                 self._distortion.publish(frame.lens.distortion if frame.lens else None)
                 self._sequence += 1
                 head = head if seconds(head.stamp) else convert.header(frame.stamp_s, head.frame_id)
+                if self._is_detail_wanted and frame.detail is not None:  # first, so that it is there with its frame
+                    self._details.publish(convert.image(detail_of(frame.detail, self.settings), "bgr8", head))
                 self.send(self._frames, convert.frame_message(frame, head, self._sequence))
 
 

@@ -114,7 +114,7 @@ def ground_message(ground: Ground, head: Header) -> msg.Ground:
 
 
 def ground_from(message: msg.Ground) -> Ground:
-    return Ground(_xyz(message.up), _plane_from(message.floor), message.source, message.camera_moves)
+    return Ground(xyz_from(message.up), _plane_from(message.floor), message.source, message.camera_moves)
 
 
 def appearance_message(appearance: Appearance, head: Header) -> msg.Appearance:
@@ -187,10 +187,13 @@ def people_from(message: msg.People, ground: Ground) -> People:
     if message.in_fixed_frame:
         rotation, camera = message.camera.orientation, np.eye(4)
         camera[:3, :3] = Rotation.from_quat([rotation.x, rotation.y, rotation.z, rotation.w]).as_matrix()
-        camera[:3, 3] = _xyz(message.camera.position)
+        camera[:3, 3] = xyz_from(message.camera.position)
     people = []
     for one in message.people:
-        body, state = _body_from(one.body), (_xyz(one.position), _xyz(one.velocity), np.reshape(one.covariance, (6, 6)))
+        body, state = (
+            _body_from(one.body),
+            (xyz_from(one.position), xyz_from(one.velocity), np.reshape(one.covariance, (6, 6))),
+        )
         people.append(Person(one.id, *state, body.joints, body.confidence, body.has_depth, one.visible))
     return People(*_times(message), people, camera, _lens_from(message.lens), ground)
 
@@ -222,7 +225,7 @@ def roles_from(message: msg.LabelRoles) -> Roles:
 
 
 def cues_from(message: msg.Person) -> Cues:
-    ray = (_xyz(message.pointing_origin), _xyz(message.pointing_direction)) if message.pointing else None
+    ray = (xyz_from(message.pointing_origin), xyz_from(message.pointing_direction)) if message.pointing else None
     return replace(Cues(*(getattr(message, one.name) for one in fields(Cues))), pointing=ray)
 
 
@@ -248,7 +251,7 @@ def _times(message: Any) -> tuple[float, float]:
     return seconds(message.header.stamp), seconds(message.received)
 
 
-def _xyz(vector: Any) -> Array:
+def xyz_from(vector: Any) -> Array:
     return np.array([vector.x, vector.y, vector.z])
 
 

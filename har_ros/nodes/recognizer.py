@@ -10,6 +10,7 @@ from har_ros.features.sequences import TICK_HZ
 from har_ros.labels import Roles
 from har_ros.models.model import Model
 from har_ros.nodes import convert
+from har_ros.nodes.details import ByStamp, with_hands
 from har_ros.nodes.display import Display
 from har_ros.nodes.distortion import DistortionInput
 from har_ros.nodes.ids import lasting_ids
@@ -34,6 +35,7 @@ class RecognizerNode(StageNode[RecognizerSettings]):
         self._roles = self.create_publisher(msg.LabelRoles, "label_roles", LATCHED)
         self._wants_appearance = self.create_publisher(Bool, "wants_appearance", LATCHED)
         self._display, self._distortion = Display(self), DistortionInput(self)
+        self._hands = ByStamp(self, msg.Hands, "hands", 30)
         self._recognizer: Recognizer | None = None
         self._open: dict[int, Event] = {}
         self._latest = Recognition(activities=[])
@@ -93,10 +95,8 @@ class RecognizerNode(StageNode[RecognizerSettings]):
         self._update(self._distortion.added_to(convert.thumbnail_from(message)))
 
     def _on_people(self, message: msg.People) -> None:
-        self._frame_id, people = (
-            message.header.frame_id,
-            self._distortion.added_to(convert.people_from(message, self._ground)),
-        )
+        self._frame_id, people = message.header.frame_id, convert.people_from(message, self._ground)
+        people = with_hands(self._distortion.added_to(people), self._hands.at(message.header))
         self._update(people)
         self._display.show(people, message, list(self._open.values()))
 

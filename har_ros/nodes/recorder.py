@@ -14,11 +14,12 @@ from ament_index_python.packages import get_package_share_directory
 from nav_msgs.msg import Odometry
 from rclpy.node import Node
 from rclpy.serialization import serialize_message
-from sensor_msgs.msg import CameraInfo, CompressedImage, Imu
+from sensor_msgs.msg import CameraInfo, CompressedImage, Image, Imu
 
 import har_ros.msg as msg
 from har_ros.bringup.graph import in_robot
 from har_ros.nodes import convert, installed
+from har_ros.nodes.details import ByStamp
 from har_ros.nodes.distortion import DistortionInput
 from har_ros.nodes.inputs import FOLLOW_PERIOD_S, LATCHED, Input, steady_timer
 from har_ros.nodes.main import run
@@ -26,7 +27,7 @@ from har_ros.nodes.skeleton_inputs import SkeletonRouter, skeleton_classes
 from har_ros.nodes.tf_inputs import TfInputs
 from har_ros.parameter_file import NAMESPACE
 from har_ros.recordings.live_bag import LiveBag
-from har_ros.sensors.images import DEPTH_HEADER
+from har_ros.sensors.images import DEPTH_HEADER, unpack
 from har_ros.sensors.markers import MARKERS_TYPE
 
 JPEG_QUALITY = 90
@@ -34,7 +35,7 @@ FLUSH_PERIOD_S = 0.5
 
 
 class RecorderNode(Node):  # type: ignore[misc]
-    """Images are the `camera` node's: already paired and shrunk. They become JPEG, and depth becomes PNG."""
+    """Images are the `camera` node's: paired, and shrunk unless a hand is lifted. They become JPEG, and depth PNG."""
 
     def __init__(self) -> None:
         super().__init__("recorder", namespace=NAMESPACE)
@@ -42,6 +43,7 @@ class RecorderNode(Node):  # type: ignore[misc]
         path = folder / datetime.now().astimezone().strftime("har_%Y-%m-%d_%H-%M-%S")
         self._bag = LiveBag(path)
         self._distortion = DistortionInput(self)
+        self._full_images = ByStamp(self, Image, "detail", 5)
         self._inputs = {"frame": Input(self, msg.Frame, "frame", self._on_frame, 30)}
         self._router = SkeletonRouter(self, self._on_skeletons)
         self._keep(skeleton_classes(), "body_markers", self._router.receive)
@@ -86,8 +88,9 @@ class RecorderNode(Node):  # type: ignore[misc]
     def _on_frame(self, message: msg.Frame) -> None:
         frame = self._distortion.added_to(convert.frame_from(message))
         assert frame.lens is not None
-        self._write("/rgb/camera_info", convert.MESSAGES.info(frame.lens, message.header))
-        jpeg = cv2.imencode(".jpg", frame.colour, [cv2.IMWRITE_JPEG_QUALITY, JPEG_QUALITY])[1].tobytes()
+        colour = unpack(detail) if (detail := self._full_images.at(message.header)) else frame.colour
+        self._write("/rgb/camera_info", convert.MESSAGES.info(frame.lens.resized(*colour.shape[1::-1]), message.header))
+        jpeg = cv2.imencode(".jpg", colour, [cv2.IMWRITE_JPEG_QUALITY, JPEG_QUALITY])[1].tobytes()
         images = {"/rgb/image_raw/compressed": ("bgr8; jpeg compressed bgr8", jpeg)}
         if frame.depth_m is not None:
             depth_mm = np.rint(np.nan_to_num(frame.depth_m) * 1000).clip(0, 65535).astype(np.uint16)

@@ -120,9 +120,11 @@ class Ros4hriTopics:
         return kind(header=head, posture=getattr(kind, POSTURES[self._observer.cues(person).posture]))
 
     def _gesture(self, person: Person, _: People, head: Header) -> Any:
+        """ROS4HRI has no name for a hand's shape, so a hand that shows one counts as raised."""
         own = (one.event for one in self._observer.events() if one.event.people == (person.id,))
         names = (GESTURES[one.label] for one in own if one.phase == "started" and one.label in GESTURES)
-        name = next(names, RAISED[self._observer.watched[person.id].hands.raised])
+        shown = {side for side, hand in enumerate(person.hands) if hand and hand.shape != "other"}
+        name = next(names, RAISED[tuple(sorted({*self._observer.watched[person.id].hands.raised, *shown}))])
         return self._hri.Gesture(header=head, gesture=getattr(self._hri.Gesture, name))
 
     def _engagement(self, person: Person, _: People, head: Header) -> Any:

@@ -11,6 +11,7 @@ from std_msgs.msg import Header
 import har_ros.msg as msg
 from har_ros.bringup.graph import in_robot
 from har_ros.nodes import convert, installed
+from har_ros.nodes.details import ByStamp, hands_message, heads_message, with_details
 from har_ros.nodes.distortion import DistortionInput
 from har_ros.nodes.ids import lasting_ids
 from har_ros.nodes.inputs import FOLLOW_PERIOD_S, LATCHED
@@ -49,6 +50,11 @@ class TrackerNode(StageNode[TrackerSettings]):
     def __init__(self) -> None:
         super().__init__("tracker", TrackerSettings())
         self._people = self.create_publisher(msg.People, "people", 30)
+        self._hands, self._heads = (
+            self.create_publisher(msg.Hands, "hands", 30),
+            self.create_publisher(msg.Heads, "heads", 30),
+        )
+        self._details = ByStamp(self, msg.BodyDetails, "body_details", 30)
         self._grounds = self.create_publisher(msg.Ground, "ground", LATCHED)
         self._ground: Ground | None = None  # as last published
         self._view, self._searched = View(), Time()
@@ -125,7 +131,7 @@ class TrackerNode(StageNode[TrackerSettings]):
 
     def _on_bodies(self, message: msg.Bodies) -> None:
         found = convert.bodies_from(message, self._view if message.lens.width else View())
-        found = self._distortion.added_to(found)
+        found = with_details(self._distortion.added_to(found), self._details.at(message.header))
         self._searched = message.header.stamp
         self._headers.append(message.header)
         self._track(found)
@@ -154,6 +160,10 @@ class TrackerNode(StageNode[TrackerSettings]):
         camera_frame = head.frame_id
         self._frame_id = head.frame_id = camera_frame if people.camera is None else self._locator.fixed_frame
         self._observer.update(people)
+        if self._hands.get_subscription_count():
+            self._hands.publish(hands_message(people, head))
+        if self._heads.get_subscription_count():
+            self._heads.publish(heads_message(people, self._observer.heads(), head))
         self.send(self._people, convert.people_message(people, list(map(self._observer.cues, people.people)), head))
         self._last = LastFrame(people, camera_frame, self.now_s())
         if self._pacer.take(people.stamp_s):

@@ -40,7 +40,7 @@ class Ensemble:
             source, feed = expert.evidence, histories.feed_of(expert.evidence)
             found = {one: source.window(feed, one, subjects[one], expert.context_ticks) for one in asked}
             windows = {one: window for one, window in found.items() if window is not None and expert.can_use(window)}
-            idle = {one: np.eye(len(expert.labels))[0] for one in windows if one in known_idle}
+            idle = {one: expert.nothing for one in windows if one in known_idle}
             busy = {one: window for one, window in windows.items() if one not in idle}
             return idle | self._predict(expert, busy, source.version(feed), now_s)
 

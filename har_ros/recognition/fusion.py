@@ -44,6 +44,8 @@ def _updated(belief: Array | None, model: Model, expert: Expert, said: ClassProb
         return with_head(np.eye(len(labels))[0] if belief is None else belief, labels, said)
     if belief is None:
         return said.over(labels)
+    if expert.evidence.spans_tiers:
+        return expert.evidence.pooled(belief, labels, said, weight)
     tiers = model.tiers_of(expert.evidence.kind)
     rows = by_tier(belief, tiers)
     for row, own in zip(rows, tiers, strict=True):

@@ -33,7 +33,7 @@ class Vetoes:
     ) -> Array:
         """Booleans over the labels. One that `is_open` marks is amid an event, which only losing its limbs can end."""
         vetoed = ~is_open
-        if histories.people.has_moved(people):  # unlike a poster
+        if histories.people.has_moved(people) or any(map(histories.hands.has_moved, people)):  # unlike a poster
             vetoed &= self._travels & (not _may_travel(histories, people))
         for limbs, needed in self._needs.items():
             vetoed |= needed & (not histories.people.shows(people, LIMBS[limbs]))

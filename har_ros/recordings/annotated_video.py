@@ -60,10 +60,10 @@ class AnnotatedVideo:
     def _write_until(self, end: int) -> None:
         if end - self._next_frame > MAX_PAUSE_S * RATE_HZ:
             self._next_frame = end - 1
-        people, cues = (self._scene.people, self._scene.cues) if self._scene else (None, [])
+        people, shown = (self._scene.people, overlay.Shown.of(self._scene)) if self._scene else (None, [])
         for frame in range(self._next_frame, end):
             canvas = overlay.draw(
-                overlay.canvas_for(self._colour), people, cues, self._open.values(), f"{frame / RATE_HZ:.1f} s"
+                overlay.canvas_for(self._colour), people, shown, self._open.values(), f"{frame / RATE_HZ:.1f} s"
             )
             if self._stream is None:
                 self._stream = self._container.add_stream("h264", RATE_HZ, {"preset": "veryfast"})

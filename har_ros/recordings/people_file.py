@@ -12,6 +12,7 @@ from har_ros.observations import Person
 from har_ros.recordings.json_lines import has_keys
 from har_ros.skeleton import Array
 from har_ros.social.cues import Cues
+from har_ros.social.heads import Head
 from har_ros.social.observer import Attention, Scene
 
 KEYS = ("time", "frame_id", "people", "groups")
@@ -38,7 +39,7 @@ class BodyRecord:
 
 @dataclass(frozen=True, eq=False)
 class PersonRecord:
-    """Points and directions are (3,) arrays in metres. `Person.msg` and `Attention.msg` comment each field."""
+    """Points and directions are (3,) arrays in metres. The messages Person, Attention, Hand and Head comment them."""
 
     id: int
     visible: bool
@@ -69,13 +70,17 @@ class PersonRecord:
     pointed_at: Array
     has_approach: bool
     approach: Pose
+    left_hand: str
+    right_hand: str
+    head_direction: Array
+    looking_at_robot: bool
 
 
 def records_of(scene: Scene) -> list[PersonRecord]:
-    return list(map(_record, scene.people.people, scene.cues, scene.attention))
+    return list(map(_record, scene.people.people, scene.cues, scene.attention, scene.heads))
 
 
-def _record(person: Person, cues: Cues, attention: Attention) -> PersonRecord:
+def _record(person: Person, cues: Cues, attention: Attention, head: Head) -> PersonRecord:
     """The arrays are copies, so that a caller cannot disturb the tracker."""
     origin, direction = np.array(cues.pointing or np.zeros((2, 3)))
     body = BodyRecord(person.joints.copy(), person.confidence.copy(), bool(person.has_depth), NO_SOURCE_ID, np.empty(0))
@@ -86,6 +91,8 @@ def _record(person: Person, cues: Cues, attention: Attention) -> PersonRecord:
     values |= {
         name: np.zeros(3) if values[name] is None else values[name].copy() for name in ("offered_hand", "pointed_at")
     }
+    values["left_hand"], values["right_hand"] = (hand.shape if hand else "" for hand in person.hands)
+    values |= {"head_direction": head.direction, "looking_at_robot": head.looking_at_robot}
     pose = np.eye(4) if attention.approach is None else attention.approach
     values["approach"] = Pose(pose[:3, 3], Rotation.from_matrix(pose[:3, :3]).as_quat())
     return PersonRecord(person.id, bool(person.visible), *state, body, **values)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from har_ros.observations import Person
 from har_ros.skeleton import Array, length
 from har_ros.social.motion import Motion
 
@@ -37,13 +38,14 @@ class Hands:
     offering: int | None = None
 
     @classmethod
-    def of(cls, motion: Motion, doing: Collection[str], is_facing: bool) -> "Hands":
-        """`doing` holds the labels of their open events. The gesture is that of the arm that reaches further."""
+    def of(cls, person: Person, motion: Motion, doing: Collection[str], is_facing: bool) -> "Hands":
+        """`doing` holds the labels of their open events. A gesture is that of the arm that reaches further."""
         is_raised = (motion.above_head_m > RAISED_M).all(axis=0) & motion.has_lasted & (motion.posture != "lying")
         side = int(np.nan_to_num(length(motion.arms[..., :2])).sum(axis=0).argmax())
+        fingers = [number for number, hand in enumerate(person.hands) if hand and hand.shape == "index"]
         return cls(
             tuple(np.flatnonzero(is_raised).tolist()),
-            side if POINT in doing else None,
+            (fingers[0] if len(fingers) == 1 else side) if POINT in doing else None,
             side if OFFER in doing and is_facing else None,
         )
 

@@ -25,12 +25,12 @@ class Engagement:
         return max(now_s - self._since_s, 0)
 
     def update(
-        self, now_s: float, distance_m: float, is_facing: bool, is_approaching: bool, is_waiting: bool, calls: bool
+        self, now_s: float, distance_m: float, is_looking: bool, is_approaching: bool, is_waiting: bool, calls: bool
     ) -> None:
         """`is_waiting`: they stay where they are, in no group. `calls`: they aim a gesture at the robot."""
         self._called_s = now_s if calls and distance_m < CALLING_M else self._called_s
         has_called = now_s - self._called_s < CALL_LASTS_S
-        attends = calls or (is_facing and (has_called or (distance_m < NOTICING_M and (is_waiting or is_approaching))))
+        attends = calls or (is_looking and (has_called or (distance_m < NOTICING_M and (is_waiting or is_approaching))))
         is_near = attends and is_waiting and distance_m < TALKING_M
         self._attending_s = min(self._attending_s, now_s) if attends else math.inf
         self._waiting_s = min(self._waiting_s, now_s) if is_near else math.inf

@@ -16,6 +16,7 @@ from har_ros.social.cues import APPROACH_M_S, FACING_COS, Cues, Hands, zone_of
 from har_ros.social.engagement import Engagement, Level
 from har_ros.social.groups import Group, GroupTracker
 from har_ros.social.halts import Halts
+from har_ros.social.heads import Head
 from har_ros.social.heard import STALE_S, Heard, PlacedEvent
 from har_ros.social.motion import Motion
 
@@ -47,6 +48,7 @@ class Scene:
     people: People
     cues: list[Cues]
     attention: list[Attention]
+    heads: list[Head]
     groups: list[Group]
 
 
@@ -55,6 +57,7 @@ class Watched:
     motion: Motion = field(default_factory=Motion)
     engagement: Engagement = field(default_factory=Engagement)
     hands: Hands = field(default_factory=Hands)
+    head: Head = field(default_factory=Head)
     is_facing: bool = False
     is_approaching: bool = False
     gesture_at_robot: str = ""
@@ -91,9 +94,11 @@ class Observer:
                 people.upright(one.joints), people.upright(one.velocity), one.has_depth, now_s
             )
         if self._groups_pacer.take(now_s) or any(not {*one.members} <= self.watched.keys() for one in self._groups):
-            motions = {id_: one.motion for id_, one in self.watched.items()}
+            # People turn their heads to each other further than their trunks.
             headings = {
-                id_: one.heading for id_, one in motions.items() if not one.is_walking and not self._is_lying(id_)
+                id_: unit(one.motion.heading + one.head.from_face * one.head.heading)
+                for id_, one in self.watched.items()
+                if not one.motion.is_walking and not self._is_lying(id_)
             }
             step_s, self._grouped_s = min(abs(now_s - self._grouped_s), STALE_S), now_s
             self._groups = self._group_tracker.update(self._places, headings, step_s, self._may_be_a_group)
@@ -105,7 +110,7 @@ class Observer:
 
     def scene(self, people: People) -> Scene:
         self.update(people)
-        return Scene(people, list(map(self.cues, people.people)), self.attention(), self.groups())
+        return Scene(people, list(map(self.cues, people.people)), self.attention(), self.heads(), self.groups())
 
     def cues(self, person: Person) -> Cues:
         one, (_, distance_m) = self.watched[person.id], self._to_robot(person)
@@ -122,6 +127,11 @@ class Observer:
             bool(one.hands.raised),
             pointing,
         )
+
+    def heads(self) -> list[Head]:
+        """In the order of the people, and with their directions in the people's frame."""
+        heads = (self.watched[one.id].head for one in self._people.people)
+        return [replace(one, direction=one.direction @ self._people.axes) for one in heads]
 
     def groups(self) -> list[Group]:
         """Their centres are at their members' shoulder height, in the frame of the people."""
@@ -148,28 +158,30 @@ class Observer:
         return space.discs_of(bodies, [self._is_lying(one.id) for one in people.people], self._groups)
 
     def _may_be_a_group(self, ids: list[int]) -> bool:
-        """People who all face the robot are with it, not with each other."""
+        """People who all look at the robot are with it, not with each other."""
         joints = np.array([self.watched[id_].motion.joints for id_ in ids])
-        return are_on_one_floor(joints) and not all(self.watched[id_].is_facing for id_ in ids)
+        return are_on_one_floor(joints) and not all(self.watched[id_].head.looking_at_robot for id_ in ids)
 
     def _follow(self, person: Person) -> None:
         one, (to_robot, distance_m), now_s = self.watched[person.id], self._to_robot(person), self._people.stamp_s
         others = np.array([place for id_, place in self._places.items() if id_ != person.id]).reshape(-1, 3)
-        aim = float(one.motion.heading @ to_robot)
-        one.is_facing = aim > FACING_COS and not self._is_lying(person.id)
-        doing = self._heard.doing(person.id, now_s)
-        one.hands = Hands.of(one.motion, doing, one.is_facing) if person.visible else Hands()
+        is_lying, doing = self._is_lying(person.id), self._heard.doing(person.id, now_s)
+        one.is_facing = bool(one.motion.heading @ to_robot > FACING_COS) and not is_lying
+        one.head = Head.of(person, self._people, one.motion.heading, to_robot, one.is_facing)
+        is_looking = one.head.looking_at_robot and not is_lying
+        one.hands = Hands.of(person, one.motion, doing, one.is_facing or is_looking) if person.visible else Hands()
         one.is_approaching = bool(one.motion.velocity @ to_robot > APPROACH_M_S)
-        signal = self._heard.signal(person.id, now_s) if one.is_facing else None
-        # Of all who are in front of them, the robot must be the one whom they face best.
+        signal = self._heard.signal(person.id, now_s) if is_looking else None
+        # Of all who are in front of them, the robot must be the one whom they look at best.
         ways = (way for way in others - self._places[person.id] if signal and length(way) < ADDRESSED_M)
-        signal = None if any(unit(way) @ one.motion.heading > aim + BETTER_AIMED for way in ways) else signal
-        one.gesture_at_robot, offers = signal.label if signal else "", one.hands.offering is not None
-        if self._halts.update(person.id, signal, offers, now_s):
+        signal = None if any((unit(way) - to_robot) @ one.head.heading > BETTER_AIMED for way in ways) else signal
+        one.gesture_at_robot = signal.label if signal else ""
+        signal = None if one.gesture_at_robot in self._heard.roles.answers else signal
+        if self._halts.update(person.id, signal, one.hands.offering is not None, now_s):
             one.engagement = Engagement(Level.DISENGAGED)
             return
         is_waiting = not one.motion.is_walking and not any(person.id in group.members for group in self._groups)
-        one.engagement.update(now_s, distance_m, one.is_facing, one.is_approaching, is_waiting, bool(signal))
+        one.engagement.update(now_s, distance_m, is_looking, one.is_approaching, is_waiting, bool(signal))
 
     def _attention(self, person: Person, discs: Array) -> Attention:
         people, one = self._people, self.watched[person.id]

@@ -2,16 +2,17 @@
 
 from typing import Any
 
-from har_ros.sources import appearance, skeletons, wearables
+from har_ros.sources import appearance, hands, skeletons, wearables
 from har_ros.sources.appearance import AppearanceFeed
 from har_ros.sources.clock import Clock, Feed
+from har_ros.sources.hands import HandFeed
 from har_ros.sources.skeletons import SkeletonFeed
 from har_ros.sources.source import SequenceSource, Source
 from har_ros.sources.thumbnails import ThumbnailFeed
 from har_ros.sources.wearables import WearableFeed
 
 SOURCES: dict[str, Source[Any]] = {
-    one.name: one for one in (*skeletons.SOURCES, *wearables.SOURCES, *appearance.SOURCES)
+    one.name: one for one in (*skeletons.SOURCES, *hands.SOURCES, *wearables.SOURCES, *appearance.SOURCES)
 }
 SEQUENCE_SOURCES: dict[str, SequenceSource[Any]] = {
     name: one for name, one in SOURCES.items() if isinstance(one, SequenceSource)
@@ -34,6 +35,7 @@ class Histories:
 
     def __init__(self, timeout_s: float) -> None:
         self.people, self.wearables = SkeletonFeed(), WearableFeed()
+        self.hands = HandFeed(self.people)
         self.appearances, self.thumbnails = AppearanceFeed(), ThumbnailFeed()
         self._feeds: dict[type[Feed], Feed] = {type(feed): feed for feed in vars(self).values()}
         self.clock = Clock(list(self._feeds.values()), timeout_s)

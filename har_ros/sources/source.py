@@ -12,7 +12,7 @@ from har_ros.sources.pool import ClassProbabilities, log_pool
 from har_ros.sources.subjects import KIND_OF, About, Subject
 
 F = TypeVar("F", bound=Feed)
-Modality = Literal["skeletons", "wearables", "images"]
+Modality = Literal["skeletons", "hands", "wearables", "images"]
 
 
 @dataclass(frozen=True)
@@ -25,6 +25,7 @@ class Source(ABC, Generic[F]):
     modality: ClassVar[Modality]
     leads: ClassVar[bool] = False  # its experts speak first, and the others only adjust what they say
     weight: ClassVar[float] = 1.0  # in the pool, unless the model has its own
+    spans_tiers: ClassVar[bool] = False  # `pooled` gets all labels at once, and not each tier's in turn
     orders: ClassVar[int] = 1  # see `in_each_order`
     clip_lateness: ClassVar[int] = 2  # when a trimmed clip is classified, tick t has the weight t ** this
 
@@ -53,6 +54,10 @@ class Source(ABC, Generic[F]):
         """(N, ...) windows to (orders x N, ...), where the order of a subject's people must not matter."""
         return windows
 
+    def measurements(self, sequence: Array) -> Array:
+        """What was measured, as plain numbers."""
+        return sequence
+
     def is_complete(self, window: Array) -> bool:
         """False where a part of the sensor is missing, which only some experts can do without."""
         return True
@@ -66,10 +71,6 @@ class SequenceSource(Source[F]):
     def new_ticks(self, earlier: Array, window: Array) -> int:
         """How many of a window's readings have come since the clock's last tick, at which it was `earlier`."""
         return 1
-
-    @abstractmethod
-    def measurements(self, sequence: Array) -> Array:
-        """What was measured, as plain numbers."""
 
     @abstractmethod
     def tick_features(self, windows: Array) -> Array:

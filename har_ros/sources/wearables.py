@@ -165,9 +165,6 @@ class WearableSource(SequenceSource[WearableFeed]):
         counts = range(CATCH_UP_TICKS + 1)
         return next((n for n in counts if np.array_equal(earlier[n:], window[: len(window) - n])), len(window))
 
-    def measurements(self, sequence: Array) -> Array:
-        return sequence
-
     def tick_features(self, windows: Array) -> Array:
         """A wearable on the left is mirrored, so that one network serves both sides."""
         return imu.invariant_features(imu.mirrored_samples(windows) if self.name.startswith("left") else windows)

@@ -21,6 +21,7 @@ from har_ros.skeleton import length
 from har_ros.sources.skeletons import PAIR, PERSON
 from har_ros.teaching.annotation import ANY, Annotation, idle, shows
 from har_ros.teaching.example import Example, TickSpan, around_spans, frame_labels_of
+from har_ros.teaching.hands import hand_examples
 from har_ros.teaching.tracklets import Tracklet, Tracklets, tracklets_of
 
 NOT_CLASSES = (IDLE, IGNORE, UNKNOWN)
@@ -64,6 +65,11 @@ class LabelledRecording:
         for span in self.classes:
             if not any(span in spans for spans in felt.values()) or _present(tracked, span):
                 by_people[_who(tracked, span, self.name)].append(span)
+        for (person, *others), span in ((ids, span) for ids, spans in by_people.items() for span in spans):
+            frames = (
+                one for one in self.evidence if isinstance(one, People) and span.start_s <= one.stamp_s <= span.end_s
+            )
+            yield from () if others else hand_examples(frames, person, span.label)
         for placement, spans in felt.items():
             yield from _examples(
                 placement, tracked.wearables[placement], spans, [one for one in self.spans if one not in spans]

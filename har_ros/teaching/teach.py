@@ -4,16 +4,20 @@ from collections import Counter
 from dataclasses import replace
 
 from har_ros.errors import HarError
-from har_ros.labels import FALL, ON_FLOOR, label_of
+from har_ros.features.hands import OUTLINE
+from har_ros.labels import FALL, LABELS, ON_FLOOR, label_of
 from har_ros.models.experts import Expert
+from har_ros.models.hand_expert import HandExpert
 from har_ros.models.model import EXAMPLES, MOTIONS, Model
 from har_ros.models.runtime import pack_arrays
 from har_ros.observations import IDLE
-from har_ros.sources.catalogue import SEQUENCE_SOURCES
+from har_ros.sources.catalogue import SOURCES
+from har_ros.sources.hands import HANDS
 from har_ros.sources.skeletons import SKELETON_SOURCES
 from har_ros.teaching.annotation import Annotation, idle, shows
 from har_ros.teaching.config import TrainingConfig
 from har_ros.teaching.example import Example
+from har_ros.teaching.hands import as_shape, shapes_among
 from har_ros.teaching.head import fit_head, has_bank
 from har_ros.teaching.labelled_recording import LabelledRecording
 from har_ros.teaching.samples.catalogue import TRAINING_SETS
@@ -38,17 +42,26 @@ def teach(base: Model, recordings: list[LabelledRecording], config: TrainingConf
     nothing = idle(*taught.keys() - base.labels.keys())
     examples = _in_pieces(new + [_as(one, nothing) if one.label == IDLE else one for one in earlier])
 
-    sources, relearned = sorted({one.source for one in new if one.label != IDLE}), {one.label for one in examples}
+    sources, relearned = (
+        sorted({one.source for one in new if one.label != IDLE} - {HANDS}),
+        {one.label for one in examples},
+    )
     heads = [one for one in base.heads if one.source not in sources or labels.keys() & {*one.labels} - relearned]
     reported, cost = [name for name, label in labels.items() if label.on_by_default], dict[str, float]()
     for source in (one for one in sources if config.fit_head is None or one in SKELETON_SOURCES):
         head, its_cost = _fit(source, examples, base, reported, config)
         heads.append(head)
         cost |= its_cost
-    counts = Counter(one.label for one in new if one.label != IDLE)
+    counts = Counter(one.label for one in new if one.label != IDLE and one.source != HANDS)
+    experts, shapes = dict(base.experts), shapes_among(new + earlier)
+    labels |= {name: as_shape(labels[name], readings) for name, readings in shapes.items()}
+    if shapes or HANDS in experts:
+        own = {name for head in heads for name in head.labels[1:]} - LABELS.keys()
+        experts[HANDS] = HandExpert.of(labels, own, {name: readings[:, OUTLINE] for name, readings in shapes.items()})
     return replace(
         base,
         labels=dict(sorted(labels.items())),
+        experts=experts,
         heads=heads,
         attachments=base.attachments | {EXAMPLES: _packed(earlier + new)},
         training_data=[*base.training_data, f"taught: {', '.join(f'{n} of {name}' for name, n in counts.items())}"],
@@ -75,7 +88,7 @@ def without_examples_from(model: Model, recordings: list[LabelledRecording]) -> 
 
 
 def _fingerprints(example: Example) -> set[bytes]:
-    return {tick.tobytes() for tick in SEQUENCE_SOURCES[example.source].measurements(example.sequence)}
+    return {tick.tobytes() for tick in SOURCES[example.source].measurements(example.sequence)}
 
 
 def _fit(

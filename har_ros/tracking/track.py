@@ -1,16 +1,17 @@
 """One person's extended Kalman filter, and their smoothed pose."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 
 import numpy as np
 from filterpy.kalman import ExtendedKalmanFilter
 
+from har_ros.hand import NO_HANDS, transformed
 from har_ros.observations import CLOTHING_PARTS, Body, Person
 from har_ros.scores import accumulated
 from har_ros.sensors.skeletons import misfit
-from har_ros.skeleton import ANKLES, BONES, HIPS, JOINT_COUNT, SHOULDERS, Array, bone_lengths, centre, length
+from har_ros.skeleton import ANKLES, BONES, HIPS, JOINT_COUNT, SHOULDERS, WRISTS, Array, bone_lengths, centre, length
 from har_ros.tracking.sides import Sides
 
 ACCELERATION_M_S2, ACCELERATION_LASTS_S = 4.0, 0.1
@@ -21,7 +22,8 @@ DEPTH_NOISE_M = 0.05
 GUESSED_DEPTH_NOISE = 0.25  # as a share of the distance
 # An unseen person is expected to walk on for about this long, but to stop at once in someone's arms.
 COAST_S, EMBRACE_COAST_S = 2.0, 0.2
-JOINT_MEMORY_S = 0.4
+JOINT_MEMORY_S, GAZE_MEMORY_S = 0.4, 0.25
+SURE_GAZE = 0.3
 LOOKS_GAIN = 0.05
 MAX_CARRY_S = 0.15  # between looks. A longer wait means that nothing moves
 MAX_MISFIT, NEAR_M = 0.5, 2.0
@@ -96,6 +98,8 @@ class Track:
         self._jump = np.zeros((6, 6))  # the covariance that a jump would add
         self.touching = False  # whether someone else is within reach
         self.pose: Array = np.full((JOINT_COUNT, 3), np.nan)
+        self._hands = NO_HANDS  # from the neck, like the pose
+        self._gaze: Array | None = None  # a mean of unit directions, so it is short while they disagree or are missing
         self._joint_seen_s = np.full(JOINT_COUNT, -np.inf)
         self._sides, self._strides_m = Sides(), list[float]()
         self.clothing: Array = np.full((len(CLOTHING_PARTS), 3), np.nan)
@@ -180,9 +184,10 @@ class Track:
         state[:3] += min(stamp_s - self._stamp_s, MAX_CARRY_S) * state[3:]
         confidence = self._confidence * visible
         joints = self.pose + state[:3]
-        return Person(
-            self.id, state[:3], state[3:], self._filter.P.copy(), joints, confidence, self.body.has_depth, visible
-        )
+        hands = transformed(self._hands, np.eye(3), state[:3]) if visible and any(self._hands) else NO_HANDS
+        gaze = self._gaze / length(self._gaze) if self._gaze is not None and length(self._gaze) > SURE_GAZE else None
+        motion = state[:3], state[3:], self._filter.P.copy()
+        return Person(self.id, *motion, joints, confidence, self.body.has_depth, visible, hands, gaze)
 
     def is_down(self, up: Array) -> bool:
         """Whether they were lying or on their way down when last seen. Pose networks lose people there."""
@@ -214,15 +219,27 @@ class Track:
         optical = self._optical(self._filter.x, camera)
         scale = 1.0 if detection.body.has_depth else max(optical[2], MIN_DEPTH_M) / detection.seen[2]
         pose, self._confidence = (detection.pose * scale) @ camera[:3, :3].T, detection.body.confidence
+        self._follow_details(detection.body, camera[:3, :3].T, scale)
         if detection.body.source_id is None:  # a body tracker follows each limb over time itself
             order = self._sides.order(self.pose, pose, self._stamp_s, self._stamp_s - self.seen_s)
             pose, self._confidence = pose[order], self._confidence[order]
+            self._hands = self._hands if order[WRISTS[0]] == WRISTS[0] else self._hands[::-1]
         seen = ~np.isnan(pose[:, 0])
         gap_s = self._stamp_s - self._joint_seen_s
         gain = 1 - np.exp(-gap_s / max(smoothing_s, 1e-6))
         blended = np.where(np.isnan(self.pose), pose, self.pose + gain[:, None] * (pose - self.pose))
         self.pose = np.where(seen[:, None], blended, np.where(gap_s[:, None] < JOINT_MEMORY_S, self.pose, np.nan))
         self._joint_seen_s[seen] = self._stamp_s
+
+    def _follow_details(self, body: Body, rotation: Array, scale: float) -> None:
+        neck = centre(body.joints, SHOULDERS) if any(body.hands) else np.zeros(3)
+        left, right = (hand and replace(hand, points=(hand.points - neck) * scale) for hand in body.hands)
+        self._hands = transformed((left, right), rotation)
+        seen = np.zeros(3) if body.gaze is None else body.gaze @ rotation
+        if self._gaze is not None:
+            self._gaze = seen + (self._gaze - seen) * math.exp((self.seen_s - self._stamp_s) / GAZE_MEMORY_S)
+        elif body.gaze is not None:
+            self._gaze = seen
 
     @staticmethod
     def _optical(state: Array, camera: Array) -> Array:

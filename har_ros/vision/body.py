@@ -1,4 +1,4 @@
-"""The `body` stage: skeletons as often as the scene needs them, the floor, silhouettes and appearance."""
+"""The `body` stage: skeletons as often as the scene needs them, hands, the floor, silhouettes and appearance."""
 
 import math
 from dataclasses import dataclass, replace
@@ -6,17 +6,21 @@ from functools import cached_property
 
 import numpy as np
 
+from har_ros.errors import HarError
 from har_ros.faults import Faults
+from har_ros.hand import transformed
 from har_ros.observations import Appearance, Bodies, Body, Frame, Thumbnail, View
 from har_ros.sensors.pacing import Pacer
 from har_ros.settings import BodySettings, CameraSettings
-from har_ros.skeleton import Array
+from har_ros.skeleton import WRISTS, Array
 from har_ros.vision import upright
 from har_ros.vision.appearance import Describer
 from har_ros.vision.camera import prepare
 from har_ros.vision.cuts import Cuts
 from har_ros.vision.depth_scale import DepthScale
 from har_ros.vision.floor import floor_in
+from har_ros.vision.hand_network import HandNetwork
+from har_ros.vision.hands import HandFinder
 from har_ros.vision.lifting import Lifter
 from har_ros.vision.motion import CameraMotion, moved_at, thumbnail_of
 from har_ros.vision.pose import PoseBackend, load_backend
@@ -25,7 +29,7 @@ from har_ros.vision.silhouettes import Silhouettes
 from har_ros.vision.verticals import edge_angle_rad
 
 AWAKE_S = 0.35  # after someone moved, which is long enough for the tracker to confirm someone
-FLOOR_PERIOD_S = 1.0
+FLOOR_PERIOD_S, DETAIL_S = 1.0, 2.0
 THUMBNAIL_HZ, THUMBNAIL_SIDE_PX = 1.0, 64
 
 
@@ -39,7 +43,8 @@ class Found:
 
 class BodyFinder:
     def __init__(self, settings: BodySettings, faults: Faults) -> None:
-        self._settings = settings
+        self._settings, self._faults = settings, faults
+        self._hands = HandFinder(lambda: self._hand_network, settings.hand_looks_hz)
         self._lifter = Lifter(settings.min_joint_score, faults)
         self._depth_scale = DepthScale(faults)
         self._silhouettes = Silhouettes(settings.background_memory_s)
@@ -56,6 +61,18 @@ class BodyFinder:
     @cached_property
     def _backend(self) -> PoseBackend:
         return load_backend(self._settings)  # a body tracker's users never need the pose model
+
+    @cached_property
+    def _hand_network(self) -> HandNetwork | None:
+        try:
+            return HandNetwork(self._settings.hand_model)
+        except HarError as error:
+            self._faults.note(f"hands are not seen: {error}")
+            return None
+
+    def wants_detail(self, now_s: float) -> bool:
+        """Whether the full image would be of use."""
+        return 0 <= now_s - self._hands.lifted_s < DETAIL_S and self._hand_network is not None
 
     def reset(self) -> None:
         self._search.reset()
@@ -124,7 +141,11 @@ class BodyFinder:
             clear = detections[self._search.evidence(detections) > 0]
             self._depth_scale.check(frame.depth_m, self._lifter.lift(clear, lens, None), lens)
         depth_m, back = self._depth_scale.in_metres(frame.depth_m), upright.rotation(self._turns)
-        bodies = self._lifter.lift(detections, lens, depth_m, frame.colour)
+        lifted = self._lifter.lift_each(detections, lens, depth_m, frame.colour)
+        bodies = [body for body, _ in lifted]
+        if self._settings.hand_looks_hz:
+            image = frame.colour if frame.detail is None else frame.detail
+            bodies = self._hands.update(bodies, [detection[WRISTS] for _, detection in lifted], image, lens, now_s)
 
         floor, angle_rad = self._view.floor, self._view.edge_angle_rad
         if not 0 <= now_s - self._floor_s < FLOOR_PERIOD_S - 0.01:
@@ -133,9 +154,12 @@ class BodyFinder:
             angle_rad = edge_angle_rad(frame.channel) if len(detections) else None
         corners = [np.array([one.min(axis=0), one.max(axis=0)]) / size for one in detections[..., :2]]
         self._view = View(True, self._camera_motion.update(thumbnail, corners, now_s), floor, angle_rad)
-        return [
-            replace(body, joints=body.joints @ back, score_thresholds=self._backend.score_thresholds) for body in bodies
-        ]
+        return [replace(_turned(body, back), score_thresholds=self._backend.score_thresholds) for body in bodies]
+
+
+def _turned(body: Body, rotation: Array) -> Body:
+    gaze = None if body.gaze is None else body.gaze @ rotation
+    return replace(body, joints=body.joints @ rotation, hands=transformed(body.hands, rotation), gaze=gaze)
 
 
 def _thumbnail(frame: Frame, view: View) -> Thumbnail:

@@ -14,8 +14,7 @@ from har_ros.skeleton import Array
 def prepare(frame: Frame, settings: CameraSettings) -> Frame:
     """The frame at working size, with a lens, a channel, and depth on the colour image's grid."""
     height, width = frame.colour.shape[:2]
-    factor = min(1.0, settings.max_side_px / max(width, height))
-    size = (max(1, round(width * factor)), max(1, round(height * factor)))
+    size = _fitting(frame.colour, settings.max_side_px)
     colour = cv2.resize(frame.colour, size, interpolation=cv2.INTER_AREA)
     channel = hsi_channel(colour, settings.channel)
     if settings.blur_sigma_px:
@@ -25,7 +24,19 @@ def prepare(frame: Frame, settings: CameraSettings) -> Frame:
         # Averaging depth across an edge would invent surfaces between a person and the wall.
         depth_m = cv2.resize(depth_m, size, interpolation=cv2.INTER_NEAREST_EXACT)
     lens = (frame.lens or Lens.typical(width, height)).resized(*size)
-    return replace(frame, colour=colour, channel=channel, depth_m=depth_m, lens=lens)
+    return replace(frame, colour=colour, channel=channel, depth_m=depth_m, lens=lens, detail=frame.colour)
+
+
+def detail_of(colour: Array, settings: CameraSettings) -> Array:
+    """The image that hands are cut from."""
+    size = _fitting(colour, settings.detail_side_px)
+    return colour if size == colour.shape[1::-1] else cv2.resize(colour, size)
+
+
+def _fitting(image: Array, side_px: int) -> tuple[int, int]:
+    height, width = image.shape[:2]
+    factor = min(1.0, side_px / max(width, height))
+    return max(1, round(width * factor)), max(1, round(height * factor))
 
 
 def hsi_channel(colour: Array, name: str) -> Array:

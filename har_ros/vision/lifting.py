@@ -21,8 +21,11 @@ from har_ros.skeleton import (
     Array,
     centre,
 )
+from har_ros.vision.close_ups import is_too_near
 from har_ros.vision.depth_guess import DepthGuesser, distance_from_proportions
+from har_ros.vision.head import head_direction
 from har_ros.vision.pictures import depths_at, is_flat
+from har_ros.vision.pose import FACE, JOINTS
 
 MIN_JOINTS = 4
 SIZES = (0.45, 1.5)  # against an average adult: a small child; a tall adult, or a wrong lens
@@ -88,12 +91,22 @@ class Lifter:
         return DepthGuesser()
 
     def lift(self, detections: Array, lens: Lens, depth_m: Array | None, colour: Array | None = None) -> list[Body]:
-        """`detections` is (people, 13, 3) of column, row and score, best person first."""
+        """`detections` is (people, 13, 3) of column, row and score, best person first. The face's points may follow."""
+        return [body for body, _ in self.lift_each(detections, lens, depth_m, colour)]
+
+    def lift_each(
+        self, detections: Array, lens: Lens, depth_m: Array | None, colour: Array | None
+    ) -> list[tuple[Body, Array]]:
+        """Each body, with its detection."""
         bodies = []
-        for detection in without_duplicates(detections, self._min_joint_score):
+        for whole in without_duplicates(detections, self._min_joint_score):
+            detection = whole[JOINTS]
             pixels = detection[:, :2].astype(float)
             # The network presses joints that are out of view against the image's edge.
-            inside = ((pixels > 1) & (pixels < (lens.width - 1, lens.height - 1))).all(axis=1)
+            inside = np.asarray(((pixels > 1) & (pixels < (lens.width - 1, lens.height - 1))).all(axis=1))
+            inside[SHOULDERS] |= is_too_near(
+                whole, np.array([lens.width, lens.height])
+            )  # seen from afar, or by the face
             seen = inside & (detection[:, 2] >= self._min_joint_score)
             pixels[~seen] = np.nan
             seen &= ~_below_view(pixels, lens.height)
@@ -110,7 +123,10 @@ class Lifter:
             depths = None if depth_m is None else self._measure(pixels, depth_m, lens, guessed_m)
             joints = rays * (guessed_m if depths is None else depths)[:, None]
             clothing = None if colour is None else clothing_of(pixels, colour)
-            bodies.append(Body(joints, detection[:, 2] * seen, depths is not None, clothing=clothing))
+            gaze = head_direction(whole[FACE], lens) if len(whole[FACE]) else None
+            bodies.append(
+                (Body(joints, detection[:, 2] * seen, depths is not None, clothing=clothing, gaze=gaze), whole)
+            )
         return bodies
 
     def _measure(self, pixels: Array, depth_m: Array, lens: Lens, guessed_m: Array) -> Array | None:
@@ -153,10 +169,10 @@ def _below_view(pixels: Array, height_px: int) -> Array:
 
 
 def clothing_of(pixels: Array, colour: Array) -> Array:
-    """The median colour along the trunk's diagonals and along the limbs, for joints that are in the image or NaN."""
+    """The median colour along the trunk's diagonals and along the limbs, where those are in the image."""
     clothing, (tops, bottoms) = np.full((len(CLOTHING_PARTS), 3), np.nan), pixels[CLOTHING_ENDS][:, :, None]
     for part, spots in enumerate((tops + ALONG * (bottoms - tops)).reshape(len(clothing), -1, 2)):
-        columns, rows = spots[~np.isnan(spots[:, 0])].astype(int).T
+        columns, rows = spots[((spots >= 0) & (spots < colour.shape[1::-1])).all(axis=1)].astype(int).T
         if len(rows):
             clothing[part] = _median(colour[rows, columns]) / 255
     return clothing
@@ -166,9 +182,9 @@ def without_duplicates(detections: Array, min_joint_score: float) -> list[Array]
     """Drop a detection whose joints mostly lie on those of a better one."""
     kept: list[Array] = []
     for detection in detections:
-        size_px = np.ptp(detection[:, :2], axis=0).max()
-        seen = detection[:, 2] >= min_joint_score
-        gaps_px = (np.hypot(*(detection - other)[seen, :2].T) for other in kept)
+        size_px = np.ptp(detection[JOINTS, :2], axis=0).max()
+        seen = detection[JOINTS, 2] >= min_joint_score
+        gaps_px = (np.hypot(*(detection - other)[JOINTS][seen, :2].T) for other in kept)
         if seen.any() and all(_median(gaps) > 0.05 * size_px for gaps in gaps_px):
             kept.append(detection)
     return kept

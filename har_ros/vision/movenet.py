@@ -8,7 +8,7 @@ from har_ros.scores import ScoreThresholds
 from har_ros.sensors.layouts.coco17 import COCO17
 from har_ros.settings import BodySettings
 from har_ros.skeleton import Array
-from har_ros.vision import pose_model
+from har_ros.vision.downloads import POSE_MODEL
 
 STRIDE_PX = 32
 FACE = slice(0, 5)  # nose, eyes and ears
@@ -21,7 +21,7 @@ class MoveNet:
         from ai_edge_litert.interpreter import Interpreter  # slow to load, and only the `body` stage on images needs it
 
         self._settings = settings
-        path = pose_model.locate(settings.pose_model)
+        path = POSE_MODEL.locate(settings.pose_model)
         try:
             self._network = Interpreter(str(path), num_threads=settings.pose_threads)
         except ValueError as error:
@@ -49,7 +49,7 @@ class MoveNet:
         scores = points[:, FACE, 2:] + 1e-6
         joints[:, 0, :2] = (points[:, FACE, :2] * scores).sum(axis=1) / scores.sum(axis=1)
         joints[:, 0, 2] = scores.max(axis=(1, 2))
-        return joints, found[:, 55]
+        return np.concatenate([joints, points[:, FACE]], axis=1), found[:, 55]
 
     def run(self, image: Array) -> Array:
         """The bare network: (1, H, W, 3) RGB to (6, 56)."""

@@ -8,16 +8,18 @@ import cv2
 import numpy as np
 
 from har_ros.scores import CONFIRMED, accumulated
-from har_ros.skeleton import HIPS, JOINT_COUNT, SHOULDERS, Array, length
+from har_ros.skeleton import HIPS, SHOULDERS, Array, length
+from har_ros.vision.close_ups import is_too_near, with_shoulders
 from har_ros.vision.motion import changed_at
-from har_ros.vision.pose import PoseBackend
+from har_ros.vision.pose import JOINTS, POINT_COUNT, PoseBackend
 
-NOBODY = np.empty((0, JOINT_COUNT, 3))
+NOBODY = np.empty((0, POINT_COUNT, 3))
 MEMORY_S = 1.0
 LOWER_BAR = 0.45  # of `min_person_score`, where someone is expected or their joints are clear
 NEAR = 0.4  # of the image's shorter side, for the upper body
 SMALL = 0.2  # of the image's longer side
 CLOSEST, WIDEST = 0.5, 0.8  # shares of the image, for a window around small people
+FROM_AFAR = 1.8  # likewise for someone who is too near, whom the network knows better with a margin
 ROOM = 1.6  # a window around one person is this much larger than they are
 LEANING_RAD = 0.8
 SPARE_LOOKS, SPARE_LOOKS_HZ = 4.0, 3.0  # second looks: how many can be saved up, and how fast they accrue
@@ -49,6 +51,7 @@ class Candidate:
 
 class Search:
     """Each look runs the network once, on the whole image or, while everyone is small, on a window around them.
+    While someone is too near, the window is larger than the image.
 
     A few times a second it runs a second time: for someone who is missing or doubtful, or to find newcomers.
     """
@@ -61,36 +64,40 @@ class Search:
     def reset(self) -> None:
         self._known: list[Candidate] = []
         self._spare, self._stamp_s, self._turn = SPARE_LOOKS, -math.inf, 0
-        self._near_px = 0.0
+        self._near_px, self._seems_too_near = 0.0, False
         self.is_settled = True  # nobody has just come or gone, so another look would add nothing
 
     def update(self, image: Array, thumbnail: Array, moved_at: Array | None, now_s: float) -> Array:
-        """(people, 13, 3): each joint's column, row and score. `moved_at` is a pixel amid what has changed."""
+        """(people, 18, 3): each point's column, row and score. `moved_at` is a pixel amid what has changed."""
         size = np.array(image.shape[1::-1])
         self._spare = min(self._spare + abs(now_s - self._stamp_s) * SPARE_LOOKS_HZ, SPARE_LOOKS)
         self._known = [one for one in self._known if one.seen_s == self._stamp_s or 0 <= now_s - one.seen_s < MEMORY_S]
         self._stamp_s, self._near_px = now_s, NEAR * size.min()
         zoom = _around_small_people([one.detection for one in self._known], size)
+        if any(is_too_near(one.detection, size) for one in self._known):
+            zoom = Window(size / 2, FROM_AFAR)
         found = self._look(image, zoom)
         if window := self._second_window(found, size, zoom, moved_at):
             found = self._merged(found, self._look(image, window, is_second=True))
         return self._remember(found, thumbnail, size)
 
     def evidence(self, detections: Array) -> Array:
-        """That each of (..., 13, 3) is a person."""
+        """That each of (..., 18, 3) is a person."""
         sizes_px = np.ptp(detections[..., : HIPS[1] + 1, :2], axis=-2).max(axis=-1)
-        return self._backend().score_thresholds.evidence(detections[..., 2], sizes_px > self._near_px)
+        return self._backend().score_thresholds.evidence(detections[..., JOINTS, 2], sizes_px > self._near_px)
 
     def _look(self, image: Array, window: Window | None, is_second: bool = False) -> Array:
+        size = np.array(image.shape[1::-1])
         if window is None:
             found, scores = self._backend().detect(image)
         else:
-            size = np.array(image.shape[1::-1])
             to_window = cv2.getRotationMatrix2D(window.middle.tolist(), math.degrees(window.turn_rad), 1 / window.share)
             to_window[:, 2] += size / 2 - window.middle
             found, scores = self._backend().detect(cv2.warpAffine(image, to_window, size.tolist()))
             found[..., 2] *= ((found[..., :2] > 1) & (found[..., :2] < size - 1)).all(axis=-1)
             found[..., :2] = (found[..., :2] - to_window[:, 2]) @ np.linalg.inv(to_window[:, :2]).T
+        found = with_shoulders(found, size)
+        self._seems_too_near = window is None and any(is_too_near(one, size) for one in found[:1])
         proven = [one.detection for one in self._known if one.is_proven]
         is_expected = np.array([_nearest(one, proven) is not None for one in found], bool)
         is_likely = is_expected | (self.evidence(found) > 0)
@@ -109,7 +116,9 @@ class Search:
             windows = [_around(one, size, turn) for one in missing for turn in (0, 0, math.pi / 2, -math.pi / 2)]
             windows += [_around(one, size, _lean_rad(one)) for one in doubtful[:2]]
             windows += [Window(size / 2)] if zoom else []
-            if not proven and not clear:
+            if not proven and not clear and self._seems_too_near:
+                windows = [Window(size / 2, FROM_AFAR)]
+            elif not proven and not clear:
                 windows += [] if moved_at is None else [_inside(moved_at, CLOSEST, size)]
                 # The camera may be on its side or upside down.
                 middle, share = (size / 2, size.max() / size.min()) if moved_at is None else (moved_at, 1)
@@ -149,12 +158,13 @@ class Search:
             else:
                 self.is_settled = False
         self._known = known + earlier
-        return np.array([*found, *motionless]).reshape(-1, JOINT_COUNT, 3)
+        return np.array([*found, *motionless]).reshape(-1, POINT_COUNT, 3)
 
 
 def _corners(detection: Array) -> Array:
     """(2, 2), around the joints that are not much weaker than the rest."""
-    pixels = detection[detection[:, 2] >= 0.3 * detection[:, 2].max(), :2]
+    joints = detection[JOINTS]
+    pixels = joints[joints[:, 2] >= 0.3 * joints[:, 2].max(), :2]
     return np.array([pixels.min(axis=0), pixels.max(axis=0)])
 
 

@@ -29,6 +29,6 @@ def turned(frame: Frame, turns: int) -> Frame:
     assert lens is not None
     for _ in range(turns):
         lens = lens.turned()
-    images = {name: getattr(frame, name) for name in ("colour", "depth_m", "channel")}
+    images = {name: getattr(frame, name) for name in ("colour", "depth_m", "channel", "detail")}
     upright = {name: np.rot90(image, turns).copy() for name, image in images.items() if image is not None}
     return replace(frame, lens=lens, **upright)

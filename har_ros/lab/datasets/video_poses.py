@@ -14,9 +14,10 @@ from har_ros.lab.datasets.clip import EVERY_NTH_FRAME
 from har_ros.observations import Appearance, Bodies, Frame
 from har_ros.recordings.video import Video
 from har_ros.settings import BodySettings, CameraSettings
-from har_ros.vision import depth_guess, pose_model
+from har_ros.vision import depth_guess
 from har_ros.vision.body import BodyFinder
 from har_ros.vision.camera import prepare
+from har_ros.vision.downloads import POSE_MODEL
 
 CACHE_VERSION = 7  # raise it when the `camera` or `body` stage changes its results
 
@@ -55,8 +56,8 @@ def appearances_of(images: Iterable[Frame], frames: list[Bodies], channel: str) 
 
 
 def bodies_in(images: Iterable[Frame]) -> list[Bodies]:
-    """For an upright camera."""
-    finder = BodyFinder(BodySettings(), Faults())
+    """For an upright camera, and without hands."""
+    finder = BodyFinder(BodySettings(hand_looks_hz=0), Faults())
     return [finder.find(image, CameraSettings(), with_appearance=False).bodies for image in images]
 
 
@@ -69,7 +70,7 @@ def _bodies(key: str, path: Path, rate_hz: float) -> list[Bodies]:
 
 
 def _pose_model_digest() -> str:
-    return hashlib.sha256(pose_model.locate().read_bytes() + depth_guess.SHIPPED.read_bytes()).hexdigest()
+    return hashlib.sha256(POSE_MODEL.locate().read_bytes() + depth_guess.SHIPPED.read_bytes()).hexdigest()
 
 
 def _memory() -> joblib.Memory:

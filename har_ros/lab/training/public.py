@@ -1,6 +1,7 @@
 """Build a model from the public data sets, as the shipped one was."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -12,11 +13,15 @@ from har_ros.lab.datasets.tracked import TrackedClip
 from har_ros.lab.training.averages import class_averages
 from har_ros.lab.training.synthesis.wearables import simulated
 from har_ros.lab.training.trainer import train
+from har_ros.labels import LABELS
+from har_ros.models.hand_expert import HandExpert
 from har_ros.models.model import MOTIONS, Model
 from har_ros.models.runtime import pack_arrays
 from har_ros.progress import say
 from har_ros.settings import PLACEMENTS
 from har_ros.sources.appearance import APPEARANCE
+from har_ros.sources.hands import HANDS
+from har_ros.sources.skeletons import PERSON
 from har_ros.teaching.config import DEFAULT_METHOD, TrainingConfig
 from har_ros.teaching.example import Example
 
@@ -46,6 +51,12 @@ def chosen_clips(data: Path, datasets: list[str], hold_out: list[str], jobs: int
     return [one for one in clips if (one.clip.dataset, one.clip.fold) not in held]
 
 
+def with_hands(model: Model) -> Model:
+    """The expert on hands needs no training here, since the `body` stage names their shapes."""
+    labels = dict(sorted(({name: label for name, label in LABELS.items() if label.hand_sign} | model.labels).items()))
+    return replace(model, labels=labels, experts=model.experts | {HANDS: HandExpert.of(labels)})
+
+
 def build(
     clips: list[TrackedClip], config: TrainingConfig, sources: Iterable[str] = (), jobs: int = 1, talk: bool = False
 ) -> Model:
@@ -62,6 +73,8 @@ def build(
             for one in simulated(placement, examples, np.random.default_rng(config.seed))
         ]
     model = train(examples, config, sources, jobs, talk)
+    if is_shipped_recipe and PERSON in model.experts:
+        model = with_hands(model)
     model.attachments[MOTIONS] = pack_arrays(class_averages([one for one in clips if one.clip.label in model.labels]))
     for name, dataset in DATASETS.items():
         if folds := sorted({int(tracked.clip.fold) for tracked in clips if tracked.clip.dataset == name}):

@@ -1,0 +1,149 @@
+"""Look at lifted hands, in the camera's full image. There are only so many looks a second, so hands take turns."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from har_ros.hand import KNUCKLES, LENGTH_M, SHAPES, WRIST, Hand
+from har_ros.lens import Lens
+from har_ros.observations import Body
+from har_ros.skeleton import ELBOWS, SHOULDERS, WRISTS, Array, centre, length
+from har_ros.vision.hand_network import Crop, HandNetwork, Landmarks
+from har_ros.vision.hand_shapes import ShapeNamer
+
+LIFTED_M = 0.4  # a wrist that is less far below its shoulder is lifted
+LEAST_LENGTH_PX = 22  # a smaller hand is left alone
+NEAR_M, GUESSED_WRIST = (
+    1.3,
+    0.02,
+)  # this near, the pose network hardly knows wrists, so a score like this is worth a look
+# A first crop is this large, and lies this far beyond the wrist. Two more looks then close in on the hand.
+FIRST_SIDE_M, FIRST_AHEAD_M, FIRST_LOOKS = 0.44, 0.085, 3
+PRESENT, HOPELESS = 0.6, 0.02
+SAVED_S = 0.4  # looks can be saved up for this long
+RELAXED_PERIOD_S, RETRY_PERIOD_S, KEPT_S = 0.25, 0.45, 0.55
+SAME_WRIST_M = 0.3
+
+
+@dataclass
+class Wrist:
+    """One that is worth a look, and what is known of its hand. Positions are pixels of the full image."""
+
+    body: int
+    side: int
+    at: Array
+    forearm: Array
+    px_per_m: float
+    looked_s: float = -math.inf
+    landmarks: Landmarks | None = None
+    shapes: tuple[Array, float] = (np.eye(len(SHAPES))[-1], 1.0)
+
+    def urgency(self, now_s: float) -> float:
+        """Positive once it is due."""
+        period_s = RELAXED_PERIOD_S * (self.shapes[1] > 0.5) if self.landmarks else RETRY_PERIOD_S
+        return min(abs(now_s - self.looked_s), 1) - period_s
+
+
+class HandFinder:
+    def __init__(self, network: Callable[[], HandNetwork | None], looks_hz: float) -> None:
+        """`network` is called only once it is needed, since loading it may take a download."""
+        self._network, self._looks_hz, self._name_shape = network, looks_hz, ShapeNamer()
+        self._wrists: list[Wrist] = []
+        self._looks, self._stamp_s = 0.0, -math.inf
+        self.lifted_s = -math.inf  # when a hand was last lifted, however small
+
+    def update(self, bodies: list[Body], guesses: list[Array], image: Array, lens: Lens, now_s: float) -> list[Body]:
+        """The bodies with their hands. `guesses` holds the pose network's (2, 3) wrists of each, as in `lens`."""
+        saved = max(SAVED_S * self._looks_hz, FIRST_LOOKS)
+        self._looks, self._stamp_s = min(self._looks + abs(now_s - self._stamp_s) * self._looks_hz, saved), now_s
+        full = lens.resized(*image.shape[1::-1])
+        lifted = [
+            wrist
+            for number, (body, guess) in enumerate(zip(bodies, guesses, strict=True))
+            for side in (0, 1)
+            if (wrist := _lifted(number, side, body, guess[side] * (full.fx / lens.fx, full.fy / lens.fy, 1), full))
+        ]
+        self.lifted_s = now_s if lifted else self.lifted_s
+        self._wrists = [self._followed(one) for one in lifted if one.px_per_m * LENGTH_M >= LEAST_LENGTH_PX]
+        for wrist in sorted(self._wrists, key=lambda one: -one.urgency(now_s)):
+            if wrist.urgency(now_s) > 0 and self._looks >= 1 and (network := self._network()):
+                self._look(wrist, network, image, now_s)
+        bodies = list(bodies)
+        for wrist in self._wrists:
+            if wrist.landmarks and abs(now_s - wrist.looked_s) < KEPT_S and not self._is_double(wrist):
+                bodies[wrist.body] = _with_hand(bodies[wrist.body], wrist, wrist.landmarks, full)
+        return bodies
+
+    def _followed(self, wrist: Wrist) -> Wrist:
+        """With what was known of it at the last frame, moved along."""
+        earlier = min(
+            (one for one in self._wrists if one.side == wrist.side),
+            key=lambda one: length(one.at - wrist.at),
+            default=None,
+        )
+        if earlier is None or length(shift := wrist.at - earlier.at) > SAME_WRIST_M * wrist.px_per_m:
+            return wrist
+        if (landmarks := earlier.landmarks) and length(shift) > 0.3 * LENGTH_M * wrist.px_per_m:  # less is jitter
+            landmarks = replace(landmarks, points=landmarks.points + (*shift, 0))
+        return replace(wrist, looked_s=earlier.looked_s, landmarks=landmarks, shapes=earlier.shapes)
+
+    def _look(self, wrist: Wrist, network: HandNetwork, image: Array, now_s: float) -> None:
+        found = wrist.landmarks and self._detect(network, image, Crop.around(wrist.landmarks.points))
+        if not found or not _is_hand(found, wrist):
+            middle = wrist.at + wrist.forearm * FIRST_AHEAD_M * wrist.px_per_m
+            found = self._detect(network, image, Crop(middle, FIRST_SIDE_M * wrist.px_per_m, wrist.forearm))
+            for _ in range(FIRST_LOOKS - 1):
+                if found.presence > HOPELESS:
+                    found = self._detect(network, image, Crop.around(found.points))
+        wrist.looked_s, wrist.landmarks = now_s, found if _is_hand(found, wrist) else None
+        if wrist.landmarks:
+            wrist.shapes = self._name_shape(found.points[:, :2])
+
+    def _detect(self, network: HandNetwork, image: Array, crop: Crop) -> Landmarks:
+        self._looks -= 1
+        return network.detect(image, crop)
+
+    def _is_double(self, wrist: Wrist) -> bool:
+        """Two wrists may lead to one hand. It is that of the nearer."""
+
+        def place(one: Wrist) -> Array:
+            return np.full(2, np.inf) if one.landmarks is None else one.landmarks.points[:, :2].mean(axis=0)
+
+        rivals = [one for one in self._wrists if length(place(one) - place(wrist)) < 0.2 * LENGTH_M * wrist.px_per_m]
+        return min(rivals, key=lambda one: length(one.at - place(wrist))) is not wrist
+
+
+def _lifted(number: int, side: int, body: Body, guess: Array, lens: Lens) -> Wrist | None:
+    neck, joint = centre(body.joints, SHOULDERS), body.joints[WRISTS[side]]
+    if np.isnan(joint[0]):
+        if neck[2] > NEAR_M or guess[2] < GUESSED_WRIST:
+            return None
+        joint = lens.rays(guess[:2]) * neck[2]
+    if not (joint[1] / joint[2] - neck[1] / neck[2]) * neck[2] < LIFTED_M:
+        return None
+    at, elbow = lens.project(np.array([joint, body.joints[ELBOWS[side]]]))
+    forearm = np.nan_to_num(at - elbow) - (0, 0.05 * lens.fy / joint[2])  # up, where it is unseen or points at us
+    return Wrist(number, side, at, forearm / length(forearm), lens.fx / joint[2])
+
+
+def _is_hand(found: Landmarks, wrist: Wrist) -> bool:
+    """It must also be at this wrist, and of about the size that is expected there."""
+    size_m = length(found.points - found.points[WRIST]).max() / wrist.px_per_m
+    gap_m = length(found.points[:, :2] - wrist.at).min() / wrist.px_per_m
+    return bool(found.presence > PRESENT and gap_m < LENGTH_M and 0.25 < size_m / LENGTH_M < 3)
+
+
+def _with_hand(body: Body, wrist: Wrist, found: Landmarks, lens: Lens) -> Body:
+    """A hand also shows where an unseen wrist is."""
+    points = lens.rays(found.points[:, :2]) * (lens.fx + found.points[:, 2:]) / wrist.px_per_m
+    palm = np.cross(*(points[[KNUCKLES[0], KNUCKLES[-1]]] - points[WRIST])) * np.sign(found.rightness - 0.5)
+    if np.isnan(points).any() or not palm.any():
+        return body
+    hand, joint = Hand(points, palm / length(palm), *wrist.shapes), WRISTS[wrist.side]
+    joints, confidence = body.joints.copy(), body.confidence.copy()
+    if np.isnan(joints[joint, 0]):
+        joints[joint], confidence[joint] = points[WRIST], found.presence / 2
+    hands = (body.hands[0], hand) if wrist.side else (hand, body.hands[1])
+    return replace(body, joints=joints, confidence=confidence, hands=hands)
