@@ -33,7 +33,11 @@ def main() -> None:
             if event.phase == "started":
                 image, [seen] = rig.film([body.joints for body in output.sensed.bodies])[0], output.scenes
                 panels[event.label] = overlay.draw(
-                    image, replace(seen.people, lens=rig.LENS), seen.cues, open_events.values(), "synthetic"
+                    image,
+                    replace(seen.people, lens=rig.LENS),
+                    overlay.Shown.of(seen),
+                    open_events.values(),
+                    "synthetic",
                 )
     strip = np.hstack(
         [np.pad(panels[label][:, :540], ((0, 0), (0, 6), (0, 0)), constant_values=255) for label in SHOWN]

@@ -165,7 +165,7 @@ class RecognizerSettings(Section):
         (), "Only these labels become events. Empty: those that are on by default. [all]: all."
     )
     start_belief: float = setting(
-        0.7, "Starts an event; once it is over, 0.2 less will do. Less is earlier, and more often wrong.", 0.4, 1
+        0.7, "A label that is believed this much starts an event. Less is earlier, and more often wrong.", 0.4, 1
     )
     fight_belief: float = setting(0.85, "The same for kick, punch and push.", 0.4, 1)
     fall_belief: float = setting(0.8, "The same for fall.", 0.1, 1)

@@ -55,6 +55,7 @@ class DetectorFit:
     # How often a label is right, by the logit of its highest belief: a slope and an offset, for each phase.
     started: tuple[float, float]
     ended: tuple[float, float]
+    fight_odds: float = 1.0  # as `odds`, and on top of it, for kicks, punches and pushes, which split their belief
 
 
 @dataclass

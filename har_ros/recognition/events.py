@@ -28,17 +28,18 @@ class Rules:
     labels: list[str]
     tiers: Array  # (tiers, labels) booleans
     threshold: Array  # infinite for idle and for labels that are switched off
+    is_fight: Array
     memory_s: float
     fit: DetectorFit
 
     @classmethod
     def of(cls, model: Model, kind: Kind, settings: RecognizerSettings) -> "Rules":
         names = model.labels_of(kind)
-        is_fight = [name in model.labels and model.labels[name].is_fight for name in names]
+        is_fight = np.array([name in model.labels and model.labels[name].is_fight for name in names])
         threshold = np.where(is_fight, settings.fight_belief, settings.start_belief)
         threshold[~np.isin(names, model.enabled(settings.enabled_labels))] = np.inf
         memory_s = settings.belief_memory_s if settings.belief_memory_s >= 0 else model.belief_memory_s
-        return cls(kind, names, model.tiers_of(kind), threshold, memory_s, model.detectors[kind])
+        return cls(kind, names, model.tiers_of(kind), threshold, is_fight, memory_s, model.detectors[kind])
 
 
 @dataclass
@@ -98,6 +99,7 @@ class EventDetector:
         for row, own, ekf in zip(rows, self.rules.tiers, self._filters, strict=True) if self.rules.memory_s else ():
             row[own] = ekf.update(row[own], self.rules.memory_s)
         rows[:, 0] /= self.rules.fit.odds
+        rows[:, self.rules.is_fight] *= self.rules.fit.fight_odds
         return rows / rows.sum(axis=1, keepdims=True)
 
     def _follow(self, tier: int, is_busy: bool, now_s: float) -> list[Event]:

@@ -20,5 +20,6 @@ class TrainingConfig:
     pretraining: str = ""
     unlabelled: dict[str, list[Array]] = field(default_factory=dict)  # by placement: (T, 5, 6) samples to pre-train on
     steady: bool = False  # the classes are lasting states, such as postures, so there is no idle between them
+    as_recorded: bool = False  # samples keep their body, camera and mounting, and get only noise
     complete: bool = False  # the default method covers the sources that `method` cannot learn from
     fit_head: Callable[[Any], Expert] | None = None  # from a `TrainingSet`, where a head is of another method

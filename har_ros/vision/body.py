@@ -130,6 +130,7 @@ class BodyFinder:
         now_s, lens, thumbnail = frame.stamp_s, frame.lens, thumbnail_of(frame.channel)
         moved, size = moved_at(self._thumbnail, thumbnail), np.array([lens.width, lens.height])
         is_awake = moved is not None or not self._search.is_settled or now_s - self._changed_s <= AWAKE_S
+        is_awake |= self._hands.is_searching and self._hand_network is not None
         if not is_awake and 0 <= now_s - self._looked_s < self._settings.rest_s - 0.01:
             return None
         self._thumbnail, self._looked_s = thumbnail, now_s

@@ -11,7 +11,6 @@ from har_ros.skeleton import Array, length
 from har_ros.vision.downloads import HAND_MODEL
 
 SIDE_PX = 224
-ROOM = 2.0  # a crop around known points is this much larger than they are
 
 
 @dataclass(frozen=True)
@@ -23,10 +22,11 @@ class Crop:
     up: Array
 
     @classmethod
-    def around(cls, points: Array) -> "Crop":
+    def around(cls, points: Array, room: float) -> "Crop":
+        """`room` times as large as they are."""
         up = points[KNUCKLES[:3], :2].mean(axis=0) - points[WRIST, :2]
         turned = points[:, :2] @ (axes := _axes(up)).T
-        return cls((turned.min(axis=0) + turned.max(axis=0)) / 2 @ axes, ROOM * np.ptp(turned, axis=0).max(), up)
+        return cls((turned.min(axis=0) + turned.max(axis=0)) / 2 @ axes, room * np.ptp(turned, axis=0).max(), up)
 
 
 @dataclass(frozen=True)

@@ -15,13 +15,19 @@ from har_ros.vision.hand_shapes import ShapeNamer
 
 LIFTED_M = 0.4  # a wrist that is less far below its shoulder is lifted
 LEAST_LENGTH_PX = 22  # a smaller hand is left alone
-NEAR_M, GUESSED_WRIST = (
-    1.3,
-    0.02,
-)  # this near, the pose network hardly knows wrists, so a score like this is worth a look
-# A first crop is this large, and lies this far beyond the wrist. Two more looks then close in on the hand.
-FIRST_SIDE_M, FIRST_AHEAD_M, FIRST_LOOKS = 0.44, 0.085, 3
-PRESENT, HOPELESS = 0.6, 0.02
+# This near, the pose network hardly knows wrists, so a score like this is worth a look.
+NEAR_M, GUESSED_WRIST = 1.6, 0.02
+# First crops, tried in turn: the side, how far beyond the wrist in metres, and which way the hand is taken to point.
+# Near by, the pose network often loses the elbow, and puts the wrist too low. Two more looks close in on the hand.
+FIRST_CROPS = (
+    (0.33, 0.07, "forearm"),
+    (0.33, 0.07, "across"),
+    (0.36, 0.24, "up"),
+    (0.45, 0.1, "up"),
+    (0.36, 0.2, "across"),
+)
+FIRST_LOOKS, PRESENT, HOPELESS = 3, 0.5, 0.005
+CLOSING_ROOM, FOLLOWING_ROOM = 1.7, 2.0  # by the next frame, a fist may have opened
 SAVED_S = 0.4  # looks can be saved up for this long
 RELAXED_PERIOD_S, RETRY_PERIOD_S, KEPT_S = 0.25, 0.45, 0.55
 SAME_WRIST_M = 0.3
@@ -34,15 +40,20 @@ class Wrist:
     body: int
     side: int
     at: Array
-    forearm: Array
+    ways: dict[str, Array]  # unit directions, by the names in FIRST_CROPS
     px_per_m: float
     looked_s: float = -math.inf
+    misses: int = 0  # in a row
     landmarks: Landmarks | None = None
     shapes: tuple[Array, float] = (np.eye(len(SHAPES))[-1], 1.0)
 
     def urgency(self, now_s: float) -> float:
         """Positive once it is due."""
-        period_s = RELAXED_PERIOD_S * (self.shapes[1] > 0.5) if self.landmarks else RETRY_PERIOD_S
+        period_s = (
+            RELAXED_PERIOD_S * (self.shapes[1] > 0.5 and not self.misses)
+            if self.misses < len(FIRST_CROPS)
+            else RETRY_PERIOD_S
+        )
         return min(abs(now_s - self.looked_s), 1) - period_s
 
 
@@ -53,6 +64,11 @@ class HandFinder:
         self._wrists: list[Wrist] = []
         self._looks, self._stamp_s = 0.0, -math.inf
         self.lifted_s = -math.inf  # when a hand was last lifted, however small
+
+    @property
+    def is_searching(self) -> bool:
+        """Whether a wrist has first crops left to try."""
+        return any(not one.landmarks and one.misses < len(FIRST_CROPS) for one in self._wrists)
 
     def update(self, bodies: list[Body], guesses: list[Array], image: Array, lens: Lens, now_s: float) -> list[Body]:
         """The bodies with their hands. `guesses` holds the pose network's (2, 3) wrists of each, as in `lens`."""
@@ -87,17 +103,23 @@ class HandFinder:
             return wrist
         if (landmarks := earlier.landmarks) and length(shift) > 0.3 * LENGTH_M * wrist.px_per_m:  # less is jitter
             landmarks = replace(landmarks, points=landmarks.points + (*shift, 0))
-        return replace(wrist, looked_s=earlier.looked_s, landmarks=landmarks, shapes=earlier.shapes)
+        return replace(
+            wrist, looked_s=earlier.looked_s, misses=earlier.misses, landmarks=landmarks, shapes=earlier.shapes
+        )
 
     def _look(self, wrist: Wrist, network: HandNetwork, image: Array, now_s: float) -> None:
-        found = wrist.landmarks and self._detect(network, image, Crop.around(wrist.landmarks.points))
+        found = wrist.landmarks and self._detect(network, image, Crop.around(wrist.landmarks.points, FOLLOWING_ROOM))
         if not found or not _is_hand(found, wrist):
-            middle = wrist.at + wrist.forearm * FIRST_AHEAD_M * wrist.px_per_m
-            found = self._detect(network, image, Crop(middle, FIRST_SIDE_M * wrist.px_per_m, wrist.forearm))
+            side_m, ahead_m, way = FIRST_CROPS[wrist.misses % len(FIRST_CROPS)]
+            up = wrist.ways[way]
+            found = self._detect(
+                network, image, Crop(wrist.at + up * ahead_m * wrist.px_per_m, side_m * wrist.px_per_m, up)
+            )
             for _ in range(FIRST_LOOKS - 1):
                 if found.presence > HOPELESS:
-                    found = self._detect(network, image, Crop.around(found.points))
+                    found = self._detect(network, image, Crop.around(found.points, CLOSING_ROOM))
         wrist.looked_s, wrist.landmarks = now_s, found if _is_hand(found, wrist) else None
+        wrist.misses = 0 if wrist.landmarks else wrist.misses + 1
         if wrist.landmarks:
             wrist.shapes = self._name_shape(found.points[:, :2])
 
@@ -125,14 +147,22 @@ def _lifted(number: int, side: int, body: Body, guess: Array, lens: Lens) -> Wri
         return None
     at, elbow = lens.project(np.array([joint, body.joints[ELBOWS[side]]]))
     forearm = np.nan_to_num(at - elbow) - (0, 0.05 * lens.fy / joint[2])  # up, where it is unseen or points at us
-    return Wrist(number, side, at, forearm / length(forearm), lens.fx / joint[2])
+    is_from_behind = body.joints[SHOULDERS[0], 0] < body.joints[SHOULDERS[1], 0]
+    across = np.array([1.0 if side != is_from_behind else -1.0, 0])  # the chest, towards the other arm
+    return Wrist(
+        number,
+        side,
+        at,
+        {"forearm": forearm / length(forearm), "across": across, "up": np.array([0.0, -1])},
+        lens.fx / joint[2],
+    )
 
 
 def _is_hand(found: Landmarks, wrist: Wrist) -> bool:
     """It must also be at this wrist, and of about the size that is expected there."""
     size_m = length(found.points - found.points[WRIST]).max() / wrist.px_per_m
     gap_m = length(found.points[:, :2] - wrist.at).min() / wrist.px_per_m
-    return bool(found.presence > PRESENT and gap_m < LENGTH_M and 0.25 < size_m / LENGTH_M < 3)
+    return bool(found.presence > PRESENT and gap_m < 1.5 * LENGTH_M and 0.25 < size_m / LENGTH_M < 3)
 
 
 def _with_hand(body: Body, wrist: Wrist, found: Landmarks, lens: Lens) -> Body:

@@ -3,11 +3,11 @@
 import pytest
 
 from har_ros.lab.benchmarks.bench import Bench
-from har_ros.lab.benchmarks.falls import FALL_SETS
+from har_ros.lab.benchmarks.falls import FALL_SETS, WORN_FALLS
 from har_ros.lab.benchmarks.strangers.figures import figures_of
 from har_ros.lab.benchmarks.strangers.protocol import LABS, PEOPLE, is_left_out, is_scored, play
 from har_ros.lab.datasets import cad60, kard, kinder_gator, utd_mhad, utkinect
-from har_ros.lab.datasets.catalogue import DATASETS, track
+from har_ros.lab.datasets.catalogue import DATASETS, UNTOUCHED, track
 from har_ros.lab.training import public
 from har_ros.teaching.config import TrainingConfig
 
@@ -29,9 +29,9 @@ def test_most_untaught_motions_get_no_label(figures):
 
 
 def test_every_lab_is_left_out_once_and_no_reported_person_is_a_tuning_one(clips, data):
-    assert sorted(name for group in (*LABS.values(), *FALL_SETS.values(), ["umafall"]) for name in group) == sorted(
-        DATASETS
-    )
+    groups = (*LABS.values(), *FALL_SETS.values(), WORN_FALLS, ["cmu"])  # the last two by people
+    assert sorted(name for group in groups for name in group) == sorted(DATASETS)
+    assert not DATASETS.keys() & UNTOUCHED.keys()
     reporting, tuning = Bench(data, data), Bench(data, data, tuning=True)
     for clip in clips(kinder_gator):
         assert is_scored(reporting, clip) != is_scored(tuning, clip)

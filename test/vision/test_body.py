@@ -18,7 +18,7 @@ from har_ros.recordings.video import Video
 from har_ros.settings import BodySettings, CameraSettings
 from har_ros.simulation import rig
 from har_ros.skeleton import ANKLES, HIPS, KNEES, WRISTS, length
-from har_ros.vision import pose_model as model_file
+from har_ros.vision import downloads
 from har_ros.vision.body import BodyFinder
 from har_ros.vision.camera import hsi_channel, prepare
 from har_ros.vision.cuts import Cuts
@@ -156,18 +156,19 @@ def test_real_video_gives_two_skeletons_silhouettes_and_sparse_appearance(data, 
     assert 2 <= len(looks) <= 3 and all(len(look.brisk) > 10 and len(look.sift) > 10 for look in looks)
 
 
-def test_the_pose_model_is_downloaded_once_and_checked(data, tmp_path, monkeypatch):
-    monkeypatch.setattr(model_file, "cache_folder", lambda: tmp_path)
+@pytest.mark.parametrize("model_file", [downloads.POSE_MODEL, downloads.HAND_MODEL])
+def test_a_network_is_downloaded_once_and_checked(data, tmp_path, monkeypatch, model_file):
+    monkeypatch.setattr(downloads, "cache_folder", lambda: tmp_path)
     server = http.server.HTTPServer(
         ("127.0.0.1", 0), functools.partial(http.server.SimpleHTTPRequestHandler, directory=data)
     )
     threading.Thread(target=server.serve_forever, daemon=True).start()
     url = f"http://127.0.0.1:{server.server_port}"
-    for wrong, cause in (("README.md", "SHA-256"), ("nothing", "HAR_POSE_MODEL")):
+    for wrong, cause in (("README.md", "SHA-256"), ("nothing", model_file.variable)):
         with pytest.raises(HarError, match=cause):
             model_file.fetch(f"{url}/{wrong}")
     assert not list(tmp_path.iterdir())
-    path = model_file.fetch(f"{url}/models/{model_file.FILE_NAME}")
+    path = model_file.fetch(f"{url}/models/{model_file.file_name}")
     server.shutdown()
     server.server_close()
     assert model_file.fetch(f"{url}/gone") == path

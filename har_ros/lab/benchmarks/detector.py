@@ -27,9 +27,10 @@ from har_ros.skeleton import Array
 
 CHOICES = {
     "odds": (0.5, 0.7, 1.0, 1.4, 2.0, 3.0, 4.0),
+    "fight_odds": (1.0, 1.5, 2.0, 3.0, 4.0),
     "mean_ticks": (2, 3, 4, 5, 6),
-    "end_belief": (0.1, 0.2, 0.3),
-    "quiet_ticks": (1, 2, 3, 4),
+    "end_belief": (0.1, 0.2, 0.3, 0.4),
+    "quiet_ticks": (2, 3, 4, 5),
 }
 UNCALIBRATED = (1.0, 0.0)
 FIRST_GUESS = DetectorFit(1.0, 3, 0.2, 2, UNCALIBRATED, UNCALIBRATED)

@@ -14,7 +14,6 @@ from har_ros.lab.datasets import (
     florence,
     kard,
     kinder_gator,
-    machete,
     md4fd,
     msrc12,
     precog,
@@ -45,7 +44,6 @@ DATASETS = {
         md4fd.DATASET,
         umafall.DATASET,
         weda_fall.DATASET,
-        machete.DATASET,
         cmu.DATASET,
     )
 }

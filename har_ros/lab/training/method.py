@@ -27,6 +27,7 @@ class Fitted:
 class Method(ABC):
     sources: ClassVar[tuple[str, ...]]  # what it can learn from
     belief_memory_s: ClassVar[float] = 0.1  # of the recognizer's EKF, which calms a flickering classifier
+    is_small: ClassVar[bool] = False  # too small to learn other bodies, cameras and mountings beside the classes
     can_pretrain: ClassVar[bool] = False
     selects_appearance_features: ClassVar[bool] = False  # by Grey Wolf Optimisation
 

@@ -96,5 +96,7 @@ def _fit(sources: list[str], examples: list[Example], config: TrainingConfig, ta
     if sources[0] in IMAGE_SOURCES:
         return Fitted([fit_appearance(sources[0], examples, config, method.selects_appearance_features)])
     with progress(f"training {' and '.join(sources)}") as advance:
-        sets = [COMPOSING_SETS[source](source, examples, config) for source in sources]
+        sets = [
+            COMPOSING_SETS[source](source, examples, replace(config, as_recorded=method.is_small)) for source in sources
+        ]
         return method.fit_together(sets, advance if talk else lambda _: None)

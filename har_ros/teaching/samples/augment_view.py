@@ -47,7 +47,7 @@ def augment_view(
         tilts = Rotation.from_rotvec(rng.normal(0, (0.11, 0.11, 0), (tilted.sum(), 3))).as_matrix()
         points = points_of(batch)
         points[tilted] = _rotated(points[tilted], tilts)
-    _add_noise(batch, rng)
+    add_noise(batch, rng)
     _add_scores(batch, flattened | (measured & (rng.random(count) < SCORED_SHARE)), rng)
     for field in ("scores", "depths"):
         batch[field] *= ~np.isnan(batch["joints"][..., 0])
@@ -154,7 +154,7 @@ def _add_scores(batch: Array, is_scored: Array, rng: Rng) -> None:
     batch[is_scored] = poses
 
 
-def _add_noise(batch: Array, rng: Rng) -> None:
+def add_noise(batch: Array, rng: Rng) -> None:
     count, ticks, people = batch.shape[:3]
     joints = batch["joints"]
     noise_m = rng.choice([0.002, 0.005, 0.012], count) * (1 + batch["no_depth"].any(axis=(1, 2)))

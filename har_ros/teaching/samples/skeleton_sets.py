@@ -15,7 +15,7 @@ from har_ros.teaching.annotation import idle
 from har_ros.teaching.config import TrainingConfig
 from har_ros.teaching.example import Example
 from har_ros.teaching.samples.augment_motion import augment_motion
-from har_ros.teaching.samples.augment_view import augment_view
+from har_ros.teaching.samples.augment_view import add_noise, augment_view
 from har_ros.teaching.samples.batch import Batch, Segment
 from har_ros.teaching.samples.stitching import Stitcher
 from har_ros.teaching.samples.training_set import TrainingSet
@@ -65,6 +65,9 @@ class PersonSet(TrainingSet):
     def batch(self, size: int) -> Batch:
         samples = [self._stitcher.sample(self._draw) for _ in range(size)]
         batch = self.annotated(np.array([one.sequence for one in samples]), [one.frame_labels for one in samples])
+        if self.config.as_recorded:
+            add_noise(batch.sequences, self.rng)
+            return batch
         flags = np.array([(one.keeps_view, one.label == IDLE) for one in samples]).T
         sequences, legless = augment_view(batch.sequences.copy(), flags[0], flags[1], self.rng)
         shown = [one for one in batch.segments if not legless[one.sample] or self._shows_above_legs(batch, one)]
@@ -93,7 +96,8 @@ class PersonSet(TrainingSet):
         return augment_motion(self._varied(example), self.classes, rng, may_mirror=not self._is_head)
 
     def _varied(self, example: Example) -> Example:
-        return self._people.on_another_body(example) if self.rng.random() < GRAFTED_SHARE else example
+        is_grafted = self.rng.random() < GRAFTED_SHARE and not self.config.as_recorded
+        return self._people.on_another_body(example) if is_grafted else example
 
     def _frozen(self) -> Example:
         """People who do not move are doing nothing, unless their pose may be one that is held."""

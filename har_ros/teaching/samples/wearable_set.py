@@ -36,7 +36,7 @@ class WearableSet(TrainingSet):
         ]
         sequences = np.array([one.sequence for one in samples], np.float32)
         batch = self.annotated(sequences, [one.frame_labels for one in samples])
-        if self.config.steady:
+        if self.config.steady or self.config.as_recorded:
             return batch
         worn = augment_mounting(sequences, self.rng)
         return replace(

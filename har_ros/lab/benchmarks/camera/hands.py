@@ -25,7 +25,7 @@ from har_ros.social.engagement import Level
 from har_ros.vision.head import head_turn
 from har_ros.vision.pose import load_backend
 
-SHOWN_FRAMES, CLEAR_SCORE = 12, 0.3
+SHOWN_FRAMES, CLEAR_SCORE = 20, 0.3
 SMALL_HAND_PX, CANVAS = 30, (480, 640, 3)
 FACE_PX, FACE_NOISE_PX = 20, 1.0  # the spread of a face's points at about 1.5 m, and their noise, at the working size
 

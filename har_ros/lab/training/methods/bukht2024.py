@@ -21,7 +21,7 @@ BATCHES, BATCH, ROUNDS = 42, 64, 70
 
 class Bukht(Method):
     sources = (*SKELETON_SOURCES, *IMAGE_SOURCES)
-    selects_appearance_features = True
+    is_small = selects_appearance_features = True
 
     def fit(self, data: TrainingSet, progress: Progress) -> Expert:
         batches = (data.batch(BATCH) for _ in range(round(BATCHES * min(data.config.effort, 1)) + 1))

@@ -27,6 +27,7 @@ SAMPLE_RATE, BATCH, WINDOWS_PER_SAMPLE = 1, 64, 2
 
 class Fuad(Method):
     sources = (*SKELETON_SOURCES, *PLACEMENTS)
+    is_small = True
 
     def fit(self, data: TrainingSet, progress: Progress) -> Expert:
         """On the paper's trimmed clips and, so that it can also follow a stream, on windows of untrimmed samples."""
