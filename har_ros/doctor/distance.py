@@ -4,12 +4,13 @@ import cv2
 import numpy as np
 
 from har_ros.doctor.diagnostics import Diagnostic
+from har_ros.scores import BEST_JOINTS
 from har_ros.settings import BodySettings
 from har_ros.skeleton import Array
 from har_ros.vision.pose import PoseBackend, load_backend
 
 FROM_AFAR, CLOSER = 0.35, 3.0
-CLEAR_SCORE = 0.25
+CLEAR_SCORE = 0.5
 SPOTS = [(x, y) for x in np.linspace(1 / 6, 5 / 6, 5) for y in (0.25, 0.5, 0.75)]  # as shares of the image
 
 
@@ -32,8 +33,5 @@ def why_nobody(images: list[Array], settings: BodySettings) -> Diagnostic:
 def _score(backend: PoseBackend, image: Array, spot: tuple[float, float], zoom: float) -> float:
     size = np.array(image.shape[1::-1])
     shift = size / 2 - zoom * size * spot
-    return float(
-        backend.detect(cv2.warpAffine(image, np.column_stack([zoom * np.eye(2), shift]), size.tolist()))[1].max(
-            initial=0
-        )
-    )
+    found, _ = backend.detect(cv2.warpAffine(image, np.column_stack([zoom * np.eye(2), shift]), size.tolist()))
+    return float(np.sort(found[..., 2])[:, -BEST_JOINTS:].mean(axis=1).max(initial=0))

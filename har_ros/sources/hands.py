@@ -17,6 +17,7 @@ from har_ros.sources.tiers import marginals_of
 
 HANDS = "hands"
 UNSEEN = np.full((KEPT_TICKS, 2, WIDTH), np.nan, np.float32)
+FINDING_TICKS = 25  # a hand that was there all along is found within this
 REMEMBERED_TICKS = 3  # a hand that is lost for longer has nothing to say
 
 
@@ -41,10 +42,14 @@ class HandFeed(Feed, dict[int, Array]):
         self.clear()
 
     def has_moved(self, person: int) -> bool:
-        """Whether a hand of theirs moved or changed its shape, as none does on a poster."""
-        readings = self.get(person, UNSEEN)
+        """Whether a hand of theirs moved, changed its shape or came into view, as none does on a poster."""
+        if (readings := self.get(person)) is None:
+            return False
         spans = np.fmax.reduce(readings) - np.fmin.reduce(readings)
-        return bool((spans[:, TIP] > STILL_M).any() or (spans[:, SHAPE] > 0.8).any())
+        unseen_ticks = np.isnan(readings[-len(self._people[person]) :, :, RELAXED]).argmin(axis=0)
+        return bool(
+            (spans[:, TIP] > STILL_M).any() or (spans[:, SHAPE] > 0.8).any() or unseen_ticks.max() > FINDING_TICKS
+        )
 
 
 class HandSource(Source[HandFeed]):

@@ -28,9 +28,10 @@ FIRST_CROPS = (
 )
 FIRST_LOOKS, PRESENT, HOPELESS = 3, 0.5, 0.005
 CLOSING_ROOM, FOLLOWING_ROOM = 1.7, 2.0  # by the next frame, a fist may have opened
+FOLLOWED_URGENCY = 5  # against a wrist whose hand is not found yet
 SAVED_S = 0.4  # looks can be saved up for this long
 RELAXED_PERIOD_S, RETRY_PERIOD_S, KEPT_S = 0.25, 0.45, 0.55
-SAME_WRIST_M = 0.3
+SAME_WRIST_M, JITTER_M = 0.3, 0.04
 
 
 @dataclass
@@ -44,17 +45,16 @@ class Wrist:
     px_per_m: float
     looked_s: float = -math.inf
     misses: int = 0  # in a row
+    is_still: bool = False  # since the last frame
     landmarks: Landmarks | None = None
     shapes: tuple[Array, float] = (np.eye(len(SHAPES))[-1], 1.0)
 
-    def urgency(self, now_s: float) -> float:
-        """Positive once it is due."""
-        period_s = (
-            RELAXED_PERIOD_S * (self.shapes[1] > 0.5 and not self.misses)
-            if self.misses < len(FIRST_CROPS)
-            else RETRY_PERIOD_S
-        )
-        return min(abs(now_s - self.looked_s), 1) - period_s
+    def urgency(self, now_s: float, may_hurry: bool) -> float:
+        """Positive once it is due. With `may_hurry`, no other hand is waiting for the looks that a search takes."""
+        waited_s = min(abs(now_s - self.looked_s), 2)
+        if self.landmarks:
+            return FOLLOWED_URGENCY * (waited_s - RELAXED_PERIOD_S * (self.is_still and self.shapes[1] > 0.5))
+        return waited_s - RETRY_PERIOD_S * (self.misses >= (len(FIRST_CROPS) if may_hurry else 1))
 
 
 class HandFinder:
@@ -83,8 +83,9 @@ class HandFinder:
         ]
         self.lifted_s = now_s if lifted else self.lifted_s
         self._wrists = [self._followed(one) for one in lifted if one.px_per_m * LENGTH_M >= LEAST_LENGTH_PX]
-        for wrist in sorted(self._wrists, key=lambda one: -one.urgency(now_s)):
-            if wrist.urgency(now_s) > 0 and self._looks >= 1 and (network := self._network()):
+        may_hurry = all(not one.landmarks or one.shapes[1] > 0.5 for one in self._wrists)
+        for wrist in sorted(self._wrists, key=lambda one: -one.urgency(now_s, may_hurry)):
+            if wrist.urgency(now_s, may_hurry) > 0 and self._looks >= 1 and (network := self._network()):
                 self._look(wrist, network, image, now_s)
         bodies = list(bodies)
         for wrist in self._wrists:
@@ -101,10 +102,17 @@ class HandFinder:
         )
         if earlier is None or length(shift := wrist.at - earlier.at) > SAME_WRIST_M * wrist.px_per_m:
             return wrist
-        if (landmarks := earlier.landmarks) and length(shift) > 0.3 * LENGTH_M * wrist.px_per_m:  # less is jitter
+        landmarks, is_still = earlier.landmarks, bool(length(shift) < JITTER_M * wrist.px_per_m)
+        if landmarks and not is_still:
             landmarks = replace(landmarks, points=landmarks.points + (*shift, 0))
         return replace(
-            wrist, looked_s=earlier.looked_s, misses=earlier.misses, landmarks=landmarks, shapes=earlier.shapes
+            earlier,
+            body=wrist.body,
+            at=wrist.at,
+            ways=wrist.ways,
+            px_per_m=wrist.px_per_m,
+            is_still=is_still,
+            landmarks=landmarks,
         )
 
     def _look(self, wrist: Wrist, network: HandNetwork, image: Array, now_s: float) -> None:
@@ -140,7 +148,7 @@ class HandFinder:
 def _lifted(number: int, side: int, body: Body, guess: Array, lens: Lens) -> Wrist | None:
     neck, joint = centre(body.joints, SHOULDERS), body.joints[WRISTS[side]]
     if np.isnan(joint[0]):
-        if neck[2] > NEAR_M or guess[2] < GUESSED_WRIST:
+        if neck[2] > NEAR_M or guess[2] < GUESSED_WRIST or guess[1] > 0.9 * lens.height:  # pressed against the edge
             return None
         joint = lens.rays(guess[:2]) * neck[2]
     if not (joint[1] / joint[2] - neck[1] / neck[2]) * neck[2] < LIFTED_M:

@@ -199,3 +199,19 @@ def test_after_a_stop_the_robot_stays_away_until_they_call_or_fall(then, phase, 
     halted = attention[32 : 40 if phase == "withdrawn" else 300]
     assert all(one.approach is None and one.engagement == Level.DISENGAGED for one in halted)
     assert (attention[-1].approach is not None) == is_wanted
+
+
+@pytest.mark.parametrize(("gaze", "is_engaged"), [((0, 0, -1), True), ((0.87, 0, -0.5), False)])
+def test_engagement_and_gestures_follow_the_head_and_not_the_trunk(gaze, is_engaged):
+    wave = Event(7, "started", "action", "wave", 0.9, 0, 0, 0, 0, (1,))
+    trunk = turned(person(z=1.6), 60) if is_engaged else person(z=1.6)
+    frames = (frame(n / 10, trunk, gaze=np.array(gaze)) for n in range(30))
+    scene = observed(frames, [Activity("action", (1,), "", {"wave": 1.0}, 7)], [wave])[0][-1]
+    [cues], [head], [attention] = scene.cues, scene.heads, scene.attention
+    assert (
+        head.looking_at_robot
+        == (attention.engagement == Level.ENGAGED)
+        == bool(attention.gesture_at_robot)
+        == is_engaged
+    )
+    assert cues.facing_robot != is_engaged
