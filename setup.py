@@ -17,6 +17,10 @@ setup(
     packages=find_packages(include=["har_ros*"]),
     package_data={"har_ros": ["py.typed", "models/*/*", "vision/*.onnx"]},
     install_requires=ROOT.joinpath("requirements", "library.txt").read_text(encoding="utf-8").splitlines(),
-    extras_require={"deep": ["torch>=2.4", "onnx>=1.16"], "tracking-benchmark": ["motmetrics>=1.4"]},
+    extras_require={
+        "deep": ["torch>=2.4", "onnx>=1.16"],
+        "tracking-benchmark": ["motmetrics>=1.4"],
+        "strangers-benchmark": ["upc-pymotion>=0.3"],
+    },
     entry_points={"console_scripts": ["har = har_ros.cli.main:main"]},
 )

@@ -12,6 +12,7 @@
     pose: auto                # body markers while they arrive, else the pose network; or movenet, markers, none
     pose_model: ""            # empty: HAR_POSE_MODEL, else the download that `har fetch-model` caches
     pose_side_px: 256         # more finds smaller, further people; time grows with its square
+    hand_looks_hz: 16.0       # for all hands together; 0 switches hands off
 
 /**/imu:
   ros__parameters:

@@ -22,6 +22,7 @@ class Protocol:
 # docs/results.md describes them.
 PROTOCOLS = {
     "strangers": Protocol("strangers.figures.strangers", "--method --folds --tuning"),
+    "without-trees": Protocol("strangers.without_trees.without_trees", "--folds --tuning"),
     "quiet": Protocol("quiet.quiet", "--method --folds --tuning"),
     "teaching": Protocol("teaching.teaching", "--method --folds --tuning"),
     "sbu": Protocol("trimmed.sbu_folds", "--method --folds"),

@@ -44,7 +44,6 @@ class Found:
 class BodyFinder:
     def __init__(self, settings: BodySettings, faults: Faults) -> None:
         self._settings, self._faults = settings, faults
-        self._hands = HandFinder(lambda: self._hand_network, settings.hand_looks_hz)
         self._lifter = Lifter(settings.min_joint_score, faults)
         self._depth_scale = DepthScale(faults)
         self._silhouettes = Silhouettes(settings.background_memory_s)
@@ -56,23 +55,28 @@ class BodyFinder:
         self._turns = 0
         self._view = View()
         self._thumbnail: Array | None = None  # at the last look
-        self._looked_s = self._changed_s = self._floor_s = -math.inf
+        self._looked_s = self._changed_s = self._floor_s = self._lifted_s = -math.inf
+        self._seeks_hands = False
 
     @cached_property
     def _backend(self) -> PoseBackend:
         return load_backend(self._settings)  # a body tracker's users never need the pose model
 
     @cached_property
-    def _hand_network(self) -> HandNetwork | None:
+    def _hands(self) -> HandFinder | None:
+        """Made with the first look, so that a download holds up nothing later."""
+        settings = self._settings
         try:
-            return HandNetwork(self._settings.hand_model)
+            return (
+                HandFinder(HandNetwork(settings.hand_model), settings.hand_looks_hz) if settings.hand_looks_hz else None
+            )
         except HarError as error:
             self._faults.note(f"hands are not seen: {error}")
             return None
 
     def wants_detail(self, now_s: float) -> bool:
         """Whether the full image would be of use."""
-        return 0 <= now_s - self._hands.lifted_s < DETAIL_S and self._hand_network is not None
+        return 0 <= now_s - self._lifted_s < DETAIL_S
 
     def reset(self) -> None:
         self._search.reset()
@@ -130,7 +134,7 @@ class BodyFinder:
         now_s, lens, thumbnail = frame.stamp_s, frame.lens, thumbnail_of(frame.channel)
         moved, size = moved_at(self._thumbnail, thumbnail), np.array([lens.width, lens.height])
         is_awake = moved is not None or not self._search.is_settled or now_s - self._changed_s <= AWAKE_S
-        is_awake |= self._hands.is_searching and self._hand_network is not None
+        is_awake |= self._seeks_hands
         if not is_awake and 0 <= now_s - self._looked_s < self._settings.rest_s - 0.01:
             return None
         self._thumbnail, self._looked_s = thumbnail, now_s
@@ -144,9 +148,10 @@ class BodyFinder:
         depth_m, back = self._depth_scale.in_metres(frame.depth_m), upright.rotation(self._turns)
         lifted = self._lifter.lift_each(detections, lens, depth_m, frame.colour)
         bodies = [body for body, _ in lifted]
-        if self._settings.hand_looks_hz:
+        if self._hands:
             image = frame.colour if frame.detail is None else frame.detail
             bodies = self._hands.update(bodies, [detection[WRISTS] for _, detection in lifted], image, lens, now_s)
+            self._lifted_s, self._seeks_hands = self._hands.lifted_s, self._hands.is_searching
 
         floor, angle_rad = self._view.floor, self._view.edge_angle_rad
         if not 0 <= now_s - self._floor_s < FLOOR_PERIOD_S - 0.01:

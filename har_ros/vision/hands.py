@@ -1,7 +1,6 @@
 """Look at lifted hands, in the camera's full image. There are only so many looks a second, so hands take turns."""
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -58,8 +57,7 @@ class Wrist:
 
 
 class HandFinder:
-    def __init__(self, network: Callable[[], HandNetwork | None], looks_hz: float) -> None:
-        """`network` is called only once it is needed, since loading it may take a download."""
+    def __init__(self, network: HandNetwork, looks_hz: float) -> None:
         self._network, self._looks_hz, self._name_shape = network, looks_hz, ShapeNamer()
         self._wrists: list[Wrist] = []
         self._looks, self._stamp_s = 0.0, -math.inf
@@ -85,8 +83,8 @@ class HandFinder:
         self._wrists = [self._followed(one) for one in lifted if one.px_per_m * LENGTH_M >= LEAST_LENGTH_PX]
         may_hurry = all(not one.landmarks or one.shapes[1] > 0.5 for one in self._wrists)
         for wrist in sorted(self._wrists, key=lambda one: -one.urgency(now_s, may_hurry)):
-            if wrist.urgency(now_s, may_hurry) > 0 and self._looks >= 1 and (network := self._network()):
-                self._look(wrist, network, image, now_s)
+            if wrist.urgency(now_s, may_hurry) > 0 and self._looks >= 1:
+                self._look(wrist, image, now_s)
         bodies = list(bodies)
         for wrist in self._wrists:
             if wrist.landmarks and abs(now_s - wrist.looked_s) < KEPT_S and not self._is_double(wrist):
@@ -115,25 +113,23 @@ class HandFinder:
             landmarks=landmarks,
         )
 
-    def _look(self, wrist: Wrist, network: HandNetwork, image: Array, now_s: float) -> None:
-        found = wrist.landmarks and self._detect(network, image, Crop.around(wrist.landmarks.points, FOLLOWING_ROOM))
+    def _look(self, wrist: Wrist, image: Array, now_s: float) -> None:
+        found = wrist.landmarks and self._detect(image, Crop.around(wrist.landmarks.points, FOLLOWING_ROOM))
         if not found or not _is_hand(found, wrist):
             side_m, ahead_m, way = FIRST_CROPS[wrist.misses % len(FIRST_CROPS)]
             up = wrist.ways[way]
-            found = self._detect(
-                network, image, Crop(wrist.at + up * ahead_m * wrist.px_per_m, side_m * wrist.px_per_m, up)
-            )
+            found = self._detect(image, Crop(wrist.at + up * ahead_m * wrist.px_per_m, side_m * wrist.px_per_m, up))
             for _ in range(FIRST_LOOKS - 1):
                 if found.presence > HOPELESS:
-                    found = self._detect(network, image, Crop.around(found.points, CLOSING_ROOM))
+                    found = self._detect(image, Crop.around(found.points, CLOSING_ROOM))
         wrist.looked_s, wrist.landmarks = now_s, found if _is_hand(found, wrist) else None
         wrist.misses = 0 if wrist.landmarks else wrist.misses + 1
         if wrist.landmarks:
             wrist.shapes = self._name_shape(found.points[:, :2])
 
-    def _detect(self, network: HandNetwork, image: Array, crop: Crop) -> Landmarks:
+    def _detect(self, image: Array, crop: Crop) -> Landmarks:
         self._looks -= 1
-        return network.detect(image, crop)
+        return self._network.detect(image, crop)
 
     def _is_double(self, wrist: Wrist) -> bool:
         """Two wrists may lead to one hand. It is that of the nearer."""

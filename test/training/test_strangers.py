@@ -1,4 +1,4 @@
-"""Floors for a briefly trained model on a lab that it never saw."""
+"""Floors for a briefly trained model, on the tuning people of a lab that it never saw."""
 
 import pytest
 
@@ -11,17 +11,28 @@ from har_ros.lab.datasets.catalogue import DATASETS, UNTOUCHED, track
 from har_ros.lab.training import public
 from har_ros.teaching.config import TrainingConfig
 
+FLOORS = [
+    ("wave", 0.7, 0.6),
+    *((label, 0.7, 0.7) for label in ("clap", "walk", "bend", "sit_down", "stand_up", "drink", "phone")),
+]
+
 
 @pytest.fixture(scope="module")
 def figures(clips, torch):
     shown = [*clips(kinder_gator)[::2], *clips(utd_mhad)[::4], *clips(utkinect), *clips(cad60)[::2]]
     model = public.build(track(shown), TrainingConfig(effort=0.25), ["person"])
-    return figures_of({"2": [play(clip, model) for clip in clips(kard) if clip.name.endswith("e01")]})
+    return figures_of({"2": [play(clip, model) for clip in clips(kard) if clip.fold in kard.DATASET.tuning_people]})
 
 
 def test_strangers_actions_are_found(figures):
-    assert figures["mean_f1_of_actions"] >= 0.7 and figures["left_out_labs"]["wave"]["f1"] >= 0.35
+    assert figures["mean_f1_of_actions"] >= 0.7
     assert figures["withdrawn_for_each_true_event"] <= 0.1 and figures["first_published_at"] <= 0.7
+
+
+@pytest.mark.parametrize(("label", "found", "f1"), FLOORS)
+def test_each_class_has_its_floor(figures, label, found, f1):
+    own = figures["left_out_labs"][label]
+    assert own["recall"] >= found and own["f1"] >= f1, own
 
 
 def test_most_untaught_motions_get_no_label(figures):

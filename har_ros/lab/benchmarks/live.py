@@ -27,10 +27,12 @@ WARM_UP_S, MEASURED_S, NEWCOMER_S = 3, 10, 2
 FOR_A_PLANNER = {"/har/attention": msg.Attentions, "/har/groups": msg.Groups, "/har/space": PointCloud2}
 
 
-def live_images(frames: Sequence[Frame], newcomer: Sequence[Frame] = (), for_a_planner: bool = False) -> Figures:
+def live_images(
+    frames: Sequence[Frame], newcomer: Sequence[Frame] = (), for_a_planner: bool = False, with_hands: bool = True
+) -> Figures:
     """`frames` are played in a loop, and then `newcomer`. CPU time is in seconds a second."""
     camera = driver("realsense")
-    with _graph(camera) as (probe, pid):
+    with _graph(camera, {} if with_hands else {"body": {"hand_looks_hz": 0.0}}) as (probe, pid):
         heard = probe.hear(msg.People, "/har/people", raw=True)
         for topic, kind in FOR_A_PLANNER.items() if for_a_planner else ():
             probe.hear(kind, topic, raw=True)
@@ -75,9 +77,10 @@ def _proportional_mb(pid: int) -> float:
 
 
 @contextmanager
-def _graph(camera: Driver) -> Iterator[tuple[Probe, int]]:
+def _graph(camera: Driver, parameters: dict[str, dict[str, Any]]) -> Iterator[tuple[Probe, int]]:
     with tempfile.TemporaryDirectory() as home:
-        environment, specs = starter.private_environment(Path(home)), graph.in_one_process(graph.stages(camera, "", {}))
+        environment = starter.private_environment(Path(home))
+        specs = graph.in_one_process(graph.stages(camera, "", parameters))
         with starter.running(specs, environment) as processes, closing(Probe(environment)) as probe:
             probe.wait_for_links()
             yield probe, processes[specs[0].name].pid

@@ -110,12 +110,13 @@ def _live(bench: Bench) -> Figures:
         return {"left_out": "it needs ROS 2 and the built messages, as under ./dev"}
     from har_ros.lab.benchmarks.live import live_images
 
-    def timed(frames: list[Frame], newcomer: Sequence[Frame] = (), for_a_planner: bool = False) -> Figures:
-        figures = live_images(frames, newcomer, for_a_planner)
+    def timed(frames: list[Frame], newcomer: Sequence[Frame] = (), **options: bool) -> Figures:
+        figures = live_images(frames, newcomer, **options)
         return {"cpu_against_pose_network": figures.pop("cpu") / bare_network(frames), **figures}
 
     return {
         "two_people": timed(scenes.two_people(bench.data)),
+        "two_people_without_hands": timed(scenes.two_people(bench.data), with_hands=False),
         "empty_room": timed(*scenes.empty_room(bench.data)),
         "six_people": timed(scenes.six_people(bench.data)),
         "six_people_with_attention_groups_and_space": timed(scenes.six_people(bench.data), for_a_planner=True),

@@ -1,4 +1,4 @@
-"""HaGRID (Kapitanov et al. 2024): the points of hands to learn shapes from, and photos that are only for checks."""
+"""HaGRID (Kapitanov et al.): the points of hands to learn shapes from, and photos that are only for checks."""
 
 import json
 from pathlib import Path

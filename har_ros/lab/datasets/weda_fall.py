@@ -1,4 +1,4 @@
-"""WEDA-FALL (Marques and Moreno 2023): everyday activities and soft falls onto a mattress, with a smartwatch."""
+"""WEDA-FALL (joaojtmarques/WEDA-FALL): everyday activities and soft falls onto a mattress, with a smartwatch."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -41,4 +41,4 @@ def annotate(tracked: TrackedClip, classes: Classes) -> Iterator[Example]:
 
 
 TUNING_PEOPLE = frozenset({"7", "10", "13"})
-DATASET = Dataset(NAME, "WEDA-FALL (Marques and Moreno 2023)", load, CLASSES, annotate, TUNING_PEOPLE, False, False)
+DATASET = Dataset(NAME, "WEDA-FALL (joaojtmarques/WEDA-FALL)", load, CLASSES, annotate, TUNING_PEOPLE, False, False)
