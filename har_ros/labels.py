@@ -35,6 +35,11 @@ class Label:
     hand_shapes: tuple[str, ...] = ()  # a lifted hand of any other shape speaks against it. Empty: any will do
     travels: bool = False  # a camera that moves without TF would fake it, so it is then withheld
 
+    @property
+    def odds_group(self) -> str:
+        """Fights are apart from their tier, since they split their belief between them."""
+        return "fight" if self.is_fight else self.tier
+
     @classmethod
     def plain(cls, kind: Kind) -> "Label":
         """For a label that the table does not know, such as a user's own."""

@@ -48,14 +48,13 @@ Converter = Callable[[str, str, list[str], Array, dict[str, bytes]], Expert]  # 
 class DetectorFit:
     """The event detector's numbers for one kind of label. `har fit-detector` fits them."""
 
-    odds: float  # multiplies those of every label against idle, since experts are less sure of strangers
+    odds: dict[str, float]  # against idle, by `Label.odds_group`, since experts are less sure of strangers
     mean_ticks: int  # a belief is the mean of this many ticks' probabilities
     end_belief: float  # an event ends once its belief has been below this
     quiet_ticks: int  # for this long
     # How often a label is right, by the logit of its highest belief: a slope and an offset, for each phase.
     started: tuple[float, float]
     ended: tuple[float, float]
-    fight_odds: float = 1.0  # as `odds`, and on top of it, for kicks, punches and pushes, which split their belief
 
 
 @dataclass

@@ -4,11 +4,13 @@ import math
 from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 from scipy.special import expit, logit
 
 from har_ros.features.sequences import TICK_S
+from har_ros.labels import Label
 from har_ros.models.model import DetectorFit, Model
 from har_ros.observations import UNKNOWN, Event, Kind, Phase
 from har_ros.recognition.belief import BeliefFilter
@@ -28,18 +30,22 @@ class Rules:
     labels: list[str]
     tiers: Array  # (tiers, labels) booleans
     threshold: Array  # infinite for idle and for labels that are switched off
-    is_fight: Array
+    odds_groups: list[str]
     memory_s: float
     fit: DetectorFit
 
     @classmethod
     def of(cls, model: Model, kind: Kind, settings: RecognizerSettings) -> "Rules":
         names = model.labels_of(kind)
-        is_fight = np.array([name in model.labels and model.labels[name].is_fight for name in names])
-        threshold = np.where(is_fight, settings.fight_belief, settings.start_belief)
+        labels, fit = [model.labels.get(name, Label(kind)) for name in names], model.detectors[kind]
+        threshold = np.array([settings.fight_belief if one.is_fight else settings.start_belief for one in labels])
         threshold[~np.isin(names, model.enabled(settings.enabled_labels))] = np.inf
         memory_s = settings.belief_memory_s if settings.belief_memory_s >= 0 else model.belief_memory_s
-        return cls(kind, names, model.tiers_of(kind), threshold, is_fight, memory_s, model.detectors[kind])
+        return cls(kind, names, model.tiers_of(kind), threshold, [one.odds_group for one in labels], memory_s, fit)
+
+    @cached_property
+    def odds(self) -> Array:
+        return np.array([1, *(self.fit.odds.get(group, 1) for group in self.odds_groups[1:])])
 
 
 @dataclass
@@ -98,8 +104,7 @@ class EventDetector:
         rows = by_tier(probabilities, self.rules.tiers)
         for row, own, ekf in zip(rows, self.rules.tiers, self._filters, strict=True) if self.rules.memory_s else ():
             row[own] = ekf.update(row[own], self.rules.memory_s)
-        rows[:, 0] /= self.rules.fit.odds
-        rows[:, self.rules.is_fight] *= self.rules.fit.fight_odds
+        rows *= self.rules.odds
         return rows / rows.sum(axis=1, keepdims=True)
 
     def _follow(self, tier: int, is_busy: bool, now_s: float) -> list[Event]:

@@ -59,7 +59,7 @@ def test_lasting_motion_of_no_class_is_unknown_but_the_start_of_a_gesture_is_not
 
 
 def test_fights_need_more_evidence(model):
-    even = replace(model, detectors={kind: replace(fit, odds=1) for kind, fit in model.detectors.items()})
+    even = replace(model, detectors={kind: replace(fit, odds={}) for kind, fit in model.detectors.items()})
     assert detected(even, [({"handshake": 0.78}, 2)], "interaction")
     assert not detected(even, [({"punch": 0.78}, 2)], "interaction")
     assert detected(even, [({"punch": 0.78}, 2)], "interaction", fight_belief=0.7)

@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from operator import methodcaller
+from typing import Any
 
 import numpy as np
 from scipy.special import logit
@@ -15,8 +16,9 @@ from sklearn.linear_model import LogisticRegression
 
 from har_ros.evaluation.scoring import Score
 from har_ros.lab.benchmarks.bench import Bench
-from har_ros.lab.benchmarks.strangers.protocol import LONG, RUNS, Outcome, model_of, stream_for, tested_clips
+from har_ros.lab.benchmarks.strangers.protocol import LABS, LONG, Outcome, model_of, stream_for, tested_clips
 from har_ros.lab.benchmarks.strangers.scoring import false_events, score_outcome
+from har_ros.labels import LABELS
 from har_ros.models.model import DetectorFit, Model
 from har_ros.observations import KINDS, Event, Kind
 from har_ros.pipeline import Input, Perception, recognise
@@ -25,15 +27,14 @@ from har_ros.recognition.recognizer import Recognizer
 from har_ros.settings import Settings
 from har_ros.skeleton import Array
 
+ODDS = (0.7, 1.0, 1.4, 2.0, 3.0, 4.0, 6.0)
 CHOICES = {
-    "odds": (0.5, 0.7, 1.0, 1.4, 2.0, 3.0, 4.0),
-    "fight_odds": (1.0, 1.5, 2.0, 3.0, 4.0),
     "mean_ticks": (2, 3, 4, 5, 6),
     "end_belief": (0.1, 0.2, 0.3, 0.4),
     "quiet_ticks": (2, 3, 4, 5),
 }
 UNCALIBRATED = (1.0, 0.0)
-FIRST_GUESS = DetectorFit(1.0, 3, 0.2, 2, UNCALIBRATED, UNCALIBRATED)
+FIRST_GUESS = DetectorFit({}, 3, 0.2, 2, UNCALIBRATED, UNCALIBRATED)
 # What is worth one point of F1: a false event every five minutes of everyday life, or a start that is 0.2 s later.
 FALSE_EVENT_COST_MIN, DELAY_COST_PER_S = 0.05, 0.05
 
@@ -55,7 +56,7 @@ Recorded = tuple[Outcome, list[Trace]]
 
 def fit_detectors(bench: Bench) -> dict[Kind, DetectorFit]:
     bench = replace(bench, tuning=True)
-    recorded = [one for run in bench.each(_recorded, bench.chosen(RUNS)).values() for one in run]
+    recorded = [one for run in bench.each(_recorded, list(LABS)).values() for one in run]
     return dict(zip(KINDS, bench.each(_fitted, KINDS, recorded).values(), strict=True))
 
 
@@ -90,20 +91,26 @@ def _traces(inputs: list[Input], model: Model) -> list[Trace]:
 
 def _fitted(_: Bench, kind: Kind, recorded: list[Recorded]) -> DetectorFit:
     """One number at a time, twice round."""
-    merits: dict[DetectorFit, float] = {}
-    best = FIRST_GUESS
-    for name, values in [*CHOICES.items()] * 2:
-        tried = [replace(best, **{name: value}) for value in values]  # type: ignore[arg-type]
-        merits |= {fit: _merit(_replayed(recorded, kind, fit)[0], kind) for fit in tried if fit not in merits}
-        best = max(tried, key=merits.__getitem__)
-    return _calibrated(best, *_replayed(recorded, kind, best))
+    recorded = [(outcome, [one for one in traces if one.rules.kind == kind]) for outcome, traces in recorded]
+    groups = sorted({label.odds_group for label in LABELS.values() if label.kind == kind})
+    best, merits = replace(FIRST_GUESS, odds=dict.fromkeys(groups, 1.0)), dict[str, float]()
+    for name in [*groups, *CHOICES] * 2:
+        changes: list[dict[str, Any]] = (
+            [{"odds": best.odds | {name: one}} for one in ODDS]
+            if name in groups
+            else [{name: one} for one in CHOICES[name]]
+        )
+        tried = {repr(fit): fit for fit in (best, *(replace(best, **one) for one in changes))}
+        merits |= {key: _merit(_replayed(recorded, fit)[0], kind) for key, fit in tried.items() if key not in merits}
+        best = tried[max(tried, key=merits.__getitem__)]
+    return _calibrated(best, *_replayed(recorded, best))
 
 
-def _replayed(recorded: list[Recorded], kind: Kind, fit: DetectorFit) -> tuple[list[Outcome], dict[int, Event]]:
+def _replayed(recorded: list[Recorded], fit: DetectorFit) -> tuple[list[Outcome], dict[int, Event]]:
     """The outcomes, and each event as it started, by its id."""
     outcomes, starts, ids = [], dict[int, Event](), itertools.count(1)
     for outcome, traces in recorded:
-        events = [event for trace in traces if trace.rules.kind == kind for event in trace.replayed(fit, ids)]
+        events = [event for trace in traces for event in trace.replayed(fit, ids)]
         outcomes.append(replace(outcome, events=[event for event in events if event.phase != "started"]))
         starts |= {event.id: event for event in events if event.phase == "started"}
     return outcomes, starts
