@@ -67,7 +67,7 @@ class HandExpert(Expert):
                 )
                 suits[number] = max(taught[number], np.nan_to_num(_likeness(higher[None], outlines)[0], nan=1))
         taught *= self._arrays["is_shape"]
-        shown = taught + shown * (1 - taught.max())
+        shown = np.maximum(2 * (taught + shown * (1 - taught.max())) - 1, 0)  # an even chance says nothing
         return np.array([SURE * shown / max(shown.sum(), 1), DOUBT + (1 - DOUBT) * suits, self._arrays["yields"]])
 
     @property

@@ -170,9 +170,10 @@ def read_manifest(folder: Path) -> dict[str, Any]:
     return manifest if manifest["format"] == FORMAT else earlier_formats.upgraded(manifest)
 
 
-def shipped_detectors() -> dict[Kind, DetectorFit]:
-    """A new model starts with these, and one of an earlier format gets them."""
-    return _detectors(read_manifest(SHIPPED))
+def shipped_detectors(with_odds: bool = False) -> dict[Kind, DetectorFit]:
+    """Every new model, and one of an earlier format, gets these. The odds suit only the shipped recipe's networks."""
+    fits = _detectors(read_manifest(SHIPPED))
+    return fits if with_odds else {kind: replace(fit, odds={}) for kind, fit in fits.items()}
 
 
 def taught_labels(folder: Path) -> set[str]:

@@ -12,7 +12,7 @@ from scipy.special import expit, logit
 from har_ros.features.sequences import TICK_S
 from har_ros.labels import Label
 from har_ros.models.model import DetectorFit, Model
-from har_ros.observations import UNKNOWN, Event, Kind, Phase
+from har_ros.observations import IDLE, UNKNOWN, Event, Kind, Phase
 from har_ros.recognition.belief import BeliefFilter
 from har_ros.settings import RecognizerSettings
 from har_ros.skeleton import Array
@@ -41,11 +41,13 @@ class Rules:
         threshold = np.array([settings.fight_belief if one.is_fight else settings.start_belief for one in labels])
         threshold[~np.isin(names, model.enabled(settings.enabled_labels))] = np.inf
         memory_s = settings.belief_memory_s if settings.belief_memory_s >= 0 else model.belief_memory_s
-        return cls(kind, names, model.tiers_of(kind), threshold, [one.odds_group for one in labels], memory_s, fit)
+        plain = {IDLE, UNKNOWN, *(name for head in model.heads for name in head.labels)}  # no stranger showed these
+        groups = ["" if name in plain else label.odds_group for name, label in zip(names, labels, strict=True)]
+        return cls(kind, names, model.tiers_of(kind), threshold, groups, memory_s, fit)
 
     @cached_property
     def odds(self) -> Array:
-        return np.array([1, *(self.fit.odds.get(group, 1) for group in self.odds_groups[1:])])
+        return np.array([self.fit.odds.get(group, 1) for group in self.odds_groups])
 
 
 @dataclass

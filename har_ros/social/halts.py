@@ -21,7 +21,7 @@ class Halts:
             halt, shown_s = signal, now_s
         elif offers and now_s - shown_s < LOWERING_S:
             shown_s = now_s
-        elif halt and signal and signal.id > halt.id and signal.first_seen_s >= shown_s:
+        elif halt and signal and signal.id > halt.id and signal.stamp_s >= shown_s:
             halt = None
         if halt and not self._heard.was_withdrawn(halt) and not self._heard.is_down(person, now_s):
             self._halts = dict([*self._halts.items(), (person, (halt, shown_s))][-4 * MAX_PEOPLE :])

@@ -82,10 +82,14 @@ def test_unregistered_depth_is_noticed(shift_px, trusted):
 )
 def test_the_unit_of_depth_is_found_from_the_size_of_people(monkeypatch, factor, note):
     backend = SimpleNamespace(
-        score_thresholds=MoveNet.score_thresholds, detect=lambda _: (detection(person())[None], np.ones(1))
+        score_thresholds=MoveNet.score_thresholds,
+        detect=lambda _: (np.pad(detection(person()), ((0, 5), (0, 0)))[None], np.ones(1)),
     )
     monkeypatch.setitem(BACKENDS, "movenet", lambda _: backend)
-    finder, colour = BodyFinder(BodySettings(appearance_rate_hz=0), faults := Faults()), rig.film([person()])[0]
+    finder, colour = (
+        BodyFinder(BodySettings(appearance_rate_hz=0, hand_looks_hz=0), faults := Faults()),
+        rig.film([person()])[0],
+    )
     frame = prepare(Frame(0, 0, colour, depth_of(person()) * factor, rig.LENS), CameraSettings(max_side_px=640))
     for number in range(35):
         [body] = finder.update(replace(frame, stamp_s=number), with_silhouettes=False).bodies.bodies

@@ -16,7 +16,7 @@ from har_ros.lab.datasets.clip import Clip
 from har_ros.lab.datasets.files import is_present
 from har_ros.lab.datasets.tracked import TrackedClip
 from har_ros.lab.training import public
-from har_ros.models.model import Model, shipped_detectors
+from har_ros.models.model import Model
 from har_ros.output import whole_file
 from har_ros.parallel import in_parallel
 from har_ros.sources.appearance import APPEARANCE
@@ -74,7 +74,7 @@ class Bench:
         folder = self._kept("-".join(str(part) for part in parts if part != ""))
         if not folder.exists():
             make().save(folder)
-        return replace(Model.load(folder), detectors=shipped_detectors())  # they may have been fitted since
+        return Model.load(folder)
 
     def model_without(self, dataset: str, folds: Iterable[str]) -> Model:
         """Trained on that data set alone, less those folds, and with all its labels on."""

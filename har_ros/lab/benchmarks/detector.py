@@ -35,8 +35,9 @@ CHOICES = {
 }
 UNCALIBRATED = (1.0, 0.0)
 FIRST_GUESS = DetectorFit({}, 3, 0.2, 2, UNCALIBRATED, UNCALIBRATED)
-# What is worth one point of F1: a false event every five minutes of everyday life, or a start that is 0.2 s later.
-FALSE_EVENT_COST_MIN, DELAY_COST_PER_S = 0.05, 0.05
+# What is worth one point of F1: a false event every ten minutes of everyday life, or a start that is 0.2 s later.
+FALSE_EVENT_COST_MIN, DELAY_COST_PER_S = 0.1, 0.05
+LEAST_GAIN = 0.003  # less may well be chance
 
 
 @dataclass(frozen=True)
@@ -102,7 +103,8 @@ def _fitted(_: Bench, kind: Kind, recorded: list[Recorded]) -> DetectorFit:
         )
         tried = {repr(fit): fit for fit in (best, *(replace(best, **one) for one in changes))}
         merits |= {key: _merit(_replayed(recorded, fit)[0], kind) for key, fit in tried.items() if key not in merits}
-        best = tried[max(tried, key=merits.__getitem__)]
+        key = max(tried, key=merits.__getitem__)
+        best = tried[key] if merits[key] > merits[repr(best)] + LEAST_GAIN else best
     return _calibrated(best, *_replayed(recorded, best))
 
 

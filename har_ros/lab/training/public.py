@@ -15,7 +15,7 @@ from har_ros.lab.training.synthesis.wearables import simulated
 from har_ros.lab.training.trainer import train
 from har_ros.labels import LABELS
 from har_ros.models.hand_expert import HandExpert
-from har_ros.models.model import MOTIONS, Model
+from har_ros.models.model import MOTIONS, Model, shipped_detectors
 from har_ros.models.runtime import pack_arrays
 from har_ros.progress import say
 from har_ros.settings import PLACEMENTS
@@ -74,7 +74,7 @@ def build(
         ]
     model = train(examples, config, sources, jobs, talk)
     if is_shipped_recipe and PERSON in model.experts:
-        model = with_hands(model)
+        model = replace(with_hands(model), detectors=shipped_detectors(with_odds=True))
     model.attachments[MOTIONS] = pack_arrays(class_averages([one for one in clips if one.clip.label in model.labels]))
     for name, dataset in DATASETS.items():
         if folds := sorted({int(tracked.clip.fold) for tracked in clips if tracked.clip.dataset == name}):

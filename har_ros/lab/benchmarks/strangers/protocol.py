@@ -25,12 +25,14 @@ from har_ros.lab.datasets import (
 from har_ros.lab.datasets.catalogue import DATASETS
 from har_ros.lab.datasets.clip import Clip, frames_of
 from har_ros.lab.training import public
-from har_ros.models.model import Model
+from har_ros.models.model import Model, shipped_detectors
 from har_ros.observations import Event
 from har_ros.pipeline import events_in
 from har_ros.recordings.labels import Span
 from har_ros.skeleton import unlevel
+from har_ros.sources.hands import HANDS
 from har_ros.sources.skeletons import SKELETON_SOURCES
+from har_ros.teaching.config import DEFAULT_METHOD
 
 # Each group is left out in turn. They are such that every label that two labs show is still taught.
 LABS = {
@@ -55,11 +57,14 @@ OFFER = "offer"
 class Outcome:
     clip: Clip  # without its frames, and with its spans on the events' clock
     events: list[Event]  # ended and withdrawn
-    known: frozenset[str]  # the model's labels
+    known: frozenset[str]  # the labels that the model can tell from skeletons
 
     @classmethod
     def of(cls, clip: Clip, stream: Stream, events: list[Event], model: Model) -> "Outcome":
-        return cls(replace(clip, frames=[], appearances=(), spans=stream.truth), events, frozenset(model.labels))
+        known = {label for expert in model.experts.values() if expert.source != HANDS for label in expert.labels}
+        return cls(
+            replace(clip, frames=[], appearances=(), spans=stream.truth), events, frozenset(known & model.labels.keys())
+        )
 
 
 def is_left_out(run: str, clip: Clip) -> bool:
@@ -79,7 +84,9 @@ def model_of(bench: Bench, run: str) -> Model:
         clips = [one for one in bench.training_clips() if not is_left_out(run, one.clip)]
         return public.build(clips, bench.config, SKELETON_SOURCES)
 
-    return bench.model(f"strangers-{run}", make)
+    model = bench.model(f"strangers-{run}", make)
+    # The detector may have been fitted since the model was cached.
+    return replace(model, detectors=shipped_detectors(with_odds=bench.config.method == DEFAULT_METHOD))
 
 
 def outcomes_of(bench: Bench, run: str) -> list[Outcome]:
