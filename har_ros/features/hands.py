@@ -17,6 +17,7 @@ WIDTH = OUTLINE.stop
 SIGNS = ("palm", "index", "thumb_up", "thumb_down", "waving", "beckoning")
 WINDOW_TICKS, HELD_TICKS, PALM_TICKS, LATELY_TICKS = 18, 4, 6, 6
 STILL_M, SWING_M, CURL = 0.06, 0.05, 0.3  # the last is in palm lengths
+SWEEP_M = 0.05  # a tick: someone who points may follow something
 STROKES = 3  # there, back, and there again
 TOWARDS = 0.35  # the cosine at which a palm faces the camera, or fingers point up
 STRAIGHT_UP = 0.8
@@ -65,17 +66,13 @@ def signs_of(ticks: Array) -> Array:
     is_busy = max(swings, curls) >= STROKES
     is_low = seen[-1, ABOVE_HEAD] < 0 or seen[-1, UPRIGHT] < STRAIGHT_UP  # or it is a raised hand, whatever its shape
     palm = held(ticks, is_open * (seen[:, FACING] > TOWARDS) * (seen[:, UPRIGHT] > TOWARDS), PALM_TICKS) * is_low
-    steady = [palm, held(ticks, index) * is_low, held(ticks, up), held(ticks, down)]
+    steady = [palm, held(ticks, index, m_per_tick=SWEEP_M) * is_low, held(ticks, up), held(ticks, down)]
     return np.array([*np.multiply(steady, not is_busy), waving, beckoning])
 
 
-def held(ticks: Array, chances: Array, count: int = HELD_TICKS) -> float:
-    """The least of the last `count` chances, if the hand was seen and kept still for all of them."""
-    return (
-        float(chances[-count:].min())
-        if length(np.ptp(ticks[-count:, TIP], axis=0)) < STILL_M * count / HELD_TICKS
-        else 0.0
-    )
+def held(ticks: Array, chances: Array, count: int = HELD_TICKS, m_per_tick: float = STILL_M / HELD_TICKS) -> float:
+    """The least of the last `count` chances, if the hand was seen and kept that still for all of them."""
+    return float(chances[-count:].min()) if length(np.ptp(ticks[-count:, TIP], axis=0)) < count * m_per_tick else 0.0
 
 
 def _strokes(path: Array, least: float) -> int:

@@ -27,6 +27,7 @@ SHIPPED = Path(__file__).parent / "default"
 # Arrays that the recognizer never opens: each class's average motion, for the demo; embeddings of known motion, which
 # a new class is learned against; and the examples that users taught.
 MOTIONS, BANK, EXAMPLES = "motions.npz", "bank.npz", "examples.npz"
+UNFITTED_SETTLING_S = 2.0  # the other methods often begin with a wrong label
 MADE_UP = "made_up"  # in place of a source, for a synthetic one of the motions
 TYPES: dict[str, type[Expert]] = {
     one.type: one
@@ -52,6 +53,7 @@ class DetectorFit:
     mean_ticks: int  # a belief is the mean of this many ticks' probabilities
     end_belief: float  # an event ends once its belief has been below this
     quiet_ticks: int  # for this long
+    settling_s: float  # a label that takes over within this time corrects the event, which is withdrawn
     # How often a label is right, by the logit of its highest belief: a slope and an offset, for each phase.
     started: tuple[float, float]
     ended: tuple[float, float]
@@ -171,9 +173,13 @@ def read_manifest(folder: Path) -> dict[str, Any]:
 
 
 def shipped_detectors(with_odds: bool = False) -> dict[Kind, DetectorFit]:
-    """Every new model, and one of an earlier format, gets these. The odds suit only the shipped recipe's networks."""
+    """Every new model, and one of an earlier format, gets these. The odds suit only the shipped recipe."""
     fits = _detectors(read_manifest(SHIPPED))
-    return fits if with_odds else {kind: replace(fit, odds={}) for kind, fit in fits.items()}
+    return (
+        fits
+        if with_odds
+        else {kind: replace(fit, odds={}, settling_s=UNFITTED_SETTLING_S) for kind, fit in fits.items()}
+    )
 
 
 def taught_labels(folder: Path) -> set[str]:

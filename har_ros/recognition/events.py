@@ -19,7 +19,7 @@ from har_ros.skeleton import Array
 from har_ros.sources.tiers import by_tier, marginals_of
 
 LAG_S = 0.3  # a belief rises about this long after the motion begins
-SETTLING_S = 1.0  # for this long another label may still correct an event, and `unknown` waits for a better one
+UNKNOWN_S = 1.0  # `unknown` waits this long for a better label
 
 
 @dataclass(frozen=True)
@@ -119,7 +119,7 @@ class EventDetector:
                 segment.peak = max(segment.peak, own)
                 segment.event = self.describe(replace(event, end_s=now_s))
             elif leader:
-                is_corrected = now_s - event.first_seen_s < SETTLING_S
+                is_corrected = now_s - event.first_seen_s < fit.settling_s
                 events.append(self._finish(tier, "withdrawn" if is_corrected else "ended", now_s))
             elif now_s - event.end_s > (fit.quiet_ticks - 0.5) * TICK_S:
                 events.append(self._finish(tier, "ended", now_s))
@@ -132,7 +132,7 @@ class EventDetector:
     def _leader(self, belief: Array, segment: Segment, now_s: float) -> str:
         """The label that is believed enough to start, if there is one."""
         best = int(belief[1:].argmax()) + 1
-        is_early = self.rules.labels[best] == UNKNOWN and now_s - segment.start_s < SETTLING_S + LAG_S
+        is_early = self.rules.labels[best] == UNKNOWN and now_s - segment.start_s < UNKNOWN_S + LAG_S
         return self.rules.labels[best] if belief[best] >= self.rules.threshold[best] and not is_early else ""
 
     def _start(self, segment: Segment, label: str, belief: float, now_s: float) -> Event:

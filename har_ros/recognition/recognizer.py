@@ -17,6 +17,7 @@ from har_ros.recognition.ensemble import Ensemble
 from har_ros.recognition.events import EventDetector, Rules
 from har_ros.recognition.falls import FallDetector
 from har_ros.recognition.fusion import Prediction
+from har_ros.recognition.holds import Holds
 from har_ros.recognition.vetoes import Vetoes
 from har_ros.recognition.wearers import WearerMatcher
 from har_ros.settings import PLACEMENTS, RecognizerSettings
@@ -47,7 +48,7 @@ class Recognizer:
         self.configure(settings, model or Model.load(settings.model))
 
     def _forget(self, settings: RecognizerSettings) -> None:
-        self.matcher = WearerMatcher()
+        self.matcher, self._holds = WearerMatcher(), Holds()
         self.histories = Histories(settings.sensor_timeout_s)
         self._engaged_s: dict[int, float] = {}  # when each person was last in an interaction that silences actions
         self._silenced_s: dict[tuple[int, str], float] = {}  # likewise for a person and one label
@@ -115,6 +116,7 @@ class Recognizer:
         events += self._hand_over(worn_before)
         interacting, interactions = self._follow_interactions()
         acting, actions = self._follow_actions()
+        self._holds.keep_only({event.id for one in self._detectors.values() for event in one.events.values()})
         gone = [subject for subject in self._detectors if subject not in interacting and subject not in acting]
         return events + interactions + actions + self._drop(gone)
 
@@ -160,6 +162,7 @@ class Recognizer:
     def _follow(self, subject: Subject, wearers: list[str], prediction: Prediction) -> list[Event]:
         detector, probabilities = self._detector(subject), prediction.probabilities
         if subject.people:
+            probabilities = self._with_holds(subject, probabilities)
             silenced = {name for person, name in self._silenced_s if person in subject.people}
             vetoed = np.array([name in silenced for name in detector.rules.labels])
             if probabilities[0] < SURELY_IDLE:
@@ -172,6 +175,16 @@ class Recognizer:
             probabilities = _without(probabilities, EVERY_LABEL)
         detector.describe = partial(self._describe, subject, wearers, prediction.sensors)
         return detector.update(probabilities, self._stamp_s)
+
+    def _with_holds(self, subject: Subject, probabilities: Array) -> Array:
+        """A hand's own sign ends when the hand says so."""
+        detector, has_hands = self._detectors[subject], subject.people[0] in self.histories.hands
+        for event in detector.events.values():
+            label = self.model.labels.get(event.label)
+            if label and label.duration == "held" and not (label.hand_sign and has_hands):
+                index = detector.rules.labels.index(event.label)
+                probabilities = self._holds.kept(probabilities, index, event.id, subject, self.histories.people)
+        return probabilities
 
     def _hand_over(self, worn_before: dict[str, int]) -> list[Event]:
         """An activity goes on as one event when its wearer leaves the view or is found in it."""

@@ -32,9 +32,9 @@ def test_skeletons_from_a_turned_camera_give_the_same_events(model, clips, utd, 
     # Without TF, one person who stays in place might be lying.
     for clip in [hug] if "rolled" in mounting and not has_tf else [utd("wave"), hug]:
         inputs = seen_by(stream_of([clip], Staging(wearable=False)).inputs, MOUNTINGS[mounting])
-        assert labels(events_in(inputs, model, transforms=mounted(MOUNTINGS[mounting]) if has_tf else None)) == [
-            clip.label
-        ]
+        events = events_in(inputs, model, transforms=mounted(MOUNTINGS[mounting]) if has_tf else None)
+        # They do take a step towards each other, which the hug then explains.
+        assert [one.label for one in events if (one.label, one.phase) != ("walk", "withdrawn")] == [clip.label]
 
 
 @pytest.mark.parametrize(

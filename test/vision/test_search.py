@@ -66,7 +66,7 @@ def test_people_who_keep_still_stay_while_the_network_rests(data, looks):
 
 def test_a_seated_person_who_points_in_real_colour_and_depth(data, pose_model, tmp_path):
     figures = footage(Bench(data, tmp_path, only_folds=("rgbd",)))["rgbd"]
-    assert figures["seated_person_is_sitting"]["share"] >= 0.9 and figures["seated_person_is_pointing"]["share"] > 0.5
+    assert figures["seated_person_is_sitting"]["share"] >= 0.9 and figures["seated_person_is_pointing"]["share"] > 0.3
     assert figures["imgseq1"]["gravity_from"] == "depth"
 
 

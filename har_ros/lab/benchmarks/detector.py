@@ -32,9 +32,10 @@ CHOICES = {
     "mean_ticks": (2, 3, 4, 5, 6),
     "end_belief": (0.1, 0.2, 0.3, 0.4),
     "quiet_ticks": (2, 3, 4, 5),
+    "settling_s": (0.5, 1.0, 2.0),
 }
 UNCALIBRATED = (1.0, 0.0)
-FIRST_GUESS = DetectorFit({}, 3, 0.2, 2, UNCALIBRATED, UNCALIBRATED)
+FIRST_GUESS = DetectorFit({}, 3, 0.2, 2, 1.0, UNCALIBRATED, UNCALIBRATED)
 # What is worth one point of F1: a false event every ten minutes of everyday life, or a start that is 0.2 s later.
 FALSE_EVENT_COST_MIN, DELAY_COST_PER_S = 0.1, 0.05
 LEAST_GAIN = 0.003  # less may well be chance
