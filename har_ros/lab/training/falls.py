@@ -27,7 +27,7 @@ from har_ros.teaching.synthesis.people import PeopleComposer
 
 TICKS, CHUNK = 90, 200  # of a sample; samples that are augmented at once
 SYNTHETIC_FALLS, SPILLS, LOWERINGS, WALKS = 2500, 500, 3300, 2000
-REAL_VIEWS, WEARABLE_VIEWS, HANDLINGS = 12, 6, 2500
+REAL_VIEWS, WEARABLE_VIEWS, HANDLINGS = 12, 6, 600
 # Ticks from the impact at which a fall must be known. Just before and after them, either answer will do.
 SEEN_TICKS, FELT_TICKS, DOUBT_TICKS = (1, 11), (8, 14), (-5, 35)
 ROUNDS, FELT_WEIGHT = 110, 2  # the second is that of a fall against anything else, for a wearable
