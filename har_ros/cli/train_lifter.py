@@ -29,7 +29,7 @@ def train_lifter(
         clips = [
             one
             for dataset in DATASETS.values()
-            if dataset.has_depth
+            if dataset.has_depth and dataset.tuning_people
             for one in tracked_of(dataset.name, data)
             if one.clip.performers <= dataset.tuning_people
         ]

@@ -4,30 +4,35 @@ from collections import Counter
 import cv2
 import numpy as np
 import pytest
+from staging import person
 
 from har_ros.errors import HarError
-from har_ros.features.geometry import facing
+from har_ros.features.geometry import facing, unit
 from har_ros.lab.benchmarks.bench import Bench
 from har_ros.lab.benchmarks.hmdb51 import splits
 from har_ros.lab.benchmarks.streams import joints_of
 from har_ros.lab.datasets import (
     cad60,
     files,
+    florence,
     hapt,
     hmdb51,
     kard,
     kinder_gator,
+    mocap,
     precog,
     sbu,
     uol_social,
     ut_interaction,
     utd_mhad,
     utkinect,
+    webcam_waves,
 )
 from har_ros.lab.datasets.catalogue import track
 from har_ros.lab.training import public
 from har_ros.skeleton import Joint, level, segments
 from har_ros.teaching.config import TrainingConfig
+from har_ros.teaching.synthesis.motions import AT_EASE
 
 
 def test_each_set_is_read_whole(clips, data):
@@ -46,6 +51,25 @@ def test_left_and_right_are_the_persons_own_so_hands_work_in_front(clips, datase
         joints = level(joints_of(clip)[:, 0])
         ahead = np.einsum("ti,ti->t", joints[:, Joint.RIGHT_WRIST] - joints[:, Joint.RIGHT_SHOULDER], facing(joints))
         assert np.nanmean(ahead) > -0.01 and np.nanmean(joints[:, 0, 2] - joints[:, Joint.LEFT_HIP, 2]) > 0.2
+
+
+def test_the_untouched_sets_that_are_here_are_read_whole_and_face_the_camera(data):
+    clips = florence.load(data)
+    assert (len(clips), len(webcam_waves.load(data))) == (215, 23)
+    clapping = np.concatenate([level(joints_of(clip)[:, 0]) for clip in clips if clip.label == "clap"])
+    assert (
+        np.median(unit(facing(clapping))[:, 0]) < -0.8
+        and np.median(clapping[:, 0, 2] - clapping[:, Joint.LEFT_HIP, 2]) > 0.4
+    )
+
+
+def test_motion_capture_is_staged_in_front_of_the_camera():
+    [body] = (
+        mocap.clip_of("set", "clip", "1", "idle", np.tile(AT_EASE[:, [1, 2, 0]] + (5, 1.4, 7), (4, 1, 1)), 30)
+        .frames[0]
+        .bodies
+    )
+    np.testing.assert_allclose(body.joints, person(z=2.5) + (0, 0.1, 0), atol=1e-6)
 
 
 def test_published_archives_read_like_folders(data, tmp_path, monkeypatch):

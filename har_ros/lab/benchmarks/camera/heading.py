@@ -19,7 +19,7 @@ def heading(bench: Bench) -> Figures:
 
 def _left_out(bench: Bench, run: str) -> Figures:
     training, tested = [], []
-    for dataset in (one for one in DATASETS.values() if one.has_depth):
+    for dataset in (one for one in DATASETS.values() if one.has_depth and one.tuning_people):
         for one in bench.tracked(dataset.name):
             if dataset.name not in LABS[run] and one.clip.performers <= dataset.tuning_people:
                 training.append(one)
