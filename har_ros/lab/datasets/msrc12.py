@@ -21,7 +21,8 @@ def load(data: Path) -> list[Clip]:
         with reading(path):
             joints = np.loadtxt(path)[:, 1:].reshape(-1, 1, 20, 4)[:, :, FROM_KINECT_SDK, :3] * KINECT_TO_OPTICAL
             joints, person = joints[joints.any(axis=(1, 2, 3))], path.stem.rpartition("_")[2]
-            clips.append(Clip.of_joints(NAME, path.stem, person, GAMING, joints, np.arange(len(joints)) / RATE_HZ))
+            if len(joints):  # in some recordings nobody was tracked
+                clips.append(Clip.of_joints(NAME, path.stem, person, GAMING, joints, np.arange(len(joints)) / RATE_HZ))
     return clips
 
 
