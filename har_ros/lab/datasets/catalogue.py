@@ -48,7 +48,7 @@ DATASETS = {
     )
 }
 UNTOUCHED = {one.NAME: one.DATASET for one in (florence, webcam_waves, msrc12, bandai_namco)}
-CACHE_VERSION = 5  # raise it when a loader, perception or the tick clock changes its results
+CACHE_VERSION = 6  # raise it when a loader, perception or the tick clock changes its results
 CHUNK = 40
 
 
