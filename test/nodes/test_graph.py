@@ -294,7 +294,9 @@ def test_compressed_video_is_found_by_itself_and_gives_people_markers_and_a_debu
     probe.until(lambda: all(shown), "the displays")
     says("camera", "corrupt")
     markers, debug, silhouettes = (messages(heard)[-1] for heard in shown)
-    assert len(messages(people)[-1].people) == 2 and len(markers.markers) == 5
+    kinds = [one.ns for one in markers.markers]
+    assert len(messages(people)[-1].people) == kinds.count("skeletons") == kinds.count("labels") == 2
+    assert "rays" in kinds  # of their gaze
     assert debug.width == 640 and set(silhouettes.data) == {0, 1, 2}
 
 
