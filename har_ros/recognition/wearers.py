@@ -16,6 +16,7 @@ SIZE_TOLERANCE = 1.7  # one sensor may find a motion this much larger than the o
 CLAIM, KEEP, MARGIN = 0.7, 0.4, 0.1  # agreement to become the wearer, to stay it, and lead over the next person
 UNDECIDED = 0.4
 GAIN_NEW, GAIN_SETTLED = 0.5, 0.1
+FADING = 0.01  # for each tick of silence, so that a wearable that is back within seconds is still its wearer's
 
 
 def limb_of(placement: str) -> tuple[list[int], list[int]]:
@@ -63,16 +64,23 @@ class WearerMatcher:
         self.person_of: dict[str, int] = {}
         self._scores: dict[tuple[str, int], float] = {}
         self._fixed: dict[str, str] = {}
+        self._unbroken: dict[Wearable, int] = {}  # ticks since its last gap; older samples are out of step
 
     def update(self, wearables: dict[Wearable, Array], people: dict[int, Array], worn_by: tuple[str, ...]) -> None:
         """`wearables` and `people` are histories. `worn_by` holds the entries that the user has fixed."""
         wearers = {wearer for wearer, _ in wearables}
         self._fixed = fixed = {wearer: who for wearer, _, who in (entry.partition("=") for entry in worn_by)}
-        self._scores = {key: score for key, score in self._scores.items() if key[0] in wearers and key[1] in people}
+        self._unbroken = {key: self._unbroken.get(key, 0) + 1 for key in wearables}
+        self._scores = {
+            (wearer, person): score if wearer in wearers else score + FADING * (UNDECIDED - score)
+            for (wearer, person), score in self._scores.items()
+            if person in people
+        }
         found: dict[tuple[str, int], list[float]] = defaultdict(list)
         for (wearer, placement), samples in wearables.items():
+            unbroken = samples[-self._unbroken[wearer, placement] :]
             for person, poses in people.items():
-                if wearer not in fixed and (value := agreement(samples, poses, placement)) is not None:
+                if wearer not in fixed and (value := agreement(unbroken, poses, placement)) is not None:
                     found[wearer, person].append(value)
         for key, values in found.items():
             gain = GAIN_SETTLED if key[0] in self.person_of else GAIN_NEW
@@ -82,7 +90,9 @@ class WearerMatcher:
         self.person_of = {
             wearer: person
             for wearer, person in self.person_of.items()
-            if self._scores.get((wearer, person), 0) >= KEEP and self._lead(wearer, person) > -2 * MARGIN
+            if wearer in wearers
+            and self._scores.get((wearer, person), 0) >= KEEP
+            and self._lead(wearer, person) > -2 * MARGIN
         }
         for wearer in wearers & fixed.keys():
             nearest = min(people, key=lambda person: _range_m(people[person][-1]), default=0)
@@ -92,7 +102,7 @@ class WearerMatcher:
                 self.person_of[wearer] = person
         for (wearer, person), score in sorted(self._scores.items(), key=lambda item: -item[1]):
             free = wearer not in self.person_of and wearer not in fixed and person not in self.person_of.values()
-            if free and score >= CLAIM and self._lead(wearer, person) >= MARGIN:
+            if free and wearer in wearers and score >= CLAIM and self._lead(wearer, person) >= MARGIN:
                 self.person_of[wearer] = person
 
     def is_guessed(self, wearer: str) -> bool:

@@ -164,6 +164,13 @@ def test_each_label_and_the_wearable_go_to_the_right_person(model, utd):
     assert found == {"wave": ((1,), ("wearer",), ("camera", "right_wrist")), "sit_down": ((2,), (), ("camera",))}
 
 
+def test_a_wearable_that_is_back_after_a_gap_is_still_its_wearers(model, utd):
+    both = beside(stream_of([utd("wave")], Staging()), stream_of([utd("sit_down", 2)], Staging(wearable=False)))
+    inputs = changed(both.inputs, ImuSample, lambda one: None if 3.5 < one.stamp_s < 5 else one)
+    events = sorted((event.label, event.people) for event in events_in(inputs, model))
+    assert events == [("sit_down", (2,)), ("wave", (1,))]
+
+
 def test_a_wearer_out_of_view_does_not_colour_a_stranger(model, utd):
     stranger = [frame(number / 15, person()) for number in range(120)]
     inputs = sorted(stranger + stream_of([utd("boxing")], Staging(camera=False)).inputs, key=lambda one: one.received_s)
