@@ -15,10 +15,10 @@ setup(
     license=PACKAGE.findtext("license"),
     python_requires=">=3.10",
     packages=find_packages(include=["har_ros*"]),
-    package_data={"har_ros": ["py.typed", "models/*/*", "vision/*.onnx"]},
+    package_data={"har_ros": ["py.typed", "models/*/*", "vision/*.onnx", "vision/*.npz"]},
     install_requires=ROOT.joinpath("requirements", "library.txt").read_text(encoding="utf-8").splitlines(),
     extras_require={
-        "deep": ["torch>=2.4", "onnx>=1.16"],
+        "deep": ["torch>=2.4"],
         "tracking-benchmark": ["motmetrics>=1.4"],
         "strangers-benchmark": ["upc-pymotion>=0.3"],
     },

@@ -13,6 +13,7 @@
     pose_model: ""            # empty: HAR_POSE_MODEL, else the download that `har fetch-model` caches
     pose_side_px: 256         # more finds smaller, further people; time grows with its square
     hand_looks_hz: 16.0       # for all hands together; 0 switches hands off
+    image_looks_hz: 0.333     # the image model's budget; 0 switches it off
 
 /**/imu:
   ros__parameters:

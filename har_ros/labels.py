@@ -12,7 +12,7 @@ from har_ros.skeleton import ANKLES, KNEES, WRISTS, Array
 ALL = "all"  # in `enabled_labels`: every label of the model
 FALL, ON_FLOOR = "fall", "on_floor"  # the recognizer follows these apart from all others
 LIMBS = {"hands": WRISTS, "legs": KNEES + ANKLES}
-Tier = Literal["gesture", "activity", "movement"]  # interactions all share the first
+Tier = Literal["gesture", "activity", "movement", "described"]  # interactions all share the first
 
 
 @dataclass(frozen=True)
@@ -33,6 +33,7 @@ class Label:
     answers: bool = False  # a signal that replies to the robot, and neither calls nor halts it
     hand_sign: str = ""  # one of `features.hands.SIGNS`, or `taught`: a hand that does this shows the label by itself
     hand_shapes: tuple[str, ...] = ()  # a lifted hand of any other shape speaks against it. Empty: any will do
+    phrase: str = ""  # the words by which the image model knows it
     travels: bool = False  # a camera that moves without TF would fake it, so it is then withheld
 
     @property
@@ -44,6 +45,10 @@ class Label:
     def plain(cls, kind: Kind) -> "Label":
         """For a label that the table does not know, such as a user's own."""
         return cls(kind, silences_actions=kind == "interaction")
+
+    @classmethod
+    def described(cls, phrase: str, on_by_default: bool = True) -> "Label":
+        return cls("action", on_by_default, tier="described", duration="repeated", phrase=phrase)
 
 
 @dataclass(frozen=True)

@@ -18,12 +18,16 @@ from har_ros.skeleton import Array, length
 Kind = Literal["action", "interaction"]
 KINDS: tuple[Kind, ...] = ("action", "interaction")
 Phase = Literal["started", "ended", "withdrawn"]
+# Around one person, their head and hands, two who touch, or a part of the view that has changed and has no skeleton.
+CropKind = Literal["body", "hands", "pair", "patch"]
+CROP_STATES = ("other", "lying", "sitting", "on_furniture", "picture")  # lying and sitting are on the floor
 IDLE, UNKNOWN, IGNORE = "idle", "unknown", "ignore"
 CAMERA = "camera"
 IMU_RATE_HZ = 50
 MAX_PEOPLE = 50
 MAX_BATCH_S = 15.0  # a wearable may send its samples this seldom, or this late
 MAX_READING = 1e6
+EMBEDDING_WIDTH = 768  # of the image model
 CLOTHING_PARTS = ("trunk", "thighs", "upper arms", "forearms", "shins")
 LEVEL_UP = np.array([0.0, -1, 0])  # in the optical frame of a level camera
 
@@ -120,6 +124,30 @@ class Thumbnail:
 
 
 @dataclass(frozen=True)
+class Crop:
+    """What the image model made of a part of the view. It stands until a newer one takes its place."""
+
+    kind: CropKind
+    positions: Array  # (N, 3): the neck of each person in it, or the middle of a patch
+    reach_m: float  # half its width, at their distance
+    embedding: Array  # (EMBEDDING_WIDTH,), of length 1
+    states: Array  # the probability of each of CROP_STATES
+    age_s: float = 0.0  # since that part last looked as it did to the model
+
+    def shows(self, *states: str) -> float:
+        return float(sum(self.states[CROP_STATES.index(state)] for state in states))
+
+
+@dataclass(frozen=True)
+class Crops:
+    """All that stand at one frame."""
+
+    stamp_s: float
+    received_s: float
+    crops: list[Crop]
+
+
+@dataclass(frozen=True)
 class Person:
     id: int
     position: Array  # (3,), midway between the shoulders
@@ -155,6 +183,10 @@ class People:
     def in_camera(self, points_m: Array) -> Array:
         """(..., 3) points of this frame, in the camera's optical frame."""
         return points_m if self.camera is None else (points_m - self.camera[:3, 3]) @ self.camera[:3, :3]
+
+    def from_camera(self, points_m: Array) -> Array:
+        """The inverse."""
+        return points_m if self.camera is None else points_m @ self.camera[:3, :3].T + self.camera[:3, 3]
 
     def upright(self, vectors: Array) -> Array:
         """(..., 3) points or vectors of this frame, in axes with z up."""
@@ -225,7 +257,7 @@ class Recognition:
     events: list[Event] = field(default_factory=list)
 
 
-Evidence = People | ImuWindow | Appearance | Thumbnail
+Evidence = People | ImuWindow | Appearance | Thumbnail | Crops
 
 
 def track_open(open_events: dict[int, Event], events: list[Event]) -> None:

@@ -29,7 +29,7 @@ class Perception:
         self.settings, self.faults = settings, faults or Faults()
         self._locator = CameraLocator(settings.tracker.fixed_frame, transforms or Transforms(), self.faults)
         self._tracker = Tracker(settings.tracker, self.faults)
-        self._body = BodyFinder(settings.body, self.faults)
+        self.body = BodyFinder(settings.body, self.faults)
         self._wearables = Wearables(self.faults)
         self._camera_frame = ""
 
@@ -54,15 +54,18 @@ class Perception:
             return [sensed]
         if isinstance(sensed, Bodies):
             return self._track(sensed, sensed.received_s)
-        found = self._body.find(sensed, self.settings.camera, with_appearance)
-        return [*filter(None, [found.appearance, found.thumbnail]), *self._track(found.bodies, sensed.received_s)]
+        found = self.body.find(sensed, self.settings.camera, with_appearance)
+        return [
+            *filter(None, [found.appearance, found.thumbnail, found.crops]),
+            *self._track(found.bodies, sensed.received_s),
+        ]
 
     def _track(self, found: Bodies | None, now_s: float) -> list[Evidence]:
         self._camera_frame = found.frame_id if found else self._camera_frame
         ready = self._locator.update(found, now_s)
         tracked = [people for bodies, camera in ready if (people := self._tracker.update(bodies, camera))]
         if tracked and found and found.lens:
-            self._body.set_up(tracked[-1].ground.up)
+            self.body.set_up(tracked[-1].ground.up)
         return [*tracked]
 
 
@@ -86,6 +89,7 @@ class Stages:
     def __init__(self, perception: Perception, recognizer: Recognizer, observer: Observer | None = None) -> None:
         self.perception, self.recognizer, self._observer = perception, recognizer, observer
         self._now_s = 0.0
+        perception.body.describes = recognizer.describes
         if observer:
             observer.set_roles(Roles.of(recognizer.model.labels))
 

@@ -98,6 +98,12 @@ class BodySettings(Section):
     hand_looks_hz: float = setting(
         16.0, "How often the hand network may look, at all hands together; 0 for no hands.", 0, 1000
     )
+    image_model: str = setting(
+        "", "The file that `har fetch-model --image` prepared. Empty: HAR_IMAGE_MODEL, else the cached one."
+    )
+    image_looks_hz: float = setting(
+        0.333, "How often the image model may look, on average; 0 for never. Eight looks can be saved up.", 0, 10
+    )
     appearance_rate_hz: float = setting(
         5.0, "How often BRISK, SIFT and flow are computed, and half that beside skeletons; 0 for never.", 0, 30
     )

@@ -20,7 +20,7 @@ float32 confidence  # the probability that the label is right
 uint32[] people   # ids as in People; empty when no track is known
 uint32 actor      # who pushes, who approaches; none in a mutual interaction
 string[] wearers  # names, which outlast track ids
-string[] sensors  # what spoke: camera, appearance, and placements such as right_wrist
+string[] sensors  # what spoke: camera, appearance, image, and placements such as right_wrist
 
 builtin_interfaces/Time start
 builtin_interfaces/Time end         # so far, in the started phase

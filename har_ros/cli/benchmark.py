@@ -32,6 +32,7 @@ PROTOCOLS = {
     "hmdb51": Protocol("hmdb51.splits", "--method --folds --pose --classes"),
     "footage": Protocol("camera.footage.footage", "--folds --tuning"),
     "hands": Protocol("camera.hands.hands", "--folds"),
+    "images": Protocol("camera.images.images", "--folds --tuning"),
     "tracking": Protocol("camera.tracking.tracking", ""),
     "returns": Protocol("camera.returns.returns", "--tuning"),
     "lifting": Protocol("camera.lifting.lifting", "--folds"),
@@ -48,7 +49,7 @@ PROTOCOLS = {
 
 def benchmark(
     protocol: Annotated[str, Argument(metavar="DATASET", help=f"One of: {', '.join(PROTOCOLS)}. See docs/results.md.")],
-    data: Annotated[Path, Option(envvar="HAR_DATA", help="The folder of the public data sets.")],
+    data: options.Data,
     method: options.Method = "default",
     as_json: options.AsJson = False,
     pose: options.Pose = "movenet",

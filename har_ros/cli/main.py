@@ -7,18 +7,7 @@ import sys
 
 import typer
 
-from har_ros.cli import (
-    benchmark,
-    convert,
-    doctor,
-    evaluate,
-    fetch_model,
-    fit_detector,
-    run,
-    train,
-    train_hands,
-    train_lifter,
-)
+from har_ros.cli import benchmark, convert, describe, doctor, evaluate, fetch_model, rebuild, run, train
 from har_ros.errors import HarError
 
 # Our matrices are too small for thread pools, and OpenCV's own complaints would bury our one line.
@@ -37,14 +26,12 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-COMMANDS = (run.run, evaluate.evaluate, train.train, convert.convert, benchmark.benchmark, doctor.doctor)
-for command in (
-    *COMMANDS,
-    fetch_model.fetch_model,
-    train_lifter.train_lifter,
-    train_hands.train_hands,
-    fit_detector.fit_detector,
-):
+COMMANDS = (
+    *(run.run, evaluate.evaluate, train.train, describe.describe, convert.convert, doctor.doctor),
+    *(fetch_model.fetch_model, benchmark.benchmark),
+    *(rebuild.train_lifter, rebuild.train_hands, rebuild.fit_detector, rebuild.fit_image),
+)
+for command in COMMANDS:
     app.command()(command)
 
 

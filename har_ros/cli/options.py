@@ -25,6 +25,7 @@ Pretraining = Annotated[str, Option("--pretrain", help="For the wearable network
 Overwrite = Annotated[
     bool, Option("--overwrite", help="Replace what is at an output's path, even if it may be your own work.")
 ]
+Data = Annotated[Path, Option(envvar="HAR_DATA", help="The folder of the public data sets.")]
 AsJson = Annotated[bool, Option("--json", help="Print JSON instead of a table.")]
 
 
@@ -38,3 +39,14 @@ def refuse_clashes(outputs: Iterable[Path | None], inputs: Iterable[Path | None]
         if path.resolve() in taken:
             raise HarError(f"{path} is also an input or another output; choose another name")
         taken.append(path.resolve())
+
+
+def refuse_to_lose(out: Path, kept: set[str], overwrite: bool) -> None:
+    """`kept` are the users' own labels that the new model will have."""
+    from har_ros.models.model import taught_labels
+
+    if not overwrite and (lost := sorted(taught_labels(out) - kept)):
+        raise HarError(
+            f"the model in {out} was taught {', '.join(lost)}, which would be lost. "
+            f"Give --base {out} to add to it, another --out, or --overwrite"
+        )

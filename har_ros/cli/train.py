@@ -71,22 +71,16 @@ def train(
         if PERSON not in checked_method(config).sources and not data:
             raise HarError(f"your own classes are learned from skeletons, which the method {method} cannot do")
 
-    def refuse_to_lose(kept: set[str]) -> None:
-        if not overwrite and (lost := sorted(taught_labels(out) - kept)):
-            raise HarError(
-                f"the model in {out} was taught {', '.join(lost)}, which would be lost. "
-                f"Give --base {out} to add to it, another --out, or --overwrite"
-            )
-
     if data:
-        refuse_to_lose(set())
+        options.refuse_to_lose(out, set(), overwrite)
         model = public.build(public.chosen_clips(data, dataset or [], hold_out or [], jobs), config, (), jobs, True)
     else:
         model = Model.load(base or "")
         tasks = [(*pair, reading, model.kinds) for pair in with_labels(sources or [], labels, reading.csv)]
         recordings = in_parallel("reading", LabelledRecording.read, tasks, jobs)
         inherited = taught_labels(base.expanduser()) if base and not only_mine else set()
-        refuse_to_lose(inherited | {span.label for recording in recordings for span in recording.classes})
+        taught = {span.label for recording in recordings for span in recording.classes}
+        options.refuse_to_lose(out, inherited | taught, overwrite)
         model, score = teach_and_score(model, recordings, config, reading.settings.recognizer, not only_mine, jobs)
         scored = f"Cross-validated on your recordings:\n\n{score_text(score)}"
         print((scored if score.duration_s else "Too few examples to cross-validate.") + cost_text(model.scores[COST]))

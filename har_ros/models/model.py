@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -15,10 +15,12 @@ from har_ros.labels import ALL, Label
 from har_ros.models import earlier_formats, experts
 from har_ros.models.experts import Expert
 from har_ros.models.hand_expert import HandExpert
+from har_ros.models.image_experts import CropExpert, DescribedExpert
 from har_ros.models.runtime import unpack_arrays
 from har_ros.observations import IDLE, KINDS, UNKNOWN, Kind
 from har_ros.output import whole_folder
 from har_ros.skeleton import Array
+from har_ros.sources.crops import DESCRIBED
 from har_ros.sources.tiers import tier_masks
 
 FORMAT = 3
@@ -39,6 +41,8 @@ TYPES: dict[str, type[Expert]] = {
         experts.AppearanceExpert,
         experts.FallExpert,
         HandExpert,
+        CropExpert,
+        DescribedExpert,
         *earlier_formats.EXPERTS,
     )
 }
@@ -90,6 +94,15 @@ class Model:
         if chosen and ALL not in chosen:
             return list(chosen)
         return [UNKNOWN, *(name for name, label in self.labels.items() if chosen or label.on_by_default)]
+
+    def describing(self, enabled: Collection[str]) -> "Model":
+        """Without the described labels that are off, since the best of them takes the belief of all."""
+        experts = dict(self.experts)
+        if isinstance(described := experts.pop(DESCRIBED, None), DescribedExpert) and set(described.labels) & set(
+            enabled
+        ):
+            experts[DESCRIBED] = described.only(enabled)
+        return replace(self, experts=experts)
 
     def arrays(self, attachment: str) -> dict[str, Array]:
         stored = unpack_arrays(self.attachments[attachment]) if attachment in self.attachments else {}
@@ -183,9 +196,12 @@ def shipped_detectors(with_odds: bool = False) -> dict[Kind, DetectorFit]:
 
 
 def taught_labels(folder: Path) -> set[str]:
-    """Those that users taught the model in `folder`, if there is one."""
+    """Those that users taught or described to the model in `folder`, if there is one."""
     manifest = read_manifest(folder) if (folder / MANIFEST).is_file() else {"heads": [], "labels": {}}
-    return {name for head in manifest["heads"] for name in head["labels"] if name in manifest["labels"]}
+    taught = {name for head in manifest["heads"] for name in head["labels"] if name in manifest["labels"]}
+    return taught | {
+        name for name, label in manifest["labels"].items() if label.get("phrase") and label["on_by_default"]
+    }
 
 
 def check_replaceable(folder: Path) -> None:

@@ -40,6 +40,7 @@ class BodyNode(StageNode[BodySettings]):
         self._views = self.create_publisher(msg.View, "view", 30)
         self._appearance = self.create_publisher(msg.Appearance, "appearance", 10)
         self._thumbnails = self.create_publisher(msg.Thumbnail, "thumbnail", 2)
+        self._crops = self.create_publisher(msg.Crops, "crops", 10)
         self._details = self.create_publisher(msg.BodyDetails, "body_details", 30)
         self._full_images, self._wants_detail = ByStamp(self, Image, "detail", 2), False
         self._detail_wishes = self.create_publisher(Bool, "wants_detail", LATCHED)
@@ -52,12 +53,13 @@ class BodyNode(StageNode[BodySettings]):
         self._sequence = self._skipped = self._looks = 0
         self._up, self._searched, self._news = LEVEL_UP, Time(), ""
         self.create_subscription(msg.Ground, "ground", self._on_ground, LATCHED)
-        self._wanted = False
+        self._wanted = self._describes = False
+        self.create_subscription(Bool, "wants_described", self._on_described, LATCHED)
         self.create_subscription(Bool, "wants_appearance", self._on_wanted, LATCHED)
 
     def build(self, settings: BodySettings) -> None:
         self._foreign = ForeignSkeletons(settings, self.faults, self._transforms)
-        self._finder = BodyFinder(settings, self.faults)
+        self._finder = BodyFinder(settings, self.faults, is_live=True)
         self._model_error, self._retry_s = "", -math.inf
 
     def connect(self) -> None:
@@ -87,6 +89,9 @@ class BodyNode(StageNode[BodySettings]):
 
     def _on_wanted(self, message: Bool) -> None:
         self._wanted = message.data
+
+    def _on_described(self, message: Bool) -> None:
+        self._describes = message.data
 
     def _on_ground(self, message: msg.Ground) -> None:
         self._up = convert.ground_from(message).up
@@ -130,6 +135,7 @@ class BodyNode(StageNode[BodySettings]):
         described = self._wanted or self.settings.pose == "none" or self._appearance.get_subscription_count() > 1
         try:
             self._finder.set_up(self._up)
+            self._finder.describes = self._describes
             frame = self._distortion.added_to(replace(convert.frame_from(message), detail=detail and unpack(detail)))
             found = self._finder.update(frame, self._marked if marked else None, subscribed, described and not marked)
         except HarError as error:
@@ -139,6 +145,8 @@ class BodyNode(StageNode[BodySettings]):
         if not marked:
             if found.appearance:  # first, so that it is there when the recognizer reaches this frame
                 self._appearance.publish(convert.appearance_message(found.appearance, message.header))
+            if found.crops:
+                self._crops.publish(convert.crops_message(found.crops, message.header))
             if found.thumbnail:
                 self._thumbnails.publish(convert.thumbnail_message(found.thumbnail, message.header))
             self._publish(found.bodies, message.header)

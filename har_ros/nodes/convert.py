@@ -21,6 +21,8 @@ from har_ros.observations import (
     Appearance,
     Bodies,
     Body,
+    Crop,
+    Crops,
     Event,
     Frame,
     Ground,
@@ -153,6 +155,29 @@ def thumbnail_from(message: msg.Thumbnail) -> Thumbnail:
     depth_m, lens = unpack(message.depth) if message.depth.width else None, _lens_from(message.lens)
     assert lens is not None
     return Thumbnail(*_times(message), unpack(message.grey), depth_m, lens, next(iter(message.edge_angle_rad), None))
+
+
+def crops_message(found: Crops, head: Header) -> msg.Crops:
+    crops = [
+        msg.Crop(
+            kind=one.kind,
+            positions=list(map(point, one.positions)),
+            reach_m=one.reach_m,
+            embedding=one.embedding.astype(np.float32),
+            states=one.states.astype(np.float32),
+            age_s=float(one.age_s),
+        )
+        for one in found.crops
+    ]
+    return msg.Crops(header=head, received=time(found.received_s), crops=crops)
+
+
+def crops_from(message: msg.Crops) -> Crops:
+    crops = [
+        Crop(one.kind, np.array(list(map(xyz_from, one.positions))), one.reach_m, one.embedding, one.states, one.age_s)
+        for one in message.crops
+    ]
+    return Crops(*_times(message), crops)
 
 
 def window_message(window: ImuWindow, frame_id: str) -> msg.ImuWindow:

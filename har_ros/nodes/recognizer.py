@@ -34,6 +34,7 @@ class RecognizerNode(StageNode[RecognizerSettings]):
         self._labels = self.create_publisher(msg.Labels, "labels", LATCHED)
         self._roles = self.create_publisher(msg.LabelRoles, "label_roles", LATCHED)
         self._wants_appearance = self.create_publisher(Bool, "wants_appearance", LATCHED)
+        self._wants_described = self.create_publisher(Bool, "wants_described", LATCHED)
         self._display, self._distortion = Display(self), DistortionInput(self)
         self._hands = ByStamp(self, msg.Hands, "hands", 30)
         self._recognizer: Recognizer | None = None
@@ -54,6 +55,7 @@ class RecognizerNode(StageNode[RecognizerSettings]):
         actions, interactions = (self._recognizer.model.labels_of(kind) for kind in ("action", "interaction"))
         enabled = self._recognizer.model.enabled(settings.enabled_labels)
         self._wants_appearance.publish(Bool(data=APPEARANCE in self._recognizer.model.experts))
+        self._wants_described.publish(Bool(data=self._recognizer.describes))
         self._roles.publish(convert.roles_message(Roles.of(self._recognizer.model.labels)))
         self._labels.publish(msg.Labels(actions=actions, interactions=interactions, enabled=enabled))
 
@@ -66,6 +68,7 @@ class RecognizerNode(StageNode[RecognizerSettings]):
             depth=WINDOWS_DEPTH,
             one_source=False,
         )
+        self.listen(msg.Crops, "crops", lambda one: self._update(convert.crops_from(one)), depth=10)
         self.listen(msg.Thumbnail, "thumbnail", self._on_thumbnail, depth=2)
         self.listen(msg.People, "people", self._on_people, depth=30)
 

@@ -4,13 +4,16 @@ import math
 from dataclasses import dataclass, field
 
 from har_ros.features.sequences import TICK_S
-from har_ros.observations import Event
+from har_ros.observations import Crop, Event, People
 from har_ros.recognition.rising import FeltRising, SeenRising
 from har_ros.recognition.vacancy import Place
+from har_ros.skeleton import TORSO, Array, centre
 from har_ros.sources.catalogue import Histories
+from har_ros.sources.crops import apart_m
 
 LYING_S, RISING_S = 1.5, 0.8
 SETTLING_S = 4.0  # after a fall, in which they may still be on their way down
+FRESH_CROP_S, LIKELY, SURE = 2.5, 0.5, 0.85
 
 
 @dataclass(eq=False)
@@ -25,6 +28,18 @@ class Casualty:
     place: Place | None = None
     seen: SeenRising | None = None
     felt: FeltRising | None = None
+    is_by_image: bool = False  # only the image model found them
+    spot: Array | None = None  # where it did, in the frame of the people
+
+    @property
+    def position(self) -> Array | None:
+        """In the frame of the people."""
+        return centre(self.place.joints, TORSO) if self.place else self.spot
+
+    def is_in(self, crop: Crop, frame: People) -> bool:
+        return self.position is not None and bool(
+            apart_m(crop.positions[0], frame.in_camera(self.position)) < crop.reach_m
+        )
 
     @property
     def is_lying(self) -> bool:
@@ -38,7 +53,8 @@ class Casualty:
     def follow(self, histories: Histories) -> None:
         """Not knowing changes nothing, except that someone who falls out of sight is taken to be down."""
         self.watched_s += TICK_S
-        is_up = self._is_seen_up(histories)
+        is_seen_up, is_shown_up = self._is_seen_up(histories), self._is_shown_up(histories)
+        is_up = is_seen_up if is_shown_up is None else is_shown_up
         if is_up is None and self.felt:
             is_up = self.felt.is_up(histories.wearables.worn_by(self.wearers))
         if is_up is not None:
@@ -47,6 +63,23 @@ class Casualty:
             is_up = False
         if is_up is not None:
             self.down_s = min(self.down_s, 0) - TICK_S if is_up else max(self.down_s, 0) + TICK_S
+
+    def _is_shown_up(self, histories: Histories) -> bool | None:
+        """By their own crop, or that of a patch around them. It overrules a skeleton whose height is not measured."""
+        if (frame := histories.people.frame) is None or (self.person and is_measured(histories, self.person)):
+            return None
+        fresh = [
+            (ids, crop)
+            for ids, crop in histories.crops.placed
+            if crop.kind in ("body", "patch") and crop.age_s < min(FRESH_CROP_S, self.watched_s)
+        ]
+        own = [crop for ids, crop in fresh if ids == (self.person,)]
+        crops = own or [crop for ids, crop in fresh if not ids and self.is_in(crop, frame)]
+        if any(crop.shows("lying", "sitting") > LIKELY for crop in crops):
+            return False
+        # The image may miss someone whom a skeleton showed to fall, so it takes back only what it said itself.
+        risen = ("on_furniture", "other") if self.is_by_image else ("on_furniture",)
+        return any(crop.shows(*risen) > SURE for crop in (crops if self.is_by_image else own)) or None
 
     def _is_seen_up(self, histories: Histories) -> bool | None:
         if not self.person or self.person not in histories.people or (frame := histories.people.frame) is None:
@@ -58,3 +91,10 @@ class Casualty:
             return None
         self.place.seen(joints, has_depth)
         return self.seen.is_up(poses[-1], frame)
+
+
+def is_measured(histories: Histories, person: int) -> bool:
+    """Whether depth shows how high above the floor they are."""
+    frame, poses = histories.people.frame, histories.people.get(person)
+    is_seen = poses is not None and poses[-1]["hidden"] < 0.5 and not poses[-1]["no_depth"]
+    return bool(is_seen and frame and frame.ground.floor is not None)

@@ -20,6 +20,7 @@ from har_ros.sources.tiers import by_tier, marginals_of
 
 LAG_S = 0.3  # a belief rises about this long after the motion begins
 UNKNOWN_S = 1.0  # `unknown` waits this long for a better label
+DECISIVENESS = 4
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,7 @@ class Rules:
     tiers: Array  # (tiers, labels) booleans
     threshold: Array  # infinite for idle and for labels that are switched off
     odds_groups: list[str]
+    fights: Array  # booleans
     memory_s: float
     fit: DetectorFit
 
@@ -43,7 +45,8 @@ class Rules:
         memory_s = settings.belief_memory_s if settings.belief_memory_s >= 0 else model.belief_memory_s
         plain = {IDLE, UNKNOWN, *(name for head in model.heads for name in head.labels)}  # no stranger showed these
         groups = ["" if name in plain else label.odds_group for name, label in zip(names, labels, strict=True)]
-        return cls(kind, names, model.tiers_of(kind), threshold, groups, memory_s, fit)
+        fights = np.array([label.is_fight for label in labels]) & np.isfinite(threshold)
+        return cls(kind, names, model.tiers_of(kind), threshold, groups, fights, memory_s, fit)
 
     @cached_property
     def odds(self) -> Array:
@@ -107,7 +110,7 @@ class EventDetector:
         for row, own, ekf in zip(rows, self.rules.tiers, self._filters, strict=True) if self.rules.memory_s else ():
             row[own] = ekf.update(row[own], self.rules.memory_s)
         rows *= self.rules.odds
-        return rows / rows.sum(axis=1, keepdims=True)
+        return with_leading_fight(rows / rows.sum(axis=1, keepdims=True), self.rules.fights)
 
     def _follow(self, tier: int, is_busy: bool, now_s: float) -> list[Event]:
         belief, fit = self.beliefs[tier], self.rules.fit
@@ -150,6 +153,15 @@ class EventDetector:
         if phase == "ended":
             segment.start_s = self._ended_s[tier] = event.end_s
         return event
+
+
+def with_leading_fight(probabilities: Array, fights: Array) -> Array:
+    """A blow is seldom clearly a punch, a push or a kick. Most of the belief in any of them goes to the likeliest."""
+    if fights.any():
+        own = probabilities[..., fights]
+        shares = own**DECISIVENESS / (own**DECISIVENESS).sum(axis=-1, keepdims=True).clip(min=1e-30)
+        probabilities[..., fights] = shares * own.sum(axis=-1, keepdims=True)
+    return probabilities
 
 
 def _calibrated(belief: float, line: tuple[float, float]) -> float:

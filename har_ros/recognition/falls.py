@@ -4,24 +4,24 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-import numpy as np
-
 from har_ros.features.falls import WINDOW_TICKS, was_dropped
 from har_ros.features.posture import is_upright
-from har_ros.features.sequences import TICK_S, last_ticks
+from har_ros.features.sequences import last_ticks
 from har_ros.labels import FALL, ON_FLOOR
 from har_ros.models.experts import FallExpert
 from har_ros.models.model import Model
 from har_ros.observations import CAMERA, Event
 from har_ros.recognition.casualty import LYING_S, SETTLING_S, Casualty
-from har_ros.recognition.rising import FeltRising, is_on_furniture, lies_on_floor
+from har_ros.recognition.lying import Lying
+from har_ros.recognition.rising import FeltRising, is_on_furniture
 from har_ros.recognition.vacancy import Background
 from har_ros.recognition.wearers import WearerMatcher
 from har_ros.settings import RecognizerSettings
-from har_ros.skeleton import Array, length
+from har_ros.skeleton import Array
 from har_ros.sources.catalogue import Histories, falls_of
+from har_ros.sources.crops import IMAGE
 from har_ros.sources.skeletons import PERSON
-from har_ros.tracking.fallen import ON_THE_SPOT_M, may_be_them
+from har_ros.tracking.fallen import may_be_them
 
 AGREEING_BELIEF = 0.35  # enough from each, if the camera and a wearable both say so
 STEADY_TICKS = 2
@@ -42,7 +42,7 @@ class FallDetector:
         self._ids = ids
         self.casualties: list[Casualty] = []
         self._streaks: dict[int | str, int] = {}  # ticks in a row that look like a fall, by person or wearer
-        self._lying_s: dict[int, float] = {}  # of those who were not seen to fall
+        self._lying = Lying()
         self._first_seen_s: dict[int, float] = {}
         self._background = Background()
         self._now_s = -math.inf
@@ -69,7 +69,7 @@ class FallDetector:
         suspects = self._suspects(histories, matcher)
         self._identify(histories, suspects)
         events += [event for suspect in suspects for event in self._notice_fall(suspect, histories)]
-        self._notice_lying(histories)
+        self._lying.update(histories, self.casualties, self._settings.fall_belief)
         self._look_at_places(histories)
         return events + [event for one in list(self.casualties) for event in self._follow(one, histories)]
 
@@ -82,7 +82,7 @@ class FallDetector:
         return events
 
     def close(self) -> list[Event]:
-        self._streaks, self._lying_s, self._background = {}, {}, Background()
+        self._streaks, self._lying, self._background = {}, Lying(), Background()
         return [event for one in list(self.casualties) for event in self._dismiss(one, self._now_s)]
 
     def _suspects(self, histories: Histories, matcher: WearerMatcher) -> list[Suspect]:
@@ -157,29 +157,6 @@ class FallDetector:
             if (expert := self._model.experts.get(falls_of(source)))
         }
 
-    def _notice_lying(self, histories: Histories) -> None:
-        """Where the floor is known, someone who lies on it need not have been seen to fall."""
-        if (frame := histories.people.frame) is None or frame.ground.floor is None:
-            return
-        known = {one.person for one in self.casualties}
-        poses = {person: own[-1] for person, own in histories.people.items() if person not in known}
-        self._lying_s = {
-            person: self._lying_s.get(person, 0) + TICK_S * _is_seen(histories, person)
-            for person, pose in poses.items()
-            if lies_on_floor(pose, frame) and not self._is_known_body(pose["joints"] @ frame.axes)
-        }
-        for person in (person for person, lying_s in self._lying_s.items() if lying_s >= LYING_S):
-            unseen = next((one for one in self.casualties if not one.person and one.watched_s < SETTLING_S), None)
-            if unseen:
-                unseen.person = person
-            else:
-                self.casualties.append(Casualty(self._now_s, person, down_s=LYING_S, watched_s=SETTLING_S))
-
-    def _is_known_body(self, joints: Array) -> bool:
-        """A second track on one body is no second casualty."""
-        gaps_m = (length(one.place.joints - joints) for one in self.casualties if one.place)
-        return any(np.nanmedian(np.append(gaps, np.inf)) < ON_THE_SPOT_M for gaps in gaps_m)
-
     def _look_at_places(self, histories: Histories) -> None:
         if (frame := histories.people.frame) and (thumbnail := histories.thumbnails.take(frame)):
             places = [one.place for one in self.casualties if one.place]
@@ -197,7 +174,8 @@ class FallDetector:
         if ON_FLOOR in one.events:
             return self._dismiss(one, self._now_s) if one.has_left else []
         if one.is_lying and not one.has_left:
-            sensors = (CAMERA,) if one.place else tuple(one.felt.upright if one.felt else ())
+            sensors = (CAMERA,) * bool(one.place) + (IMAGE,) * one.is_by_image
+            sensors = sensors or tuple(one.felt.upright if one.felt else ())
             return self._start(one, ON_FLOOR, self._settings.fall_belief, self._now_s - LYING_S, sensors)
         return (
             self._dismiss(one, self._now_s) if one.watched_s > SETTLING_S and (one.has_left or not one.down_s) else []

@@ -11,7 +11,7 @@ import numpy as np
 from har_ros.features.sequences import TICK_HZ
 from har_ros.models.experts import SURELY_IDLE
 from har_ros.models.model import Model
-from har_ros.observations import IDLE, KINDS, Activity, Event, Evidence, Recognition
+from har_ros.observations import IDLE, KINDS, UNKNOWN, Activity, Event, Evidence, Recognition
 from har_ros.recognition.actors import actor_of
 from har_ros.recognition.ensemble import Ensemble
 from har_ros.recognition.events import EventDetector, Rules
@@ -24,6 +24,7 @@ from har_ros.settings import PLACEMENTS, RecognizerSettings
 from har_ros.skeleton import Array
 from har_ros.sources.catalogue import Histories
 from har_ros.sources.clock import KEPT_TICKS, Tick
+from har_ros.sources.crops import DESCRIBED
 from har_ros.sources.subjects import Subject
 from har_ros.sources.tiers import marginals_of
 
@@ -60,7 +61,8 @@ class Recognizer:
         ended = self._drop(list(self._detectors)) if self._detectors and model is not self.model else []
         self._falls.configure(model, settings)
         self.model: Model = model
-        self._settings, self._ensemble = settings, Ensemble(model)
+        asked = model.describing(model.enabled(settings.enabled_labels))
+        self._settings, self._ensemble, self.describes = settings, Ensemble(asked), DESCRIBED in asked.experts
         self.histories.clock.timeout_s = settings.sensor_timeout_s
         for subject, detector in self._detectors.items():
             detector.rules = self._rules[subject.kind]
@@ -122,11 +124,13 @@ class Recognizer:
 
     def _follow_interactions(self) -> tuple[set[Subject], list[Event]]:
         busy = {one.people for one, own in self._detectors.items() if one.about == "pair" and own.events}
-        pairs = (Subject("pair", one) for one in self.histories.people.near_pairs(self._settings.pair_distance_m, busy))
-        predictions = self._ensemble.classify(self.histories, dict.fromkeys([*pairs, Subject("scene")], ()))
+        subjects = self.histories.interacting(self._settings.pair_distance_m, busy)
+        predictions = self._ensemble.classify(self.histories, dict.fromkeys(subjects, ()))
         events, labels = [], self.model.labels
         for subject, prediction in predictions.items():
             wearers = [wearer for wearer, person in self.matcher.person_of.items() if person in subject.people]
+            if self._is_told_of_another(subject):
+                prediction = replace(prediction, probabilities=_without(prediction.probabilities, EVERY_LABEL))
             events += self._follow(subject, wearers, prediction)
             detector = self._detectors[subject]
             believed = [
@@ -139,6 +143,19 @@ class Recognizer:
                 if sum(one for label, one in believed if name in label.silences) > SILENCING_BELIEF:
                     self._silenced_s |= {(person, name): self._stamp_s for person in subject.people}
         return set(predictions), events
+
+    def _is_told_of_another(self, subject: Subject) -> bool:
+        """One hug may be that of a pair, of one merged skeleton and of the scene, in turn."""
+        return any(
+            other != subject
+            and other.kind == "interaction"
+            and {subject.about, other.about} != {"pair"}
+            and (not subject.people or not other.people or {*subject.people} & {*other.people})
+            and any(
+                self.model.labels[one.label].silences_actions for one in own.events.values() if one.label != UNKNOWN
+            )
+            for other, own in self._detectors.items()
+        )
 
     def _follow_actions(self) -> tuple[set[Subject], list[Event]]:
         wearers: dict[Subject, list[str]] = {Subject.person(person): [] for person in self.histories.people}
@@ -212,7 +229,7 @@ class Recognizer:
     def _describe(self, subject: Subject, wearers: list[str], sensors: tuple[str, ...], event: Event) -> Event:
         """Add who is involved now, and which sensors spoke, to what the event already says."""
         people = subject.people or event.people
-        actor = people[0] if len(people) == 1 else event.actor
+        actor = people[0] if len(people) == 1 and subject.kind == "action" else event.actor
         if len(people) == 2 and event.label in self.model.labels and set(people) <= self.histories.people.keys():
             ticks = min(round((self._stamp_s - event.start_s) * TICK_HZ) + 3, KEPT_TICKS)
             side = actor_of(self.model.labels[event.label], self.histories.people.window(people, ticks))

@@ -9,7 +9,9 @@ from har_ros.labels import LIMBS, Label
 from har_ros.models.model import Model
 from har_ros.observations import Kind
 from har_ros.skeleton import ANKLES, KNEES, Array, length
+from har_ros.sources import crops
 from har_ros.sources.catalogue import Histories
+from har_ros.sources.subjects import Subject
 from har_ros.sources.wearables import is_at_rest
 
 STEP_TICKS, STEP_M = 20, 0.08
@@ -19,7 +21,7 @@ class Vetoes:
     """For the labels of one kind."""
 
     def __init__(self, model: Model, kind: Kind) -> None:
-        names = model.labels_of(kind)
+        self._kind, names = kind, model.labels_of(kind)
         labels = [model.labels.get(name, Label(kind)) for name in names]
         self._needs = {limbs: np.array([one.needs == limbs for one in labels]) for limbs in LIMBS}
         self._travels = np.array([one.travels for one in labels])
@@ -40,6 +42,10 @@ class Vetoes:
         # A wearable that moves knows what the camera cannot see, but only of its own labels.
         for placement, samples in histories.wearables.worn_by(wearers).items():
             vetoed &= ~self._known.get(placement, np.False_) | is_at_rest(samples)
+        # The image needs neither motion nor a wrist to know a cup, and tells a poster for itself.
+        for source in crops.SOURCES if histories.crops.placed and self._kind == "action" else ():
+            if source.kind == self._kind and source.crop_of(histories.crops, Subject("person", people)):
+                vetoed &= ~self._known.get(source.name, np.False_)
         return vetoed
 
 

@@ -146,12 +146,20 @@ def _seconds(text: str, line: int) -> float:
 
 
 def _label(text: str, line: int) -> str:
+    try:
+        return label_from(text)
+    except HarError as error:
+        raise HarError(f"line {line}: {error}") from error
+
+
+def label_from(text: str) -> str:
+    """A label's name, from how a user wrote it."""
     label = re.sub(r"[\s-]+", "_", text.lower())
     label = label.replace("\u0e4d\u0e32", "\u0e33").replace("\u0ecd\u0eb2", "\u0eb3")  # NFKC splits Thai's and Lao's AM
     # Many scripts write vowels as combining marks, which `\w` leaves out.
     letters = "".join(one for one in label if unicodedata.category(one)[0] != "M" and one not in JOINERS)
     if not re.fullmatch(r"[^\W_]\w{0,63}", letters):
-        raise HarError(f"line {line}: {text!r} is not a label; use letters, digits and spaces")
+        raise HarError(f"{text!r} is not a label; use letters, digits and spaces")
     return label
 
 

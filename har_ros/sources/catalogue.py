@@ -2,17 +2,20 @@
 
 from typing import Any
 
-from har_ros.sources import appearance, hands, skeletons, wearables
+from har_ros.sources import appearance, crops, hands, skeletons, wearables
 from har_ros.sources.appearance import AppearanceFeed
 from har_ros.sources.clock import Clock, Feed
+from har_ros.sources.crops import CropFeed
 from har_ros.sources.hands import HandFeed
 from har_ros.sources.skeletons import SkeletonFeed
 from har_ros.sources.source import SequenceSource, Source
+from har_ros.sources.subjects import Subject
 from har_ros.sources.thumbnails import ThumbnailFeed
 from har_ros.sources.wearables import WearableFeed
 
 SOURCES: dict[str, Source[Any]] = {
-    one.name: one for one in (*skeletons.SOURCES, *hands.SOURCES, *wearables.SOURCES, *appearance.SOURCES)
+    one.name: one
+    for one in (*skeletons.SOURCES, *hands.SOURCES, *wearables.SOURCES, *appearance.SOURCES, *crops.SOURCES)
 }
 SEQUENCE_SOURCES: dict[str, SequenceSource[Any]] = {
     name: one for name, one in SOURCES.items() if isinstance(one, SequenceSource)
@@ -35,10 +38,17 @@ class Histories:
 
     def __init__(self, timeout_s: float) -> None:
         self.people, self.wearables = SkeletonFeed(), WearableFeed()
-        self.hands = HandFeed(self.people)
+        self.hands, self.crops = HandFeed(self.people), CropFeed(self.people)
         self.appearances, self.thumbnails = AppearanceFeed(), ThumbnailFeed()
         self._feeds: dict[type[Feed], Feed] = {type(feed): feed for feed in vars(self).values()}
         self.clock = Clock(list(self._feeds.values()), timeout_s)
 
     def feed_of(self, source: Source[Any]) -> Feed:
         return self._feeds[source.feed]
+
+    def interacting(self, distance_m: float, busy: set[skeletons.Pair]) -> list[Subject]:
+        """Every subject that may have an interaction. See `near_pairs`."""
+        self.crops.pairs = pairs = self.people.near_pairs(distance_m, busy)
+        return list(
+            dict.fromkeys([*(Subject("pair", one) for one in pairs), *self.crops.interacting(), Subject("scene")])
+        )

@@ -6,8 +6,11 @@ from typing import Literal
 from har_ros.observations import Kind
 
 # A `wearer` is someone who is out of view. The `scene` stands in for its people when there are no skeletons.
-About = Literal["person", "wearer", "pair", "scene"]
-KIND_OF: dict[About, Kind] = {"person": "action", "wearer": "action", "pair": "interaction", "scene": "interaction"}
+# Two people are `merged` while they have one skeleton between them.
+About = Literal["person", "wearer", "pair", "merged", "scene"]
+KIND_OF: dict[About, Kind] = {"person": "action", "wearer": "action"} | dict.fromkeys(
+    ("pair", "merged", "scene"), "interaction"
+)
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from scipy.ndimage import find_objects, label
 from har_ros.errors import HarError
 from har_ros.features.geometry import neck
 from har_ros.features.sequences import TICK_HZ
-from har_ros.observations import IDLE, IGNORE, UNKNOWN, Evidence, ImuWindow, Kind, People
+from har_ros.observations import IDLE, IGNORE, UNKNOWN, Crops, Evidence, ImuWindow, Kind, People
 from har_ros.progress import say
 from har_ros.recordings.clock import Clock
 from har_ros.recordings.labels import Span, read_labels
@@ -22,6 +22,7 @@ from har_ros.sources.skeletons import PAIR, PERSON
 from har_ros.teaching.annotation import ANY, Annotation, idle, shows
 from har_ros.teaching.example import Example, TickSpan, around_spans, frame_labels_of
 from har_ros.teaching.hands import hand_examples
+from har_ros.teaching.images import LASTING_S, crop_examples
 from har_ros.teaching.tracklets import Tracklet, Tracklets, tracklets_of
 
 NOT_CLASSES = (IDLE, IGNORE, UNKNOWN)
@@ -45,8 +46,11 @@ class LabelledRecording:
             spans = read_labels(labels, recording.duration_s, kinds)
             clock, perception = Clock(recording.start_s), recording.perception
             evidence: list[Evidence] = []
+            perception.body.describes = any(
+                one.label not in NOT_CLASSES and one.end_s - one.start_s >= LASTING_S for one in spans
+            )
             for one in (one for sensed in recording.inputs() for one in perception.update(sensed)):
-                if isinstance(one, People | ImuWindow):
+                if isinstance(one, People | ImuWindow | Crops):
                     clock.follow(one)
                     stamp_s, received_s = one.stamp_s - clock.origin_s, one.received_s - recording.start_s
                     evidence.append(replace(one, stamp_s=stamp_s, received_s=received_s))
@@ -70,6 +74,7 @@ class LabelledRecording:
                 one for one in self.evidence if isinstance(one, People) and span.start_s <= one.stamp_s <= span.end_s
             )
             yield from () if others else hand_examples(frames, person, span.label)
+        yield from crop_examples(tracked, by_people, self.spans)
         for placement, spans in felt.items():
             yield from _examples(
                 placement, tracked.wearables[placement], spans, [one for one in self.spans if one not in spans]

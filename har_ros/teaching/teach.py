@@ -12,6 +12,7 @@ from har_ros.models.model import EXAMPLES, MOTIONS, Model
 from har_ros.models.runtime import pack_arrays
 from har_ros.observations import IDLE
 from har_ros.sources.catalogue import SOURCES
+from har_ros.sources.crops import DESCRIBED
 from har_ros.sources.hands import HANDS
 from har_ros.sources.skeletons import SKELETON_SOURCES
 from har_ros.teaching.annotation import Annotation, idle, shows
@@ -19,6 +20,7 @@ from har_ros.teaching.config import TrainingConfig
 from har_ros.teaching.example import Example
 from har_ros.teaching.hands import as_shape, shapes_among
 from har_ros.teaching.head import fit_head, has_bank
+from har_ros.teaching.images import with_image_classes
 from har_ros.teaching.labelled_recording import LabelledRecording
 from har_ros.teaching.samples.catalogue import TRAINING_SETS
 from har_ros.teaching.samples.training_set import classes_of
@@ -40,10 +42,11 @@ def teach(base: Model, recordings: list[LabelledRecording], config: TrainingConf
     earlier = [one for one in _stored(base, EXAMPLES) if one.label in (IDLE, *labels)]
     # What was left unlabelled then may have been one of today's classes.
     nothing = idle(*taught.keys() - base.labels.keys())
-    examples = _in_pieces(new + [_as(one, nothing) if one.label == IDLE else one for one in earlier])
+    everything = new + [_as(one, nothing) if one.label == IDLE else one for one in earlier]
+    examples = _in_pieces([one for one in everything if one.source != DESCRIBED])
 
     sources, relearned = (
-        sorted({one.source for one in new if one.label != IDLE} - {HANDS}),
+        sorted({one.source for one in new if one.label != IDLE} - {HANDS, DESCRIBED}),
         {one.label for one in examples},
     )
     heads = [one for one in base.heads if one.source not in sources or labels.keys() & {*one.labels} - relearned]
@@ -52,13 +55,13 @@ def teach(base: Model, recordings: list[LabelledRecording], config: TrainingConf
         head, its_cost = _fit(source, examples, base, reported, config)
         heads.append(head)
         cost |= its_cost
-    counts = Counter(one.label for one in new if one.label != IDLE and one.source != HANDS)
+    counts = Counter(one.label for one in new if one.label != IDLE and one.source not in (HANDS, DESCRIBED))
     experts, shapes = dict(base.experts), shapes_among(new + earlier)
     labels |= {name: as_shape(labels[name], readings) for name, readings in shapes.items()}
     if shapes or HANDS in experts:
         own = {name for head in heads for name in head.labels[1:]} - LABELS.keys()
         experts[HANDS] = HandExpert.of(labels, own, {name: readings[:, OUTLINE] for name, readings in shapes.items()})
-    return replace(
+    taught_model = replace(
         base,
         labels=dict(sorted(labels.items())),
         experts=experts,
@@ -67,6 +70,7 @@ def teach(base: Model, recordings: list[LabelledRecording], config: TrainingConf
         training_data=[*base.training_data, f"taught: {', '.join(f'{n} of {name}' for name, n in counts.items())}"],
         scores=base.scores | {COST: cost},
     )
+    return with_image_classes(taught_model, everything)
 
 
 def _signals(recordings: list[LabelledRecording]) -> dict[str, bool]:
@@ -123,8 +127,10 @@ def _stored(model: Model, attachment: str) -> list[Example]:
 
 
 def _packed(examples: list[Example]) -> bytes:
-    idling = [one for one in examples if one.label == IDLE]
-    kept = [one for one in examples if one.label != IDLE] + idling[:: len(idling) // MAX_KEPT_IDLE + 1]
+    kept = [one for one in examples if one.label != IDLE]
+    for is_crop in (False, True):
+        idling = [one for one in examples if one.label == IDLE and (one.source == DESCRIBED) == is_crop]
+        kept += idling[:: len(idling) // MAX_KEPT_IDLE + 1]
     return pack_arrays({f"{one.source}/{one.label}/{number}": one.trimmed() for number, one in enumerate(kept)})
 
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -14,6 +14,8 @@ from har_ros.settings import RecognizerSettings
 from har_ros.skeleton import Array
 from har_ros.sources.catalogue import Histories
 from har_ros.sources.clock import Clock, Tick
+
+NEW_CROP_S, SAME_CROP_S = 1.0, 3.0
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,7 @@ class Tracklets:
     people: dict[int, Tracklet]
     wearables: dict[str, Tracklet]  # by placement
     appearances: list[AppearanceFrame]
+    crops: dict[int, dict[float, Array]] = field(default_factory=dict, kw_only=True)  # embeddings, by id and time
 
     def together(self, ids: Iterable[int]) -> Tracklet | None:
         """The ticks at which all of `ids` were tracked."""
@@ -50,6 +53,7 @@ class Tracklets:
 def tracklets_of(evidence: Iterable[Evidence]) -> Tracklets:
     people: dict[int, dict[int, tuple[Poses, Array]]] = {}  # by id and tick: a pose, and the axes that it is in
     wearables: dict[str, dict[int, Array]] = {}
+    crops: dict[int, dict[float, Array]] = {}
     histories, appearances, axes = Histories(RecognizerSettings().sensor_timeout_s), [], np.eye(3)
     for tick in _ticks(histories.clock, evidence):
         appearances += histories.appearances.newest
@@ -57,6 +61,10 @@ def tracklets_of(evidence: Iterable[Evidence]) -> Tracklets:
         if (number := round(tick.stamp_s * TICK_HZ)) >= 0:
             for person, poses in histories.people.items():
                 people.setdefault(person, {})[number] = poses[-1:].copy(), axes
+                if (crop := histories.crops.of(person, "body", NEW_CROP_S)) and not _is_last(
+                    crop.embedding, crops.setdefault(person, {}), tick.stamp_s
+                ):
+                    crops[person][tick.stamp_s - crop.age_s] = crop.embedding
             for wearer, placement in histories.wearables.late_s:
                 wearables.setdefault(placement, {})[number] = histories.wearables[wearer, placement][-1].copy()
     # Which way is up may be found only some way in, so the last axes serve throughout.
@@ -65,7 +73,14 @@ def tracklets_of(evidence: Iterable[Evidence]) -> Tracklets:
         {person: _tracklet(poses) for person, poses in levelled.items()},
         {placement: _tracklet(samples) for placement, samples in wearables.items()},
         appearances,
+        crops=crops,
     )
+
+
+def _is_last(embedding: Array, earlier: dict[float, Array], now_s: float) -> bool:
+    """The crop of someone who keeps still is not cut anew, so it counts again every few seconds."""
+    last_s = next(reversed(earlier), -math.inf)
+    return now_s - last_s < SAME_CROP_S and np.array_equal(earlier[last_s], embedding)
 
 
 def _ticks(clock: Clock, evidence: Iterable[Evidence]) -> Iterator[Tick]:

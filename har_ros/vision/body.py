@@ -1,4 +1,4 @@
-"""The `body` stage: skeletons as often as the scene needs them, hands, the floor, silhouettes and appearance."""
+"""The `body` stage: skeletons as often as the scene needs them, hands, crops, the floor, silhouettes and appearance."""
 
 import math
 from dataclasses import dataclass, replace
@@ -9,27 +9,32 @@ import numpy as np
 from har_ros.errors import HarError
 from har_ros.faults import Faults
 from har_ros.hand import transformed
-from har_ros.observations import Appearance, Bodies, Body, Frame, Thumbnail, View
+from har_ros.observations import Appearance, Bodies, Body, Crops, Frame, Thumbnail, View
 from har_ros.sensors.pacing import Pacer
 from har_ros.settings import BodySettings, CameraSettings
 from har_ros.skeleton import WRISTS, Array
 from har_ros.vision import upright
 from har_ros.vision.appearance import Describer
+from har_ros.vision.asking import Asker
 from har_ros.vision.camera import prepare
 from har_ros.vision.cuts import Cuts
 from har_ros.vision.depth_scale import DepthScale
+from har_ros.vision.encoders import ImageEncoder
 from har_ros.vision.floor import floor_in
 from har_ros.vision.hand_network import HandNetwork
 from har_ros.vision.hands import HandFinder
+from har_ros.vision.image_model import locate_image_half
 from har_ros.vision.lifting import Lifter
 from har_ros.vision.motion import CameraMotion, moved_at, thumbnail_of
+from har_ros.vision.phrases import PhraseClassifier
 from har_ros.vision.pose import PoseBackend, load_backend
 from har_ros.vision.search import Search
 from har_ros.vision.silhouettes import Silhouettes
 from har_ros.vision.verticals import edge_angle_rad
 
 AWAKE_S = 0.35  # after someone moved, which is long enough for the tracker to confirm someone
-FLOOR_PERIOD_S, DETAIL_S = 1.0, 2.0
+FLOOR_PERIOD_S, DETAIL_S, CROP_DETAIL_S = 1.0, 2.0, 0.5
+CROPS_PERIOD_S = 0.2  # at which they are repeated, since their people move
 THUMBNAIL_HZ, THUMBNAIL_SIDE_PX = 1.0, 64
 
 
@@ -39,11 +44,13 @@ class Found:
     silhouettes: Array | None = None  # (H, W) uint8: 0 for background and n for the n-th body
     appearance: Appearance | None = None
     thumbnail: Thumbnail | None = None
+    crops: Crops | None = None  # when there is news of them
 
 
 class BodyFinder:
-    def __init__(self, settings: BodySettings, faults: Faults) -> None:
-        self._settings, self._faults = settings, faults
+    def __init__(self, settings: BodySettings, faults: Faults, is_live: bool = False) -> None:
+        self._settings, self._faults, self._is_live = settings, faults, is_live
+        self.describes = False  # whether described labels are on, so that everyone is looked at in turn
         self._lifter = Lifter(settings.min_joint_score, faults)
         self._depth_scale = DepthScale(faults)
         self._silhouettes = Silhouettes(settings.background_memory_s)
@@ -55,8 +62,9 @@ class BodyFinder:
         self._turns = 0
         self._view = View()
         self._thumbnail: Array | None = None  # at the last look
-        self._looked_s = self._changed_s = self._floor_s = self._lifted_s = -math.inf
+        self._looked_s = self._changed_s = self._floor_s = self._lifted_s = self._cropped_s = -math.inf
         self._seeks_hands = False
+        self._crops = Crops(-math.inf, -math.inf, [])  # as last given
 
     @cached_property
     def _backend(self) -> PoseBackend:
@@ -74,14 +82,26 @@ class BodyFinder:
             self._faults.note(f"hands are not seen: {error}")
             return None
 
+    @cached_property
+    def asker(self) -> Asker | None:
+        if not self._settings.image_looks_hz:
+            return None
+        try:
+            encoder = ImageEncoder(locate_image_half(self._settings.image_model))
+        except HarError as error:
+            self._faults.note(f"the image model is not asked: {error}")
+            return None
+        return Asker(encoder, PhraseClassifier.of_states(), self._settings.image_looks_hz, self._is_live)
+
     def wants_detail(self, now_s: float) -> bool:
         """Whether the full image would be of use."""
-        return 0 <= now_s - self._lifted_s < DETAIL_S
+        return 0 <= now_s - self._lifted_s < DETAIL_S or 0 <= now_s - self._cropped_s < CROP_DETAIL_S
 
     def reset(self) -> None:
         self._search.reset()
         self._silhouettes.reset()
         self._describer.reset()
+        self._thumbnail = None
 
     def set_up(self, up: Array) -> None:
         """Which way is up in the optical frame, as the tracker has found."""
@@ -117,21 +137,41 @@ class BodyFinder:
         """
         if cut := self._cuts.update(frame):
             self.reset()
+        crops = None
         if bodies is None and self._settings.pose != "none":
-            if (bodies := self._look(upright.turned(frame, self._turns))) is None:
-                return Found(self.skip(frame.stamp_s, frame.received_s, frame.frame_id))
+            turned = upright.turned(frame, self._turns)
+            assert turned.channel is not None
+            thumbnail = thumbnail_of(turned.channel)
+            bodies, crops = self._look(turned, thumbnail), self._ask(turned, thumbnail)
+            if bodies is None:
+                return Found(self.skip(frame.stamp_s, frame.received_s, frame.frame_id), crops=crops)
             frame = replace(frame, depth_m=self._depth_scale.in_metres(frame.depth_m))
         needed = with_silhouettes or (with_appearance and (bodies is None or self._describer.is_due(frame, bodies)))
         silhouettes = self._silhouettes.update(frame, bodies) if needed else None
         appearance = self._describer.update(frame, silhouettes, bodies) if with_appearance else None
         found = Bodies(frame.stamp_s, frame.received_s, bodies or [], frame.lens, frame.frame_id, cut, self._view)
         is_due = self._settings.pose != "none" and self._thumbnail_pacer.take(frame.stamp_s)
-        return Found(found, silhouettes, appearance, _thumbnail(frame, self._view) if is_due else None)
+        return Found(found, silhouettes, appearance, _thumbnail(frame, self._view) if is_due else None, crops)
 
-    def _look(self, frame: Frame) -> list[Body] | None:
+    def _ask(self, frame: Frame, thumbnail: Array) -> Crops | None:
+        if not self.asker:
+            return None
+        crops, back = self.asker.update(frame, thumbnail, self.describes), upright.rotation(self._turns)
+        self._cropped_s, last = self.asker.wanted_s, self._crops
+        is_same = [id(one.embedding) for one in crops] == [id(one.embedding) for one in last.crops]
+        if is_same and (not crops or 0 <= frame.stamp_s - last.stamp_s < CROPS_PERIOD_S - 0.01):
+            return None
+        self._crops = Crops(
+            frame.stamp_s, frame.received_s, [replace(one, positions=one.positions @ back) for one in crops]
+        )
+        return self._crops
+
+    def _look(self, frame: Frame, thumbnail: Array) -> list[Body] | None:
         """In an upright frame. None: nothing has changed since the last look, so the network rests."""
         assert frame.lens is not None and frame.channel is not None
-        now_s, lens, thumbnail = frame.stamp_s, frame.lens, thumbnail_of(frame.channel)
+        now_s, lens = frame.stamp_s, frame.lens
+        if self.asker and (self._thumbnail is None or self._thumbnail.shape != thumbnail.shape):
+            self.asker.reset()
         moved, size = moved_at(self._thumbnail, thumbnail), np.array([lens.width, lens.height])
         is_awake = moved is not None or not self._search.is_settled or now_s - self._changed_s <= AWAKE_S
         is_awake |= self._seeks_hands
@@ -147,6 +187,8 @@ class BodyFinder:
             self._depth_scale.check(frame.depth_m, self._lifter.lift(clear, lens, None), lens)
         depth_m, back = self._depth_scale.in_metres(frame.depth_m), upright.rotation(self._turns)
         lifted = self._lifter.lift_each(detections, lens, depth_m, frame.colour)
+        if self.asker:
+            lifted = self.asker.people_among(replace(frame, depth_m=depth_m), lifted, thumbnail, self._view)
         bodies = [body for body, _ in lifted]
         if self._hands:
             image = frame.colour if frame.detail is None else frame.detail

@@ -43,3 +43,8 @@ def visitors(data: Path) -> Path:
 
 def bottles(data: Path) -> Path:
     return find(data, EVERYDAY, "bottle-detection.mp4")[0]
+
+
+def unlabelled(data: Path) -> list[Path]:
+    """Those in which nobody meets anyone, or is on the floor."""
+    return [*find(data, EVERYDAY, "*.mp4"), *find(data, SIGNING, "*.mp4"), data / HAND_SHAPES]

@@ -1,6 +1,7 @@
 """Staged falls: GMDCSA24 (Alam et al. 2024), UR Fall (Kwolek and Kepski 2014), and thanhnc58/fall-detector."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
@@ -18,6 +19,7 @@ from har_ros.teaching.annotation import idle, shows
 from har_ros.teaching.example import Example
 
 EVERYDAY = "everyday"
+FOR_CHECKS = "more_falls"  # KeenBean024/ElderWatch; nothing is fitted to it
 ENDS_ON_A_BED = ("Subject 2/Fall/14.mp4",)
 CLASSES = {FALL: shows(FALL), EVERYDAY: idle()}
 CREDITS = {
@@ -27,14 +29,34 @@ CREDITS = {
 }
 
 
+@dataclass(frozen=True)
+class FallVideo:
+    path: Path
+
+    @property
+    def name(self) -> str:
+        return "/".join(self.path.parts[-3:])
+
+    @property
+    def is_fall(self) -> bool:
+        """A fall has the word in its file's name, or in that of its folder."""
+        return self.path.parent.name in ("Fall", FOR_CHECKS) or self.path.stem.lower().startswith(FALL)
+
+    @property
+    def ends_on_a_bed(self) -> bool:
+        return self.name in ENDS_ON_A_BED
+
+
+def videos(name: str, data: Path) -> list[FallVideo]:
+    return list(map(FallVideo, find(data, name, "*.mp4")))
+
+
 def load(name: str, data: Path) -> list[Clip]:
-    """A fall has the word in its file's name, or in that of GMDCSA24's folder."""
     clips = []
-    for number, path in enumerate(find(data, name, "*.mp4"), 1):
-        label = FALL if path.parent.name == "Fall" or path.stem.lower().startswith(FALL) else EVERYDAY
-        frames = video_bodies(path)
-        span = Span(0, frames[-1].stamp_s, label, "action")
-        clips.append(Clip(name, "/".join(path.parts[-3:]), str(number), span.end_s, [span], frames, video=path))
+    for number, video in enumerate(videos(name, data), 1):
+        frames = video_bodies(video.path)
+        span = Span(0, frames[-1].stamp_s, FALL if video.is_fall else EVERYDAY, "action")
+        clips.append(Clip(name, video.name, str(number), span.end_s, [span], frames, video=video.path))
     return clips
 
 

@@ -56,8 +56,8 @@ def appearances_of(images: Iterable[Frame], frames: list[Bodies], channel: str) 
 
 
 def bodies_in(images: Iterable[Frame]) -> list[Bodies]:
-    """For an upright camera, and without hands."""
-    finder = BodyFinder(BodySettings(hand_looks_hz=0), Faults())
+    """For an upright camera, and without hands or the image model."""
+    finder = BodyFinder(BodySettings(hand_looks_hz=0, image_looks_hz=0), Faults())
     return [finder.find(image, CameraSettings(), with_appearance=False).bodies for image in images]
 
 

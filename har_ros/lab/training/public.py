@@ -19,11 +19,14 @@ from har_ros.models.model import MOTIONS, Model, shipped_detectors
 from har_ros.models.runtime import pack_arrays
 from har_ros.progress import say
 from har_ros.settings import PLACEMENTS
+from har_ros.sources import crops
 from har_ros.sources.appearance import APPEARANCE
 from har_ros.sources.hands import HANDS
 from har_ros.sources.skeletons import PERSON
 from har_ros.teaching.config import DEFAULT_METHOD, TrainingConfig
 from har_ros.teaching.example import Example
+
+CROPS_CREDIT = "for the experts on crops"
 
 
 def examples_of(clips: Iterable[TrackedClip]) -> list[Example]:
@@ -57,10 +60,19 @@ def with_hands(model: Model) -> Model:
     return replace(model, labels=labels, experts=model.experts | {HANDS: HandExpert.of(labels)})
 
 
+def with_crops(model: Model) -> Model:
+    """The shipped experts on crops serve any model, until `har fit-image` fits its own."""
+    shipped = Model.load()
+    experts = {one.name: shipped.experts[one.name] for one in crops.SOURCES}
+    labels = model.labels | {name: label for name, label in shipped.labels.items() if label.phrase}
+    credits = [*model.training_data, *(one for one in shipped.training_data if one.startswith(CROPS_CREDIT))]
+    return replace(model, labels=dict(sorted(labels.items())), experts=model.experts | experts, training_data=credits)
+
+
 def build(
     clips: list[TrackedClip], config: TrainingConfig, sources: Iterable[str] = (), jobs: int = 1, talk: bool = False
 ) -> Model:
-    examples, sources = examples_of(clips), set(sources)
+    examples, sources, is_whole = examples_of(clips), set(sources), not sources
     is_shipped_recipe = config.method == DEFAULT_METHOD and len({one.clip.dataset for one in clips}) > 1
     if is_shipped_recipe:
         present = {one.source for one in examples}
@@ -75,6 +87,7 @@ def build(
     model = train(examples, config, sources, jobs, talk)
     if is_shipped_recipe and PERSON in model.experts:
         model = replace(with_hands(model), detectors=shipped_detectors(with_odds=True))
+        model = with_crops(model) if is_whole else model
     model.attachments[MOTIONS] = pack_arrays(class_averages([one for one in clips if one.clip.label in model.labels]))
     for name, dataset in DATASETS.items():
         if folds := sorted({int(tracked.clip.fold) for tracked in clips if tracked.clip.dataset == name}):
