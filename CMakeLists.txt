@@ -4,12 +4,12 @@ project(har_ros)
 find_package(ament_cmake REQUIRED)
 find_package(ament_cmake_python REQUIRED)
 find_package(rosidl_default_generators REQUIRED)
-set(message_dependencies builtin_interfaces geometry_msgs sensor_msgs std_msgs)
+set(message_dependencies action_msgs builtin_interfaces geometry_msgs sensor_msgs std_msgs)
 foreach(package ${message_dependencies})
   find_package(${package} REQUIRED)
 endforeach()
 
-file(GLOB messages RELATIVE ${PROJECT_SOURCE_DIR} CONFIGURE_DEPENDS msg/*.msg)
+file(GLOB messages RELATIVE ${PROJECT_SOURCE_DIR} CONFIGURE_DEPENDS msg/*.msg srv/*.srv action/*.action)
 rosidl_generate_interfaces(har_ros ${messages} DEPENDENCIES ${message_dependencies})
 
 # rosidl owns the Python package and its __init__.py, so our code is installed into it.
@@ -22,6 +22,9 @@ foreach(entry ${entries})
     install(FILES ${entry} DESTINATION ${python_dir}/har_ros)
   endif()
 endforeach()
+
+# `har run --bag` writes our messages without ROS, from their definitions.
+install(DIRECTORY msg/ DESTINATION ${python_dir}/har_ros/definitions)
 
 # The executables use whichever python3 is on the PATH, so that an active venv supplies the libraries.
 function(install_script name call destination)

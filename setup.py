@@ -14,8 +14,12 @@ setup(
     description=PACKAGE.findtext("description"),
     license=PACKAGE.findtext("license"),
     python_requires=">=3.10",
-    packages=find_packages(include=["har_ros*"]),
-    package_data={"har_ros": ["py.typed", "models/*/*", "vision/*.onnx", "vision/*.npz"]},
+    packages=[*find_packages(include=["har_ros*"]), "har_ros.definitions"],
+    package_dir={"har_ros.definitions": "msg"},
+    package_data={
+        "har_ros": ["py.typed", "models/*/*", "vision/*.onnx", "vision/*.npz"],
+        "har_ros.definitions": ["*.msg"],
+    },
     install_requires=ROOT.joinpath("requirements", "library.txt").read_text(encoding="utf-8").splitlines(),
     extras_require={
         "deep": ["torch>=2.4"],

@@ -3,7 +3,7 @@
 import logging
 import os
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from numbers import Real
 from pathlib import Path
@@ -15,9 +15,11 @@ from numpy.typing import ArrayLike
 from har_ros import observations
 from har_ros.errors import HarError
 from har_ros.faults import Faults
-from har_ros.observations import CAMERA, Bodies, Frame, ImuSample
+from har_ros.observations import CAMERA, Bodies, Frame, ImuSample, Switching
 from har_ros.pipeline import Output, Perception, Stages
+from har_ros.recognition.alarms import Alarm
 from har_ros.recognition.recognizer import Recognizer
+from har_ros.recordings.beliefs_file import BeliefRecord as Belief
 from har_ros.recordings.csv_options import CsvOptions
 from har_ros.recordings.events_file import EventRecord as Event
 from har_ros.recordings.people_file import FrameRecord, records_of
@@ -30,7 +32,7 @@ from har_ros.sensors.timeline import Timeline
 from har_ros.settings import PLACEMENTS, Settings
 from har_ros.social.observer import Observer, Scene
 
-__all__ = ["CsvOptions", "Event", "HarError", "Person", "Pipeline", "Result", "recognise"]
+__all__ = ["Alarm", "Belief", "CsvOptions", "Event", "HarError", "Person", "Pipeline", "Result", "beliefs", "recognise"]
 
 PathLike = str | os.PathLike[str]
 Params = PathLike | Mapping[str, Mapping[str, Any]]
@@ -45,6 +47,7 @@ class Result:
     people: list[Person]  # everyone who is tracked, if the input was a camera's
     events: list[Event]  # those that started, ended or were withdrawn
     groups: list[list[int]]  # the ids of those who stand or sit together
+    beliefs: list[Belief] = field(default_factory=list)  # if the pipeline was made with `beliefs`
 
 
 def recognise(
@@ -61,22 +64,47 @@ def recognise(
 ) -> Iterator[Event]:
     """Each event in a bag or a video, once it has ended. With `withdrawn`, also those whose start was a mistake."""
     topics = Topics(colour_topic, depth_topic, info_topic, markers_topic)
-    reading = Reading(_settings(model, params), topics, csv=csv or CsvOptions())
+    for step in _steps(source, Reading(_settings(model, params), topics, csv=csv or CsvOptions()), explains=False):
+        yield from (Event.of(one, step.recording.start_s) for one in step.closed if withdrawn or one.phase == "ended")
+
+
+def beliefs(
+    source: PathLike,
+    *,
+    model: PathLike | None = None,
+    params: Params | None = None,
+    csv: CsvOptions | None = None,
+    **topics: str,
+) -> Iterator[Belief]:
+    """Each subject's probabilities at each tick, by expert. The `topics` are those of `recognise`."""
+    if strange := topics.keys() - {f"{role}_topic" for role in vars(Topics())}:
+        raise HarError(f"there is no argument {min(strange)!r}")
+    chosen = Topics(**{name.removesuffix("_topic"): topic for name, topic in topics.items()})
+    for step in _steps(source, Reading(_settings(model, params), chosen, csv=csv or CsvOptions()), explains=True):
+        yield from step.beliefs
+
+
+def _steps(source: PathLike, reading: Reading, explains: bool) -> Iterator["Step"]:
     with open_recording(_path("source", source), reading) as recording:
-        warnings = _Warnings(recording.perception.faults, f"{recording.path}: ")
-        for step in replay(recording):
+        warnings, recognizer = (
+            _Warnings(recording.perception.faults, f"{recording.path}: "),
+            Recognizer(reading.settings.recognizer),
+        )
+        recognizer.explains = explains
+        for step in replay(recording, recognizer):
             warnings.log_new()
-            yield from (Event.of(event) for event in step.closed if withdrawn or event.phase == "ended")
+            yield step
 
 
 class Pipeline:
     """Add each sensor's data as it comes, with times in seconds on one clock. Refused input changes nothing."""
 
-    def __init__(self, *, model: PathLike | None = None, params: Params | None = None) -> None:
+    def __init__(self, *, model: PathLike | None = None, params: Params | None = None, beliefs: bool = False) -> None:
         self._settings, self._faults = _settings(model, params), Faults()
         self._stages = Stages(
             Perception(self._settings, faults=self._faults), Recognizer(self._settings.recognizer), Observer()
         )
+        self._stages.recognizer.explains = beliefs
         self._skeletons = SkeletonDecoder("skeletons", self._faults)
         self._timeline = Timeline(self._faults, self._settings.tracker.lost_s)
         self._warnings = _Warnings(self._faults)
@@ -116,6 +144,22 @@ class Pipeline:
         stamp_s = self._stamp_s(sensor, time_s)
         return self._add(sensor, ImuSample(stamp_s, stamp_s, str(wearer), placement, reading))
 
+    def add_switch(self, time_s: float, name: str, is_on: bool) -> Result:
+        """A room's switch. With a Unix time, the model also knows the time of day."""
+        if is_on not in (True, False):
+            raise HarError(f"is_on must be True or False, not {is_on!r}")
+        switching = Switching(self._stamp_s(f"switch {name}", time_s), str(name), bool(is_on))
+        return self._result([self._stages.update(switching)], with_people=False)
+
+    @property
+    def alarms(self) -> list[Alarm]:
+        """Everyone who needs help."""
+        return [replace(one) for one in self._stages.recognizer.alarms.open]
+
+    def acknowledge(self, alarm_id: int | None = None) -> bool:
+        """End that alarm, or all. False if there was none."""
+        return bool(self._stages.recognizer.alarms.acknowledge(alarm_id))
+
     def finish(self) -> Result:
         """End every open event. Nothing can be added afterwards."""
         self._is_finished = True
@@ -135,10 +179,11 @@ class Pipeline:
     def _result(self, outputs: list[Output], with_people: bool) -> Result:
         self._warnings.log_new()
         events = [Event.of(event) for output in outputs for event in output.events]
+        believed = [Belief.of(one, one.stamp_s) for output in outputs for one in output.beliefs]
         self._scene = [self._scene, *(scene for output in outputs for scene in output.scenes)][-1]
         if not with_people or self._scene is None:
-            return Result([], events, [])
-        return Result(records_of(self._scene), events, _groups_in(self._scene))
+            return Result([], events, [], believed)
+        return Result(records_of(self._scene), events, _groups_in(self._scene), believed)
 
 
 @dataclass(frozen=True)
@@ -148,6 +193,10 @@ class Step:
     recording: Recording
     output: Output
     closed: list[observations.Event]
+
+    @property
+    def beliefs(self) -> list[Belief]:
+        return [Belief.of(one, self.recording.clock.seconds(one.stamp_s)) for one in self.output.beliefs]
 
     @cached_property
     def frames(self) -> list[FrameRecord]:
@@ -161,10 +210,12 @@ class Step:
 
 
 def replay(
-    recording: Recording, advance: Callable[[float], None] = lambda _: None, with_frames: bool = False
+    recording: Recording,
+    recognizer: Recognizer,
+    advance: Callable[[float], None] = lambda _: None,
+    with_frames: bool = False,
 ) -> Iterator[Step]:
     """What `recognise` and `har run` share. `advance` is told the share that is done."""
-    recognizer = Recognizer(recording.perception.settings.recognizer)
     return (
         Step(recording, output, closed)
         for output, closed in recording.recognise(recognizer, advance, Observer() if with_frames else None)

@@ -11,8 +11,9 @@ from har_ros.skeleton import ANKLES, KNEES, WRISTS, Array
 
 ALL = "all"  # in `enabled_labels`: every label of the model
 FALL, ON_FLOOR = "fall", "on_floor"  # the recognizer follows these apart from all others
+LEAVE_BED = "leave_bed"  # it comes from an area, and not from a model
 LIMBS = {"hands": WRISTS, "legs": KNEES + ANKLES}
-Tier = Literal["gesture", "activity", "movement", "described"]  # interactions all share the first
+Tier = Literal["gesture", "activity", "movement", "described", "room"]  # interactions all share the first
 
 
 @dataclass(frozen=True)

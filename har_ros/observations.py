@@ -10,10 +10,11 @@ from typing import Literal
 
 import numpy as np
 
+from har_ros.areas import Area
 from har_ros.hand import NO_HANDS, Hands
 from har_ros.lens import Lens
 from har_ros.scores import ScoreThresholds
-from har_ros.skeleton import Array, length
+from har_ros.skeleton import TORSO, Array, length
 
 Kind = Literal["action", "interaction"]
 KINDS: tuple[Kind, ...] = ("action", "interaction")
@@ -169,6 +170,8 @@ class People:
     camera: Array | None = None  # (4, 4) pose of the optical frame, when people are in a fixed frame (z up)
     lens: Lens | None = None
     ground: Ground = field(default_factory=Ground)
+    robot: Array | None = None  # (3,): the origin of the robot's own frame, where TF has one
+    areas: tuple[Area, ...] = ()
 
     @cached_property
     def axes(self) -> Array:
@@ -197,6 +200,28 @@ class People:
         """In upright axes."""
         return np.zeros(3) if self.camera is None else self.camera[:3, 3]
 
+    @cached_property
+    def robot_position(self) -> Array:
+        """Likewise."""
+        return self.camera_position if self.robot is None else self.upright(self.robot)
+
+    def areas_at(self, point_m: Array) -> list[Area]:
+        """Those that hold a (3,) point of this frame. Without a fixed frame or an image, that sort holds none."""
+        if not self.areas:
+            return []
+        shares = None
+        if self.lens and (optical := self.in_camera(point_m))[2] > 0:
+            shares = self.lens.project(optical) / (self.lens.width, self.lens.height)
+        points = (None if self.camera is None else point_m, shares)
+        return [one for one in self.areas if (at := points[one.is_in_image]) is not None and one.contains(at)]
+
+    def area_names(self, person: Person) -> list[str]:
+        return list(dict.fromkeys(one.name for one in self.areas_of(person)))
+
+    def areas_of(self, person: Person) -> list[Area]:
+        """By the middle of their trunk."""
+        return self.areas_at(np.nanmean([*person.joints[TORSO], person.position], axis=0)) if self.areas else []
+
 
 @dataclass(frozen=True)
 class ImuSample:
@@ -214,6 +239,19 @@ class ImuWindow:
     wearer: str
     placement: str
     samples: Array  # (N, 6), at IMU_RATE_HZ
+
+
+@dataclass(frozen=True)
+class Switching:
+    """A door, a cupboard, a bed or a motion sensor says whether it is on. Such sensors have no clock of their own."""
+
+    received_s: float
+    name: str
+    is_on: bool
+
+    @property
+    def stamp_s(self) -> float:
+        return self.received_s
 
 
 @dataclass(frozen=True)
@@ -246,6 +284,22 @@ class Event:
     actor: int | None = None
     wearers: tuple[str, ...] = ()
     sensors: tuple[str, ...] = ()
+    position: tuple[float, ...] = ()  # x, y and z in the frame of the people, if anyone was seen
+    areas: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Belief:
+    """What was believed of one subject at one tick, and why. Labels under 0.01 are left out."""
+
+    stamp_s: float
+    kind: Kind
+    people: tuple[int, ...]
+    wearer: str
+    pooled: dict[str, float]  # what is compared with the thresholds
+    experts: dict[str, dict[str, float]]  # what each that spoke said, by its source
+    ruled_out: tuple[str, ...] = ()  # labels that were believed, but that physics or another event forbade
+    joints_seen: tuple[str, ...] = ()  # of all its people
 
 
 @dataclass
@@ -255,9 +309,10 @@ class Recognition:
     stamp_s: float = 0.0
     activities: list[Activity] | None = None
     events: list[Event] = field(default_factory=list)
+    beliefs: list[Belief] = field(default_factory=list)  # only from a recognizer that `explains`
 
 
-Evidence = People | ImuWindow | Appearance | Thumbnail | Crops
+Evidence = People | ImuWindow | Appearance | Thumbnail | Crops | Switching
 
 
 def track_open(open_events: dict[int, Event], events: list[Event]) -> None:

@@ -19,6 +19,7 @@ from har_ros.errors import HarError
 NAMESPACE = "har"
 OTHER_NODES = ("player", "recorder", "planner")
 EVERY_NODE_HAS = ("use_sim_time", "autostart", "start_type_description_service", "qos_overrides")
+NAMED_LISTS = ("areas", "image_areas")  # lists of `name: value` texts, which may be written as a mapping
 WILDCARDS = ("*", "**")
 TRUE, FALSE = "y|Y|yes|Yes|YES|true|True|TRUE|on|On|ON", "n|N|no|No|NO|false|False|FALSE|off|Off|OFF"
 Declared = Mapping[str, Collection[str]]  # the names of each stage's settings
@@ -132,7 +133,9 @@ def _sections(tree: yaml.Node, name: str) -> Iterator[tuple[str, yaml.Node]]:
 
 def _flattened(tree: yaml.Node, prefix: str) -> Iterator[tuple[str, Any]]:
     for key, branch in _entries(tree, "`ros__parameters:` must hold lines of `name: value`"):
-        if isinstance(branch, yaml.MappingNode):
+        if isinstance(branch, yaml.MappingNode) and prefix + key in NAMED_LISTS:
+            yield key, [f"{name}: {value}" for name, value in _flattened(branch, "")]
+        elif isinstance(branch, yaml.MappingNode):
             yield from _flattened(branch, f"{prefix}{key}.")
         else:
             yield prefix + key, _value(branch)

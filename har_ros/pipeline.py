@@ -9,7 +9,20 @@ from har_ros.faults import Faults
 from har_ros.inertial.windows import Wearables
 from har_ros.labels import Roles
 from har_ros.models.model import Model
-from har_ros.observations import Appearance, Bodies, Event, Evidence, Frame, ImuSample, ImuWindow, People, Recognition
+from har_ros.observations import (
+    Appearance,
+    Belief,
+    Bodies,
+    Event,
+    Evidence,
+    Frame,
+    ImuSample,
+    ImuWindow,
+    People,
+    Recognition,
+    Switching,
+    Thumbnail,
+)
 from har_ros.recognition.recognizer import Recognizer
 from har_ros.sensors.transforms import Transforms
 from har_ros.settings import Settings
@@ -19,7 +32,7 @@ from har_ros.tracking.camera_pose import CameraLocator
 from har_ros.tracking.tracker import Tracker
 from har_ros.vision.body import BodyFinder
 
-Input = Frame | Bodies | Appearance | ImuSample  # the middle two enter past the `body` stage
+Input = Frame | Bodies | Appearance | ImuSample | Switching  # `Bodies` and `Appearance` enter past the `body` stage
 
 
 class Perception:
@@ -49,8 +62,8 @@ class Perception:
         """The frame that the positions of the latest `people` are in."""
         return self._camera_frame if people.camera is None else self._locator.fixed_frame
 
-    def _see(self, sensed: Frame | Bodies | Appearance, with_appearance: bool) -> list[Evidence]:
-        if isinstance(sensed, Appearance):
+    def _see(self, sensed: Frame | Bodies | Appearance | Switching, with_appearance: bool) -> list[Evidence]:
+        if isinstance(sensed, Appearance | Switching):
             return [sensed]
         if isinstance(sensed, Bodies):
             return self._track(sensed, sensed.received_s)
@@ -63,7 +76,8 @@ class Perception:
     def _track(self, found: Bodies | None, now_s: float) -> list[Evidence]:
         self._camera_frame = found.frame_id if found else self._camera_frame
         ready = self._locator.update(found, now_s)
-        tracked = [people for bodies, camera in ready if (people := self._tracker.update(bodies, camera))]
+        located = ((*one, self._locator.robot_in(*one, self.settings.tracker.robot_frame)) for one in ready)
+        tracked = [people for one in located if (people := self._tracker.update(*one))]
         if tracked and found and found.lens:
             self.body.set_up(tracked[-1].ground.up)
         return [*tracked]
@@ -81,6 +95,10 @@ class Output:
     @property
     def events(self) -> list[Event]:
         return [event for recognition in self.recognitions for event in recognition.events]
+
+    @property
+    def beliefs(self) -> list[Belief]:
+        return [belief for recognition in self.recognitions for belief in recognition.beliefs]
 
 
 class Stages:
@@ -111,11 +129,15 @@ class Stages:
         for one in output.evidence:
             if self._observer and isinstance(one, People):
                 output.scenes.append(self._observer.scene(one))
+            elif self._observer and isinstance(one, Thumbnail):
+                self._observer.occupancy.see(one)
             output.recognitions.append(recognition := self.recognizer.update(one, self._now_s))
             if self._observer:
                 self._observer.hear(recognition.activities, recognition.events)
             if isinstance(one, ImuWindow):
                 self._note_unused(one)
+            elif isinstance(one, Switching):
+                self._note_unknown(one)
         self.perception.hold(self.recognizer.down)
         return output
 
@@ -123,6 +145,13 @@ class Stages:
         experts = self.recognizer.model.experts
         if isinstance(sensed, Frame) and self.perception.settings.body.pose == "none" and SCENE not in experts:
             raise HarError("this model was not trained on videos, so it cannot work without the pose model")
+
+    def _note_unknown(self, switching: Switching) -> None:
+        """Beside a camera or a wearable, a robot's Boolean topics are most likely no room's."""
+        room, faults = self.recognizer.room, self.perception.faults
+        is_meant = room.expert or not self.recognizer.histories.clock.reference
+        if is_meant and (cause := room.why_unused(switching.name)) and cause not in faults.counts:
+            faults.note(cause)
 
     def _note_unused(self, window: ImuWindow) -> None:
         cause, faults = self.recognizer.why_unused(window.wearer, window.placement), self.perception.faults

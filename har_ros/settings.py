@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
+from har_ros.areas import areas_from
 from har_ros.errors import HarError
 from har_ros.parameter_file import ParameterFile
 
@@ -15,6 +16,7 @@ PLACEMENTS = (
     "waist",
     "chest",
 )
+TOPIC = r"(?a)/?[A-Za-z]\w*(/[A-Za-z]\w*)*"
 S = TypeVar("S", bound="Section")
 
 
@@ -153,6 +155,14 @@ class TrackerSettings(Section):
     fixed_frame: str = setting(
         "", "The TF frame to track in, with z up. Empty: odom if TF leads there. none: the camera's frame."
     )
+    robot_frame: str = setting(
+        "base_link", "Distances and bearings are from this TF frame, where there is one. none: from the camera."
+    )
+    areas: tuple[str, ...] = setting(
+        (),
+        "Polygons in the fixed frame, such as `kitchen: 0 0, 2 0, 2 3`. After the name may come bed, sofa or ignore.",
+    )
+    image_areas: tuple[str, ...] = setting((), "The same for a camera that stands still, in shares of the image.")
     ros4hri_root: str = setting(
         "/humans", "Where ROS4HRI's topics are published, in the robot's namespace.", like=r"(/[A-Za-z]\w*)+"
     )
@@ -162,6 +172,10 @@ class TrackerSettings(Section):
     remember_s: float = setting(60.0, "Someone who returns within this time gets their id back; 0 for never.", 0, 600)
     gate: float = setting(5.0, "A body joins a track within this many standard deviations.", 1, 50)
     smoothing_s: float = setting(0.04, "Time constant of the joint filter. More is calmer and later.", 0, 1)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        areas_from(self.areas, self.image_areas)
 
 
 @dataclass(frozen=True)
@@ -191,6 +205,12 @@ class RecognizerSettings(Section):
         "Entries such as `ann=3` or `ann=nearest` fix who wears what. Others are found by comparing motion.",
         like=r"[^=]+=(\d+|nearest)",
     )
+    switch_topics: tuple[str, ...] = setting(
+        (),
+        "The room's std_msgs/Bool topics. Empty: those that the model was taught with.",
+        like=TOPIC,
+    )
+    alarms_file: str = setting("", "Where open alarms outlast a restart. Empty: in ~/.ros/har_ros. none: nowhere.")
 
 
 @dataclass(frozen=True)

@@ -20,6 +20,7 @@ ARGUMENTS: launching.Declared = {
     "imu_placement": ("", "Where each is worn, such as right_wrist. Empty: as its frame_id says."),
     "fixed_frame": ("", "The TF frame to track people in. Empty: odom if TF leads there."),
     "odometry_topic": ("", "nav_msgs/Odometry, for a robot that does not put it on TF."),
+    "costmap_topic": ("", "A nav_msgs/OccupancyGrid that approach poses avoid, or none. Empty: Nav2's global costmap."),
     "record": ("", "Record the inputs, camera images included, in a new bag in this folder."),
     "nodes": (",".join(graph.STAGES), "Which nodes run here, to spread them over machines."),
 }
@@ -33,6 +34,8 @@ def actions(arguments: launching.Arguments) -> list[Any]:
         raise HarError(f"nodes names {min(strange)!r}; the nodes are {', '.join(graph.STAGES)}")
     preset = drivers.driver(arguments["camera"])
     camera, odometry = launching.in_namespace(preset, arguments), arguments["odometry_topic"]
+    costmap = arguments["costmap_topic"] or arguments.within("/global_costmap/costmap")
+    costmap = "" if costmap == "none" else costmap
     parameters: dict[str, dict[str, Any]] = {
         "body": {"pose": "" if camera.colour else "markers", "layout": arguments["layout"]},
         "imu": {"topics": listed("imu_topic"), "placements": listed("imu_placement")},
@@ -43,7 +46,7 @@ def actions(arguments: launching.Arguments) -> list[Any]:
         },
         "recognizer": {"model": arguments["model"]},
     }
-    specs = [spec for spec in graph.stages(camera, odometry, parameters) if spec.name in listed("nodes")]
+    specs = [spec for spec in graph.stages(camera, odometry, parameters, costmap) if spec.name in listed("nodes")]
     if arguments["record"]:
         specs.append(graph.recorder(arguments["record"], camera, odometry))
     driver = launching.start_driver(preset, arguments) if arguments.flag("start_driver") else []

@@ -1,4 +1,4 @@
-# What one person attends to, and how to go to them. The robot is taken to be where the camera is.
+# What one person attends to, and how to go to them. The robot is at base_link, or else at the camera.
 
 uint8 UNKNOWN=0      # ROS4HRI's levels of engagement
 uint8 DISENGAGED=1
@@ -21,4 +21,4 @@ geometry_msgs/Point offered_hand  # the wrist that is held out to the robot
 bool has_pointed_at
 geometry_msgs/Point pointed_at    # where their pointing ray meets the floor, if that is known and within 10 m
 bool has_approach                 # false after a stop, until they call again or fall
-geometry_msgs/Pose approach       # 1.2 m or more away, in front if that is free, outside every group; x faces them
+geometry_msgs/Pose approach       # 1.2 m or more away, in front if that is free, outside groups and obstacles; x faces them

@@ -17,7 +17,7 @@ geometry_msgs/Vector3 velocity  # metres a second
 float64[36] covariance          # of position and velocity, row by row
 Body body                       # smoothed
 
-# Cues from geometry. The robot is taken to be where the camera is.
+# Cues from geometry. The robot is at base_link, or else at the camera.
 float32 distance_m  # along the ground
 string zone         # intimate within 0.45 m, personal within 1.2 m, social within 3.6 m
 bool facing_robot

@@ -22,12 +22,12 @@ class NodeSpec:
     arguments: tuple[str, ...] = ()
 
 
-def stages(camera: Driver, odometry: str, parameters: dict[str, dict[str, Any]]) -> list[NodeSpec]:
+def stages(camera: Driver, odometry: str, parameters: dict[str, dict[str, Any]], costmap: str = "") -> list[NodeSpec]:
     """The five nodes. `parameters` are by node; those that are empty are left to the parameter file."""
     remappings = {
         "camera": {"colour": camera.colour, "depth": camera.depth, "camera_info": camera.info},
         "body": {"body_markers": camera.markers, "camera_info": camera.info},
-        "tracker": {"odometry": odometry},
+        "tracker": {"odometry": odometry, "costmap": costmap},
     }
     return [NodeSpec(name, _given(parameters.get(name, {})), _given(remappings.get(name, {}))) for name in STAGES]
 
@@ -54,7 +54,7 @@ def playback(source: str, model: str = "", **playing: Any) -> list[NodeSpec]:
 
     `playing` holds the player's other settings.
     """
-    parameters = {"body": {"pose": "" if source else "markers"}, "recognizer": {"model": model}}
+    parameters = {"body": {"pose": "" if source else "markers"}, "recognizer": {"model": model, "alarms_file": "none"}}
     player = NodeSpec("player", _given({"source": source, **playing}))
     return [*stages(PLAYED, PLAYED_ODOMETRY, parameters), NodeSpec("planner"), player]
 

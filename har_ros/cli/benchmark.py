@@ -42,6 +42,7 @@ PROTOCOLS = {
     "falls": Protocol("falls.falls", "--method --folds --tuning"),
     "placements": Protocol("placements.placements", "--method --folds --tuning"),
     "cues": Protocol("cues.cues", "--method --folds --tuning"),
+    "kasteren": Protocol("kasteren.days", "--folds"),
     "groups": Protocol("groups.groups", "--tuning"),
     "speed": Protocol("speed.speed", "--folds"),
 }

@@ -7,7 +7,7 @@ import sys
 
 import typer
 
-from har_ros.cli import benchmark, convert, describe, doctor, evaluate, fetch_model, rebuild, run, train
+from har_ros.cli import benchmark, convert, describe, doctor, evaluate, fetch_model, rebuild, run, summary, train
 from har_ros.errors import HarError
 
 # Our matrices are too small for thread pools, and OpenCV's own complaints would bury our one line.
@@ -27,7 +27,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 COMMANDS = (
-    *(run.run, evaluate.evaluate, train.train, describe.describe, convert.convert, doctor.doctor),
+    *(run.run, evaluate.evaluate, summary.summary, train.train, describe.describe, convert.convert, doctor.doctor),
     *(fetch_model.fetch_model, benchmark.benchmark),
     *(rebuild.train_lifter, rebuild.train_hands, rebuild.fit_detector, rebuild.fit_image),
 )

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from html import escape
 from pathlib import Path
 
+from har_ros.evaluation import curves
 from har_ros.evaluation.recordings import Result
 from har_ros.evaluation.scoring import NOTHING, Score
 from har_ros.evaluation.tables import CLASS_HEADER, class_rows, headline_rows
@@ -12,6 +13,7 @@ from har_ros.observations import Event
 from har_ros.recordings.labels import Span
 
 ROW_S = 60  # a timeline wraps after this long; rows with nothing in them are left out
+MAX_ROWS = 200  # of labelled time, as a room has days of it. Rows then get longer
 WIDTH, MARGIN, LANE = 1040, 70, 22
 OPENING = """<!doctype html>
 <html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">
@@ -35,16 +37,26 @@ rect.withdrawn { outline: none }
 OUTCOMES = ("right", "false", "missed", "withdrawn", "unscored")
 
 
-def page(results: list[Result], total: Score) -> str:
+def page(results: list[Result], total: Score, about: dict[str, str]) -> str:
+    """`about` says how the events were made."""
     key = "".join(f'<span class="{outcome}">{outcome}</span>' for outcome in OUTCOMES)
     timelines = "".join(f"<h3>{escape(one.name)}: F1 {one.score.f1:.2f}</h3>{_timeline(one)}" for one in results)
-    return f"""{OPENING}<style>{STYLE}</style>
+    cases = "".join(f"<h3>{escape(one.name)}</h3>{_cases(one)}" for one in results if one.explanations)
+    return f"""{OPENING}<style>{STYLE}{curves.STYLE}</style>
 <h1>har_ros evaluation</h1>
-<div class="side">{_table([], headline_rows(total))}{_table(CLASS_HEADER, class_rows(total))}</div>
+<p>{"<br>".join(f"<b>{escape(name)}:</b> {escape(text)}" for name, text in about.items())}</p>
+<div class="side">{table([], headline_rows(total))}{table(CLASS_HEADER, class_rows(total))}</div>
 <h2>Confusion</h2><p>Rows are the truth, and columns are the events that overlapped it.</p>{_matrix(total)}
 <h2>Timelines</h2><p class="key">{key} ▾ marks when an event was first published. Point at a bar for its details.</p>
-{timelines}</html>
+{timelines}
+{"<h2>Misses and false events</h2>" * bool(cases)}{cases}</html>
 """
+
+
+def _cases(result: Result) -> str:
+    score, count = result.score, len(result.explanations)
+    more = len(score.missed) + len(score.false) + len(score.withdrawn) - count
+    return "".join(map(curves.case, result.explanations)) + f"<p>{more} more are not shown.</p>" * bool(more)
 
 
 def is_report(path: Path) -> bool:
@@ -52,7 +64,7 @@ def is_report(path: Path) -> bool:
         return file.read(len(OPENING)) == OPENING.encode()
 
 
-def _table(header: list[str], rows: list[list[str]]) -> str:
+def table(header: list[str], rows: list[list[str]]) -> str:
     lines = [
         "".join(f"<{tag}>{escape(cell)}</{tag}>" for cell in row)
         for tag, row in [("th", header), *(("td", row) for row in rows)]
@@ -85,7 +97,10 @@ def _timeline(result: Result) -> str:
         score.withdrawn,
     )
     outcomes = {one: outcome for outcome, group in zip(OUTCOMES, groups, strict=False) for one in group}
-    row_s = min(ROW_S, max(result.duration_s, 1))
+    row_s = min(
+        max(ROW_S, ROW_S * math.ceil(sum(one.end_s - one.start_s for one in result.truth) / ROW_S / MAX_ROWS)),
+        max(result.duration_s, 1),
+    )
     rows: dict[int, list[Span | Event]] = {}
     bars: list[Span | Event] = [*result.truth, *result.events]
     for bar in bars:
@@ -116,7 +131,7 @@ def _row(start_s: float, row_s: float, bars: list[Span | Event], outcomes: dict[
             if isinstance(bar, Event) and start_s <= bar.first_seen_s < start_s + row_s:
                 parts.append(f'<path d="M{x(bar.first_seen_s) - 4} {top + lane * LANE - 2}h8l-4 6z"/>')
         top += len(lanes_s) * LANE
-    step_s = 10 if row_s > 30 else 2
+    step_s = 10 * math.ceil(row_s / ROW_S) if row_s > 30 else 2
     ticks = [
         f'<line x1="{x(s)}" x2="{x(s)}" y1="12" y2="{top}"/><text x="{x(s) + 3}" y="10">{s // 60}:{s % 60:02}</text>'
         for s in range(int(start_s), int(start_s + row_s), step_s)

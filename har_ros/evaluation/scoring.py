@@ -8,10 +8,11 @@ from typing import Any
 
 import numpy as np
 
+from har_ros.labels import FALL, ON_FLOOR
 from har_ros.observations import IDLE, IGNORE, UNKNOWN, Event
 from har_ros.recordings.labels import Span
 
-MIN_OVERLAP = 0.25
+MIN_OVERLAP, AFTER_FALL_S = 0.25, 10.0
 NOTHING = "(nothing)"
 CALIBRATION_BINS = 10
 
@@ -78,6 +79,7 @@ def score_events(events: Sequence[Event], truth: Sequence[Span], duration_s: flo
     spans = sorted((span for span in truth if span.label not in (IGNORE, IDLE, UNKNOWN)), key=lambda span: span.start_s)
     kinds = {span.kind for span in truth if span.kind and span.label != IGNORE}
     events = [event for event in events if event.label != UNKNOWN and (event.kind in kinds or not kinds)]
+    events = [event for event in events if not _follows_a_fall(event, spans)]
     ended = [event for event in events if event.phase == "ended"]
 
     starts_s, candidates = [span.start_s for span in spans], []
@@ -115,10 +117,21 @@ def score_events(events: Sequence[Event], truth: Sequence[Span], duration_s: flo
     return score
 
 
+def _follows_a_fall(event: Event, spans: list[Span]) -> bool:
+    """Few people label the time on the floor as well. Where they do, it is scored."""
+    if event.label != ON_FLOOR:
+        return False
+    own = [span for span in spans if set(span.people) <= set(event.people or span.people)]
+    has_fall = any(
+        span.label == FALL and span.start_s - 1 <= event.start_s <= span.end_s + AFTER_FALL_S for span in own
+    )
+    return has_fall and not any(span.label == ON_FLOOR and overlap(span, event) > 0 for span in own)
+
+
 def overlap(span: Span, event: Event) -> float:
     """Intersection over union."""
     shared_s = min(span.end_s, event.end_s) - max(span.start_s, event.start_s)
-    return max(shared_s, 0) / (max(span.end_s, event.end_s) - min(span.start_s, event.start_s))
+    return max(shared_s, 0) / max(max(span.end_s, event.end_s) - min(span.start_s, event.start_s), 1e-9)
 
 
 def calibration_error(judged: Sequence[tuple[float, bool]]) -> float | None:

@@ -35,7 +35,7 @@ class HandExpert(Expert):
         """`outlines` holds (N, 42) examples of each of the `taught` classes that is a shape of the hand."""
         outlines = outlines or {}
         known = {UNKNOWN: Label("action")} | {name: one for name, one in labels.items() if one.kind == "action"}
-        known = {name: label for name, label in known.items() if label.tier not in ("movement", "described")}
+        known = {name: label for name, label in known.items() if label.tier in ("gesture", "activity")}
         own = [Label("action"), *known.values()]
         arrays = {
             "signs": np.array([[one.hand_sign == sign for sign in hands.SIGNS] for one in own]),

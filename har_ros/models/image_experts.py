@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 from scipy.special import expit, softmax
 
+from har_ros.features.geometry import unit
 from har_ros.models.experts import ARRAYS, Expert
 from har_ros.models.runtime import pack_arrays
 from har_ros.observations import IDLE
@@ -15,9 +16,14 @@ from har_ros.sources.crops import DESCRIBED
 from har_ros.vision.encoders import LOGIT_SCALE
 from har_ros.vision.phrases import PhraseClassifier
 
-SAME_MEANING = 0.9  # an ordinary phrase that is this like a described one is not held against it
+SAME_MEANING = 0.4  # an ordinary phrase with this `likeness` to a described one is not held against it
 DECISIVENESS = 4.0  # with which the best of several fitting labels takes their belief
 ROWS = ("weight", "bias", "slope", "rivals")  # the arrays that have a row for each described label
+
+
+def likeness(first: Array, second: Array, bank: Array) -> Array:
+    """(N, M) cosines between phrases, less what all phrases about a person share."""
+    return unit(first - bank.mean(axis=0)) @ unit(second - bank.mean(axis=0)).T
 
 
 class CropExpert(Expert):
@@ -64,12 +70,12 @@ class DescribedExpert(Expert):
     def with_phrases(self, phrases: Mapping[str, Array]) -> "DescribedExpert":
         """`phrases` holds an embedding for each label."""
         (own, others, offset), embeddings = self._arrays["calibration"], np.array(list(phrases.values()))
-        rivals = embeddings @ self._bank.T < SAME_MEANING
+        rivals = likeness(embeddings, self.bank, self.bank) < SAME_MEANING
         return self._with(list(phrases), own * LOGIT_SCALE * embeddings, offset, others, rivals)
 
     def with_class(self, label: str, weight: Array, bias: float) -> "DescribedExpert":
         """For one that was learned from images."""
-        return self._with([label], weight[None], bias, 0.0, np.ones((1, len(self._bank)), bool))
+        return self._with([label], weight[None], bias, 0.0, np.ones((1, len(self.bank)), bool))
 
     def only(self, labels: Collection[str]) -> "DescribedExpert":
         kept = np.isin(self.labels[1:], list(labels))
@@ -77,7 +83,7 @@ class DescribedExpert(Expert):
 
     def bank_logits(self, embeddings: Array) -> Array:
         """(N, labels): how well the phrases that are held against each label fit, together."""
-        logits = LOGIT_SCALE * embeddings @ self._bank.T
+        logits = LOGIT_SCALE * embeddings @ self.bank.T
         best = logits.max(axis=1, keepdims=True)
         return best + np.log(np.exp(logits - best) @ self._arrays["rivals"].T + 1e-30)
 
@@ -88,7 +94,7 @@ class DescribedExpert(Expert):
         return np.hstack([1 - best, best * softmax(DECISIVENESS * logits, axis=1)])
 
     @cached_property
-    def _bank(self) -> Array:
+    def bank(self) -> Array:
         return self._arrays["bank"].astype(np.float32)
 
     def _with(self, labels: list[str], weight: Array, bias: float, slope: float, rivals: Array) -> "DescribedExpert":

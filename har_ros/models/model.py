@@ -11,11 +11,12 @@ import cv2
 import numpy as np
 
 from har_ros.errors import HarError
-from har_ros.labels import ALL, Label
+from har_ros.labels import ALL, LEAVE_BED, Label
 from har_ros.models import earlier_formats, experts
 from har_ros.models.experts import Expert
 from har_ros.models.hand_expert import HandExpert
 from har_ros.models.image_experts import CropExpert, DescribedExpert
+from har_ros.models.room_expert import RoomExpert
 from har_ros.models.runtime import unpack_arrays
 from har_ros.observations import IDLE, KINDS, UNKNOWN, Kind
 from har_ros.output import whole_folder
@@ -29,6 +30,7 @@ SHIPPED = Path(__file__).parent / "default"
 # Arrays that the recognizer never opens: each class's average motion, for the demo; embeddings of known motion, which
 # a new class is learned against; and the examples that users taught.
 MOTIONS, BANK, EXAMPLES = "motions.npz", "bank.npz", "examples.npz"
+ROOM_EXAMPLES = "room_examples.npz"
 UNFITTED_SETTLING_S = 2.0  # the other methods often begin with a wrong label
 MADE_UP = "made_up"  # in place of a source, for a synthetic one of the motions
 TYPES: dict[str, type[Expert]] = {
@@ -43,6 +45,7 @@ TYPES: dict[str, type[Expert]] = {
         HandExpert,
         CropExpert,
         DescribedExpert,
+        RoomExpert,
         *earlier_formats.EXPERTS,
     )
 }
@@ -77,7 +80,7 @@ class Model:
 
     @property
     def kinds(self) -> dict[str, Kind]:
-        return {name: label.kind for name, label in self.labels.items()}
+        return {LEAVE_BED: "action", **{name: label.kind for name, label in self.labels.items()}}
 
     def labels_of(self, kind: Kind) -> list[str]:
         """The states of a belief: idle, unknown, then the labels of that kind."""
@@ -89,7 +92,7 @@ class Model:
 
     def enabled(self, chosen: Sequence[str]) -> list[str]:
         """The labels that can become events when `enabled_labels` is `chosen`."""
-        if strange := set(chosen) - {*self.labels, UNKNOWN, ALL}:
+        if strange := set(chosen) - {*self.labels, UNKNOWN, LEAVE_BED, ALL}:
             raise HarError(f"enabled_labels names {min(strange)!r}, but the model has {', '.join(self.labels)}")
         if chosen and ALL not in chosen:
             return list(chosen)
@@ -165,7 +168,7 @@ class Model:
                 heads,
                 weights=manifest["weights"],
                 detectors=_detectors(manifest) if "detectors" in manifest else shipped_detectors(),
-                attachments={name: files[name] for name in (MOTIONS, BANK, EXAMPLES) if name in files},
+                attachments={name: files[name] for name in (MOTIONS, BANK, EXAMPLES, ROOM_EXAMPLES) if name in files},
                 training_data=manifest["training_data"],
                 scores=manifest["scores"],
                 belief_memory_s=float(manifest["belief_memory_s"]),
@@ -200,7 +203,9 @@ def taught_labels(folder: Path) -> set[str]:
     manifest = read_manifest(folder) if (folder / MANIFEST).is_file() else {"heads": [], "labels": {}}
     taught = {name for head in manifest["heads"] for name in head["labels"] if name in manifest["labels"]}
     return taught | {
-        name for name, label in manifest["labels"].items() if label.get("phrase") and label["on_by_default"]
+        name
+        for name, label in manifest["labels"].items()
+        if label.get("tier") in ("described", "room") and label["on_by_default"]
     }
 
 

@@ -1,16 +1,16 @@
 """Between the core's dataclasses and their messages."""
 
 import array
+import importlib
 from dataclasses import fields, replace
+from functools import cache
 from typing import Any
 
 import numpy as np
 from builtin_interfaces.msg import Time
-from geometry_msgs.msg import Point, Pose, Quaternion, Vector3
 from scipy.spatial.transform import Rotation
-from sensor_msgs.msg import CameraInfo, Image, Imu
+from sensor_msgs.msg import Image
 from std_msgs.msg import Header
-from visualization_msgs.msg import Marker, MarkerArray
 
 import har_ros.msg as msg
 from har_ros.labels import Roles
@@ -32,31 +32,27 @@ from har_ros.observations import (
     Thumbnail,
     View,
 )
+from har_ros.recordings.outputs import Outputs
+from har_ros.recordings.recorded_events import event_from
 from har_ros.sensors.images import unpack
-from har_ros.sensors.messages import Messages
 from har_ros.sensors.stamps import seconds
 from har_ros.skeleton import Array
 from har_ros.social.cues import Cues
 from har_ros.vision.movenet import MoveNet
 
-MESSAGE_CLASSES = {
-    kind.__name__: kind for kind in (Time, Header, Point, Vector3, Pose, Image, CameraInfo, Imu, Marker, MarkerArray)
-}
-MESSAGES = Messages(lambda name, **fields: MESSAGE_CLASSES[name.rpartition("/")[2]](**fields))
-header, image = MESSAGES.header, MESSAGES.image
+
+def _make(name: str, /, **fields: Any) -> Any:
+    return _class_of(name)(**fields)
 
 
-def time(time_s: float) -> Time:
-    return header(time_s).stamp
+@cache
+def _class_of(name: str) -> Any:
+    package, _, kind = name.partition("/")
+    return getattr(importlib.import_module(f"{package}.msg"), kind)
 
 
-def point(xyz: Array) -> Point:
-    return MESSAGES.xyz(xyz, "Point")
-
-
-def pose(matrix: Array) -> Pose:
-    x, y, z, w = Rotation.from_matrix(matrix[:3, :3]).as_quat().tolist()
-    return Pose(position=point(matrix[:3, 3]), orientation=Quaternion(x=x, y=y, z=z, w=w))
+MESSAGES = Outputs(_make)
+header, image, time, point, pose = MESSAGES.header, MESSAGES.image, MESSAGES.time, MESSAGES.point, MESSAGES.pose
 
 
 def frame_message(frame: Frame, head: Header, sequence: int) -> msg.Frame:
@@ -68,7 +64,7 @@ def frame_message(frame: Frame, head: Header, sequence: int) -> msg.Frame:
         colour=image(frame.colour, "bgr8", head),
         channel=image(frame.channel, "mono8", head),
         depth=Image() if frame.depth_m is None else image(frame.depth_m, "32FC1", head),
-        lens=_lens_message(frame.lens),
+        lens=MESSAGES.lens(frame.lens),
     )
 
 
@@ -79,12 +75,12 @@ def frame_from(message: msg.Frame) -> Frame:
 
 
 def bodies_message(found: Bodies, head: Header) -> msg.Bodies:
-    bodies = [_body_message(body) for body in found.bodies]
+    bodies = [MESSAGES.body(body) for body in found.bodies]
     return msg.Bodies(
         header=head,
         received=time(found.received_s),
         bodies=bodies,
-        lens=_lens_message(found.lens),
+        lens=MESSAGES.lens(found.lens),
         after_cut=found.after_cut,
     )
 
@@ -146,7 +142,7 @@ def thumbnail_message(thumbnail: Thumbnail, head: Header) -> msg.Thumbnail:
         received=time(thumbnail.received_s),
         grey=image(thumbnail.grey, "mono8", head),
         depth=Image() if thumbnail.depth_m is None else image(thumbnail.depth_m, "32FC1", head),
-        lens=_lens_message(thumbnail.lens),
+        lens=MESSAGES.lens(thumbnail.lens),
         edge_angle_rad=[] if thumbnail.edge_angle_rad is None else [thumbnail.edge_angle_rad],
     )
 
@@ -196,17 +192,6 @@ def window_from(message: msg.ImuWindow) -> ImuWindow:
     return ImuWindow(*_times(message), message.wearer, message.placement, np.reshape(message.samples, (-1, 6)))
 
 
-def people_message(people: People, cues: list[Cues], head: Header) -> msg.People:
-    return msg.People(
-        header=head,
-        received=time(people.received_s),
-        people=list(map(_person_message, people.people, cues)),
-        in_fixed_frame=people.camera is not None,
-        camera=Pose() if people.camera is None else pose(people.camera),
-        lens=_lens_message(people.lens),
-    )
-
-
 def people_from(message: msg.People, ground: Ground) -> People:
     camera = None
     if message.in_fixed_frame:
@@ -223,26 +208,10 @@ def people_from(message: msg.People, ground: Ground) -> People:
     return People(*_times(message), people, camera, _lens_from(message.lens), ground)
 
 
-def activity_message(activity: Activity) -> msg.Activity:
-    return msg.Activity(
-        kind=activity.kind,
-        people=activity.people,
-        wearer=activity.wearer,
-        label=activity.label,
-        confidence=activity.belief[activity.label],
-        probabilities=list(activity.belief.values()),
-        event_id=activity.event_id or 0,
-    )
-
-
 def activity_from(message: msg.Activity, labels: msg.Labels) -> Activity:
     names = labels.actions if message.kind == message.ACTION else labels.interactions
     belief = dict(zip(names, message.probabilities, strict=False)) or {message.label: message.confidence}
     return Activity(message.kind, tuple(message.people), message.wearer, belief, message.event_id or None)
-
-
-def roles_message(roles: Roles) -> msg.LabelRoles:
-    return msg.LabelRoles(**vars(roles))
 
 
 def roles_from(message: msg.LabelRoles) -> Roles:
@@ -254,22 +223,9 @@ def cues_from(message: msg.Person) -> Cues:
     return replace(Cues(*(getattr(message, one.name) for one in fields(Cues))), pointing=ray)
 
 
-def event_message(event: Event, frame_id: str) -> msg.ActivityEvent:
-    return msg.ActivityEvent(
-        header=header(event.stamp_s, frame_id),
-        id=event.id,
-        phase=event.phase,
-        kind=event.kind,
-        label=event.label,
-        confidence=event.confidence,
-        people=event.people,
-        actor=event.actor or msg.ActivityEvent.NO_ACTOR,
-        wearers=list(event.wearers),
-        sensors=list(event.sensors),
-        start=time(event.start_s),
-        end=time(event.end_s),
-        first_seen=time(event.first_seen_s),
-    )
+def located_from(message: msg.LocatedEvent) -> Event:
+    position = tuple(xyz_from(message.position).tolist()) if message.has_position else ()
+    return replace(event_from(message.event), position=position, areas=tuple(message.areas))
 
 
 def _times(message: Any) -> tuple[float, float]:
@@ -288,26 +244,9 @@ def _plane_from(values: Any) -> Array | None:
     return np.array(values) if len(values) == 4 else None
 
 
-def _lens_message(lens: Lens | None) -> msg.Lens:
-    if lens is None:
-        return msg.Lens()
-    fx, fy, cx, cy = map(float, (lens.fx, lens.fy, lens.cx, lens.cy))
-    return msg.Lens(width=lens.width, height=lens.height, fx=fx, fy=fy, cx=cx, cy=cy)
-
-
 def _lens_from(message: msg.Lens) -> Lens | None:
     return (
         Lens(message.width, message.height, message.fx, message.fy, message.cx, message.cy) if message.width else None
-    )
-
-
-def _body_message(body: Body) -> msg.Body:
-    return msg.Body(
-        joints=[Point(x=x, y=y, z=z) for x, y, z in body.joints.tolist()],
-        confidence=body.confidence.astype(np.float32),
-        has_depth=body.has_depth,
-        clothing=[] if body.clothing is None else body.clothing.ravel().tolist(),
-        source_id=msg.Body.NO_SOURCE_ID if body.source_id is None else body.source_id,
     )
 
 
@@ -319,20 +258,3 @@ def _body_from(message: msg.Body) -> Body:
     # The message has no field for whose scores these are. Only the `body` stage's own network comes with an image.
     thresholds = None if clothing is None else MoveNet.score_thresholds
     return Body(joints, np.array(message.confidence, float), message.has_depth, source_id, clothing, thresholds)
-
-
-def _person_message(person: Person, found: Cues) -> msg.Person:
-    cues = vars(found).copy()
-    ray = cues.pop("pointing")
-    return msg.Person(
-        id=person.id,
-        visible=person.visible,
-        position=point(person.position),
-        velocity=MESSAGES.xyz(person.velocity),
-        covariance=person.covariance.ravel(),
-        body=_body_message(Body(person.joints, person.confidence, person.has_depth)),
-        pointing=ray is not None,
-        pointing_origin=point(ray[0]) if ray else Point(),
-        pointing_direction=MESSAGES.xyz(ray[1]) if ray else Vector3(),
-        **cues,
-    )

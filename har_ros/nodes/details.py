@@ -1,7 +1,7 @@
 """Hands and heads, which the released messages have no room for. Each is sent just before the one that it adds to."""
 
 from collections import deque
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, Generic, TypeVar
 
@@ -13,7 +13,6 @@ import har_ros.msg as msg
 from har_ros.hand import Hand, Hands
 from har_ros.nodes import convert
 from har_ros.observations import Bodies, People
-from har_ros.social.heads import Head
 
 M = TypeVar("M")
 
@@ -30,7 +29,7 @@ class ByStamp(Generic[M]):
 
 
 def details_message(found: Bodies, head: Header) -> msg.BodyDetails | None:
-    hands = _hand_messages(enumerate(body.hands for body in found.bodies))
+    hands = convert.MESSAGES.hand_list(enumerate(body.hands for body in found.bodies))
     gazes = ((number, body.gaze) for number, body in enumerate(found.bodies) if body.gaze is not None)
     heads = [msg.Head(person=number, direction=convert.MESSAGES.xyz(gaze)) for number, gaze in gazes]
     return msg.BodyDetails(header=head, hands=hands, heads=heads) if hands or heads else None
@@ -44,40 +43,10 @@ def with_details(found: Bodies, message: msg.BodyDetails | None) -> Bodies:
     return replace(found, bodies=bodies)
 
 
-def hands_message(people: People, head: Header) -> msg.Hands:
-    return msg.Hands(header=head, hands=_hand_messages((one.id, one.hands) for one in people.people))
-
-
 def with_hands(people: People, message: msg.Hands | None) -> People:
     if message is None or not message.hands:
         return people
     return replace(people, people=[replace(one, hands=_hands_of(one.id, message.hands)) for one in people.people])
-
-
-def heads_message(people: People, heads: Sequence[Head], head: Header) -> msg.Heads:
-    """The `heads` have their directions in the frame of the people."""
-    messages = [
-        msg.Head(person=person.id, **vars(one) | {"direction": convert.MESSAGES.xyz(one.direction)})
-        for person, one in zip(people.people, heads, strict=True)
-    ]
-    return msg.Heads(header=head, heads=messages)
-
-
-def _hand_messages(owned: Iterable[tuple[int, Hands]]) -> list[msg.Hand]:
-    return [
-        msg.Hand(
-            person=person,
-            side=side,
-            shape=hand.shape,
-            probabilities=hand.shapes.astype(np.float32),
-            relaxed=hand.relaxed,
-            points=hand.points.astype(np.float32).ravel(),
-            palm=convert.MESSAGES.xyz(hand.palm),
-        )
-        for person, hands in owned
-        for side, hand in enumerate(hands)
-        if hand
-    ]
 
 
 def _hands_of(person: int, messages: Sequence[msg.Hand]) -> Hands:

@@ -13,10 +13,15 @@ from har_ros.output import whole_file
 LAST_ID = 2**32 - 1
 
 
+def state_file(node: Node, suffix: str) -> Path:
+    """Where this node, in this domain, keeps something between runs."""
+    name = f"{os.environ.get('ROS_DOMAIN_ID', '0')}{node.get_fully_qualified_name().replace('/', '.')}.{suffix}"
+    return Path(os.environ.get("ROS_HOME", "~/.ros")).expanduser() / "har_ros" / name
+
+
 def lasting_ids(node: Node) -> Iterator[int]:
     """Counts from 1, and on from where this node's last run stopped. A read-only disk only costs that memory."""
-    name = f"{os.environ.get('ROS_DOMAIN_ID', '0')}{node.get_fully_qualified_name().replace('/', '.')}.last_id"
-    path, last = Path(os.environ.get("ROS_HOME", "~/.ros")).expanduser() / "har_ros" / name, 0
+    path, last = state_file(node, "last_id"), 0
     with suppress(OSError, ValueError):
         last = int(path.read_bytes())
     while True:

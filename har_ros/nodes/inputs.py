@@ -5,10 +5,12 @@ from collections.abc import Callable
 from time import monotonic
 from typing import Any
 
+from nav_msgs.msg import OccupancyGrid
 from rclpy.clock import Clock, ClockType
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from sensor_msgs.msg import CompressedImage, Image
+from std_msgs.msg import Bool
 
 from har_ros.nodes import installed
 
@@ -18,6 +20,7 @@ WINDOWS_DEPTH = 600  # of `imu_windows`: room for several wearables' longest bat
 FOLLOW_PERIOD_S, SETTLED_FOLLOW_PERIOD_S = 0.25, 0.9  # the second while messages arrive
 SILENT_S = 2.0
 MIXED = "several publishers send"
+STATE_TYPES = (OccupancyGrid, Bool)  # they are sent when they change, so silence is no fault
 TRANSPORTS = ("/compressedDepth", "/compressed")
 
 
@@ -53,7 +56,7 @@ class Input:
         self._number = -1
         self._opened_s = monotonic()
         self._publishers: list[Any] = []
-        self._choice: tuple[str, Any, ReliabilityPolicy] | None = None
+        self._choice: tuple[str, Any, ReliabilityPolicy, bool] | None = None
         self.subscription: Any = None
         self.follow()
 
@@ -74,11 +77,17 @@ class Input:
         topic, kind, self._publishers = next((offer for offer in offers if offer[2]), offers[0])
         kind = self._kinds.get(self._publishers[0].topic_type, kind) if self._publishers else kind
         reliability = reliability_for(self._publishers)
-        if (topic, kind, reliability) != self._choice:
+        # A map or a door may have said all that it has to say before we listened.
+        is_latched = kind in STATE_TYPES and {one.qos_profile.durability for one in self._publishers} == {
+            DurabilityPolicy.TRANSIENT_LOCAL
+        }
+        if (topic, kind, reliability, is_latched) != self._choice:
             self.close()
             qos = QoSProfile(depth=self._depth, reliability=reliability)
+            if is_latched:
+                qos.durability = DurabilityPolicy.TRANSIENT_LOCAL
             self.subscription = self._node.create_subscription(kind, topic, installed.numbered(self._receive), qos)
-            self._choice, self.topic = (topic, kind, reliability), topic
+            self._choice, self.topic = (topic, kind, reliability, is_latched), topic
 
     def close(self) -> None:
         if self.subscription is not None:
@@ -93,7 +102,7 @@ class Input:
         if wrong := [info.topic_type for info in self._publishers if info.topic_type.rpartition("/")[2] != expected]:
             hint = "; if that is a known type of skeleton, install its package" if self._kinds else ""
             return f"{self.topic} carries {wrong[0]}, not {expected}{hint}"
-        if self.count:
+        if self.count and not (self._choice[1] in STATE_TYPES and self._publishers):
             return f"{self.topic} has stopped"
         if self._publishers and needed:
             return f"{self.topic} has a publisher that sends nothing"

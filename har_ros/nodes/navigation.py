@@ -1,44 +1,49 @@
-"""How the example planner moves a robot: by Nav2's goals, or by velocity commands."""
+"""How the example planner moves a robot: by Nav2's action, or by velocity commands."""
 
-import math
-from time import monotonic
 from typing import Any
 
-from action_msgs.srv import CancelGoal
+from action_msgs.msg import GoalStatus
 from geometry_msgs.msg import Pose, PoseStamped, Twist, TwistStamped
+from rclpy.action import ActionClient
 from rclpy.node import Node
 from std_msgs.msg import Header
 
 from har_ros.nodes import installed
 
-CANCELLING_S = 0.5  # a goal that is still on its way escapes the first request
-SETTLING_S = 1.0  # Nav2 also drops a goal that arrives while it cancels
+
+class Errand:
+    """One goal of an action, which can be cancelled even while it is still on its way to the server."""
+
+    def __init__(self, client: ActionClient, goal: Any) -> None:
+        self._sent = client.send_goal_async(goal)
+
+    async def result(self) -> Any:
+        """None unless it succeeded."""
+        handle = await self._sent
+        response = await handle.get_result_async() if handle.accepted else None
+        return response.result if response and response.status == GoalStatus.STATUS_SUCCEEDED else None
+
+    def cancel(self) -> None:
+        if not self._sent.done():
+            self._sent.add_done_callback(lambda _: self.cancel())
+        elif self._sent.result().accepted:
+            self._sent.result().cancel_goal_async()
 
 
 class Navigator:
-    """Sends goals on `goal_pose`, and cancels them at the `navigate_to_pose` action beside wherever that leads."""
+    """A client of NavigateToPose, where nav2_msgs is installed."""
 
-    def __init__(self, node: Node) -> None:
-        self._goals = node.create_publisher(PoseStamped, "goal_pose", 10)
-        beside = node.resolve_topic_name("goal_pose").rpartition("/")[0]
-        self._cancel = node.create_client(CancelGoal, f"{beside}/navigate_to_pose/_action/cancel_goal")
-        self._cancelled_s = -math.inf
+    def __init__(self, node: Node, action: str) -> None:
+        self._nav2: Any = installed.optional("nav2_msgs.action")
+        self._client = self._nav2 and ActionClient(node, self._nav2.NavigateToPose, action)
 
-    @property
-    def is_ready(self) -> bool:
-        return monotonic() - self._cancelled_s > SETTLING_S
-
-    def go(self, frame_id: str, pose: Pose) -> None:
-        """Without a stamp: Humble looks it up in TF for each new plan, and TF remembers only 10 s."""
-        self._goals.publish(PoseStamped(header=Header(frame_id=frame_id), pose=pose))
-
-    def cancel(self) -> None:
-        self._cancelled_s = monotonic()
-        self.update()
-
-    def update(self) -> None:
-        if monotonic() - self._cancelled_s < CANCELLING_S and self._cancel.service_is_ready():
-            self._cancel.call_async(CancelGoal.Request())  # a goal sent by topic has no id; this names them all
+    def go(self, frame_id: str, pose: Pose) -> Errand | None:
+        """None without a server. It has no stamp: Humble looks that up in TF for each new plan, for only 10 s."""
+        if not (self._client and self._client.server_is_ready()):
+            return None
+        return Errand(
+            self._client, self._nav2.NavigateToPose.Goal(pose=PoseStamped(header=Header(frame_id=frame_id), pose=pose))
+        )
 
 
 class Base:

@@ -1,8 +1,8 @@
-"""An example planner for a reception robot. It prints each event, and acts on /har/attention.
+"""An example planner for a reception robot. It prints each event.
 
-It goes to whoever has fallen or wants the robot, halts when they signal `stop`, leaves conversations alone, reaches for
-what is held out, and backs away from a fight. Its outputs are in /har, so it moves no robot until you remap `goal_pose`
-and `cmd_vel`.
+It goes to whoever needs help or calls it, asks whether it can help, and waits for a thumb. It halts at `stop`, leaves
+conversations alone, reaches for what is held out, and backs away from a fight. Its outputs are in /har, so it moves no
+robot until you set `navigate_action` and remap `cmd_vel`.
 """
 
 import math
@@ -11,63 +11,60 @@ from dataclasses import dataclass, replace
 from time import monotonic
 
 from geometry_msgs.msg import PointStamped, Pose
+from rclpy.action import ActionClient
 from rclpy.node import Node
 from std_msgs.msg import String
 
 import har_ros.msg as msg
-from har_ros.labels import FALL
+from har_ros.action import WaitForEvent
 from har_ros.nodes.inputs import LATCHED
 from har_ros.nodes.main import Stopped, run, spin
-from har_ros.nodes.navigation import Base, Navigator
+from har_ros.nodes.navigation import Base, Errand, Navigator
 from har_ros.observations import Event, track_open
 from har_ros.parameter_file import NAMESPACE
 from har_ros.recordings.events_file import event_line
 from har_ros.recordings.recorded_events import event_from
 from har_ros.sensors.stamps import seconds
 
-RETREAT_M_S, RETREAT_S, LINGER_S, SEARCH_S, NEW_GOAL_M = 0.2, 3.0, 3.0, 60.0, 0.5
+RETREAT_M_S, RETREAT_S, LINGER_S, ANSWER_S, NEW_GOAL_M = 0.2, 3.0, 3.0, 10.0, 0.5
+REPLIES = {"thumbs_up": "I will fetch someone for you.", "thumbs_down": "Have a good day."}
 
 
-@dataclass(frozen=True)
+@dataclass
 class Goal:
     person: int
     frame_id: str
     pose: Pose
-    reason: str
+    reason: str = ""
+    is_urgent: bool = False
 
     def is_like(self, other: "Goal") -> bool:
         here, there = ((one.x, one.y, one.z) for one in (self.pose.position, other.pose.position))
         return self.reason == other.reason and math.dist(here, there) <= NEW_GOAL_M
 
 
-@dataclass(frozen=True)
-class Search:
-    """For a wearer who fell out of view."""
-
-    wearer: str
-    event_id: int
-    goal: Goal
-    until_s: float
-
-
 class PlannerNode(Node):  # type: ignore[misc]
     def __init__(self) -> None:
         super().__init__("planner", namespace=NAMESPACE)
-        self._navigator, self._base = Navigator(self), Base(self)
-        self._say = self.create_publisher(String, "say", 10)
+        self._navigator = Navigator(self, self.declare_parameter("navigate_action", "navigate_to_pose").value)
+        self._events, self._base = ActionClient(self, WaitForEvent, "wait_for_event"), Base(self)
+        self._speech = self.create_publisher(String, "say", 10)
         self._reach = self.create_publisher(PointStamped, "hand_target", 10)
         self.create_subscription(msg.ActivityEvent, "events", self._on_event, 100)
         self._attention = self.create_subscription(msg.Attentions, "attention", self._on_attention, 1)
         self.create_subscription(msg.Activities, "activities", self._on_activities, 1)
+        self.create_subscription(msg.Alarms, "alarms", self._on_alarms, LATCHED)
         self.create_subscription(msg.LabelRoles, "label_roles", self._on_roles, LATCHED)
-        self._fights: list[str] = []
         self._steering = self.create_timer(0.1, self._steer)
+        self._fights: list[str] = []
+        self._alarms: list[msg.Alarm] = []
         self._open: dict[int, Event] = {}
         self._retreat_until_s: dict[int, float] = {}  # for each fight
         self._person_of: dict[str, int] = {}  # each wearer
-        self._last_seen: dict[str, Goal] = {}  # likewise
-        self._goal: Goal | None = None  # as sent to Nav2
-        self._search: Search | None = None
+        self._last_seen: dict[int | str, Goal] = {}  # by id and by wearer
+        self._goal: Goal | None = None  # of the visit that is under way, or was the last
+        self._driving_there: Errand | None = None  # Nav2 replaces it with the next by itself
+        self._asking: Errand | None = None
         self._doing: set[str] = set()
         self._origin_s, self._driving = 0.0, False
 
@@ -75,40 +72,86 @@ class PlannerNode(Node):  # type: ignore[misc]
         """Leave the robot standing, and hear the recognizer, which is stopped with us, end its events."""
         self.destroy_timer(self._steering)
         self.destroy_subscription(self._attention)
-        if self._goal:
-            self._halt()
+        self._halt()
         if self._driving:
             self._base.drive(0.0)
         until_s = monotonic() + LINGER_S
         spin([self], lambda: not self._open or monotonic() > until_s)
 
-    def _on_activities(self, message: msg.Activities) -> None:
-        self._person_of |= {one.wearer: one.people[0] for one in message.activities if one.wearer and one.people}
+    async def _visit(self, goal: Goal) -> None:
+        """Go, ask and wait. Without Nav2 it asks from where it stands. A newer goal cuts it short."""
+        if self._driving_there and self._goal is goal and await self._driving_there.result() is None:
+            return
+        if self._goal is not goal or goal.is_urgent or not self._events.server_is_ready():
+            return
+        self._say("Can I help you? Thumbs up for yes, and down for no.")
+        question = WaitForEvent.Goal(labels=list(REPLIES), person=goal.person, timeout_s=ANSWER_S)
+        self._asking = Errand(self._events, question)
+        if answer := await self._asking.result():
+            self._say(REPLIES[answer.event.label])
+
+    def _go(self, goal: Goal) -> None:
+        if self._retreat_until_s or (self._goal and goal.is_like(self._goal)):
+            return
+        if not self._goal or goal.reason != self._goal.reason:
+            self.get_logger().info(goal.reason)
+        if self._asking:
+            self._asking.cancel()
+        self._goal, self._driving_there, self._asking = goal, self._navigator.go(goal.frame_id, goal.pose), None
+        self.executor.create_task(self._visit, goal)
+
+    def _halt(self) -> None:
+        for errand in filter(None, (self._driving_there, self._asking)):
+            errand.cancel()
+        self._goal = self._driving_there = self._asking = None
 
     def _on_attention(self, message: msg.Attentions) -> None:
         self._origin_s, people = self._origin_s or seconds(message.header.stamp), message.people
         doing = {f"keeping out of group {one.group_id}" for one in people if one.group_id}
         welcoming = [one for one in people if one.has_approach and one.gesture_at_robot != "stop"]
-        goals = {one.id: _goal_at(one, message.header.frame_id) for one in welcoming}
-        self._last_seen |= {wearer: goals[id_] for wearer, id_ in self._person_of.items() if id_ in goals}
+        goals = {one.id: Goal(one.id, message.header.frame_id, one.approach) for one in welcoming}
+        self._remember(goals)
         if self._goal and self._goal.person in {one.id for one in people} - goals.keys():
             doing.add(f"keeping away from #{self._goal.person}")
-            self._search = None
             self._halt()
-        fallen = [one for one in welcoming if one.on_floor_s]
-        calling = sorted((one for one in welcoming if one.engagement == one.ENGAGED), key=lambda one: -one.engaged_s)
-        if self._search and (fallen or self._person_of.get(self._search.wearer) in goals):
-            self._search = None
-        if not self._search and (person := next(iter(fallen + calling), None)):
-            self._go(goals[person.id])
-        elif not self._search and self._goal:  # their next call is a new one, even from the same place
-            self._goal = replace(self._goal, reason="")
+        calling = [one for one in welcoming if one.engagement == one.ENGAGED]
+        if calling and not self._urgent():
+            caller = max(calling, key=lambda one: one.engaged_s).id
+            self._go(replace(goals[caller], reason=f"going to #{caller}, who wants the robot"))
+        elif self._goal and not self._goal.is_urgent:  # their next call is a new one, even from the same place
+            self._goal.reason = ""
         if giver := next((one for one in people if one.has_offered_hand), None):
             doing.add(f"taking what #{giver.id} holds out")
             self._reach.publish(PointStamped(header=message.header, point=giver.offered_hand))
         for job in sorted(doing - self._doing):
             self.get_logger().info(job)
         self._doing = doing
+
+    def _remember(self, goals: dict[int, Goal]) -> None:
+        """Where to go for each wearer, and for each person who is in view or has an alarm."""
+        kept = {*self._person_of, *(one.person for one in self._alarms)}
+        self._last_seen = {key: one for key, one in self._last_seen.items() if key in kept}
+        for person, goal in goals.items():
+            self._last_seen[person] = goal
+            self._last_seen.update((wearer, goal) for wearer, own in self._person_of.items() if own == person)
+
+    def _urgent(self) -> Goal | None:
+        for alarm in self._alarms:
+            if known := next(
+                (self._last_seen[key] for key in (alarm.person, *alarm.wearers) if key in self._last_seen), None
+            ):
+                return replace(known, reason=f"going to {_name_of(alarm)}, who needs help", is_urgent=True)
+        return None
+
+    def _on_alarms(self, message: msg.Alarms) -> None:
+        for alarm in (one for one in message.alarms if one.id not in {known.id for known in self._alarms}):
+            self._say(f"Help! {_name_of(alarm)} has fallen.")
+        self._alarms = message.alarms
+        if self._goal and self._goal.is_urgent and not self._urgent():
+            self._halt()
+
+    def _on_activities(self, message: msg.Activities) -> None:
+        self._person_of |= {one.wearer: one.people[0] for one in message.activities if one.wearer and one.people}
 
     def _on_roles(self, message: msg.LabelRoles) -> None:
         self._fights = message.fights
@@ -120,54 +163,30 @@ class PlannerNode(Node):  # type: ignore[misc]
         with suppress(OSError):  # the terminal may be gone
             print(event_line(shown), flush=True)
         if event.phase == "started" and event.label == "wave":
-            self._say.publish(String(data="Hello!"))
-            self.get_logger().info("greeting the one who waves")
+            self._say("Hello!")
         elif event.phase == "started" and event.label in self._fights:
             self._retreat_until_s[event.id] = monotonic() + RETREAT_S
             self._halt()  # or Nav2's commands would alternate with ours
             self.get_logger().info(f"backing away from a {event.label}")
-        elif event.phase == "started" and event.label == FALL and event.wearers and not event.people:
-            self._look_for(event.wearers[0], event.id)
         elif event.phase == "withdrawn":  # it was a mistake, so undo what it caused
             self._retreat_until_s.pop(event.id, None)
-            if self._search and self._search.event_id == event.id:
-                self._search = None
-                self._halt()
 
-    def _look_for(self, wearer: str, event_id: int) -> None:
-        self._say.publish(String(data=f"Help! {wearer} has fallen."))
-        self.get_logger().warning(f"calling for help: {wearer} has fallen out of view")
-        if goal := self._last_seen.get(wearer):
-            goal = replace(goal, reason=f"going to where {wearer} was last seen")
-            self._search = Search(wearer, event_id, goal, monotonic() + SEARCH_S)
-
-    def _go(self, goal: Goal) -> None:
-        if self._retreat_until_s or not self._navigator.is_ready or (self._goal and goal.is_like(self._goal)):
-            return
-        if not self._goal or goal.reason != self._goal.reason:
-            self.get_logger().info(goal.reason)
-        self._goal = goal
-        self._navigator.go(goal.frame_id, goal.pose)
-
-    def _halt(self) -> None:
-        self._goal = None
-        self._navigator.cancel()
+    def _say(self, words: str) -> None:
+        self._speech.publish(String(data=words))
+        self.get_logger().info(f'saying "{words}"')
 
     def _steer(self) -> None:
-        self._navigator.update()
         self._base.update()
         self._retreat_until_s = {id_: s for id_, s in self._retreat_until_s.items() if s > monotonic()}
         if self._retreat_until_s or self._driving:  # the last command is a stop
             self._driving = bool(self._retreat_until_s)
             self._base.drive(-RETREAT_M_S if self._driving else 0.0)
-        self._search = self._search if self._search and monotonic() < self._search.until_s else None
-        if self._search:
-            self._go(self._search.goal)
+        if goal := self._urgent():
+            self._go(goal)
 
 
-def _goal_at(person: msg.Attention, frame_id: str) -> Goal:
-    reason = f"going to #{person.id}, who {'lies on the floor' if person.on_floor_s else 'wants the robot'}"
-    return Goal(person.id, frame_id, person.approach, reason)
+def _name_of(alarm: msg.Alarm) -> str:
+    return next(iter(alarm.wearers), f"#{alarm.person}" if alarm.person else "someone")
 
 
 def main() -> None:

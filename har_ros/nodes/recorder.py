@@ -15,6 +15,7 @@ from nav_msgs.msg import Odometry
 from rclpy.node import Node
 from rclpy.serialization import serialize_message
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image, Imu
+from std_msgs.msg import Bool
 
 import har_ros.msg as msg
 from har_ros.bringup.graph import in_robot
@@ -51,6 +52,7 @@ class RecorderNode(Node):  # type: ignore[misc]
         self._tf = TfInputs(self, self._on_tf)
         self._static: dict[str, Any] = {}
         self.create_subscription(msg.Wearables, "wearables", self._on_wearables, LATCHED)
+        self.create_subscription(msg.Switches, "switches", self._on_switches, LATCHED)
         steady_timer(self, FOLLOW_PERIOD_S, self._follow)
         steady_timer(self, FLUSH_PERIOD_S, self._bag.flush)
         self.get_logger().info(f"recording to {path}")
@@ -71,6 +73,10 @@ class RecorderNode(Node):  # type: ignore[misc]
     def _on_wearables(self, message: msg.Wearables) -> None:
         for topic, placement in zip_longest(message.topics, message.placements, fillvalue=""):
             self._keep(Imu, in_robot(self.get_namespace(), topic), partial(self._on_sample, topic, placement))
+
+    def _on_switches(self, message: msg.Switches) -> None:
+        for topic in message.topics:
+            self._keep(Bool, in_robot(self.get_namespace(), topic), partial(self._write, f"/{topic.lstrip('/')}"))
 
     def _on_skeletons(self, kind: str, topic: str, message: Any) -> None:
         package = kind.partition("/")[0]

@@ -1,13 +1,12 @@
 """Attention and groups. Neither is computed unless someone listens."""
 
-from geometry_msgs.msg import Point, Pose
 from rclpy.node import Node
 from std_msgs.msg import Header
 
 import har_ros.msg as msg
-from har_ros.nodes import convert
-from har_ros.observations import People, Person
-from har_ros.social.observer import Attention, Observer
+from har_ros.nodes.convert import MESSAGES
+from har_ros.observations import People
+from har_ros.social.observer import Observer
 
 
 class SocialTopics:
@@ -18,42 +17,8 @@ class SocialTopics:
 
     def publish(self, people: People, head: Header) -> None:
         if self._attention.get_subscription_count():
-            self._attention.publish(self._attentions(people, head))
-        if self._groups.get_subscription_count():
-            groups = [
-                msg.Group(id=one.id, members=one.members, centre=convert.point(one.centre), radius_m=one.radius_m)
-                for one in self._observer.groups()
-            ]
-            self._groups.publish(msg.Groups(header=head, groups=groups))
-
-    def _attentions(self, people: People, head: Header) -> msg.Attentions:
-        events = [
-            msg.PlacedEvent(
-                event=convert.event_message(one.event, head.frame_id),
-                position=convert.point(one.position),
-                at_robot=one.at_robot,
+            self._attention.publish(
+                MESSAGES.attentions(people, self._observer.attention(), self._observer.events(), head)
             )
-            for one in self._observer.events()
-        ]
-        own = [_attention(*one) for one in zip(people.people, self._observer.attention(), strict=True)]
-        return msg.Attentions(header=head, people=own, events=events)
-
-
-def _attention(person: Person, one: Attention) -> msg.Attention:
-    return msg.Attention(
-        id=person.id,
-        position=convert.point(person.position),
-        heading=convert.MESSAGES.xyz(one.heading),
-        heading_deviation_rad=one.heading_deviation_rad,
-        engagement=one.engagement,
-        engaged_s=float(one.engaged_s),
-        on_floor_s=float(one.on_floor_s),
-        gesture_at_robot=one.gesture_at_robot,
-        group_id=one.group_id,
-        has_offered_hand=one.offered_hand is not None,
-        offered_hand=Point() if one.offered_hand is None else convert.point(one.offered_hand),
-        has_pointed_at=one.pointed_at is not None,
-        pointed_at=Point() if one.pointed_at is None else convert.point(one.pointed_at),
-        has_approach=one.approach is not None,
-        approach=Pose() if one.approach is None else convert.pose(one.approach),
-    )
+        if self._groups.get_subscription_count():
+            self._groups.publish(MESSAGES.groups(self._observer.groups(), head))

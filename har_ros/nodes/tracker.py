@@ -5,13 +5,15 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from builtin_interfaces.msg import Time
-from nav_msgs.msg import Odometry
+from nav_msgs.msg import OccupancyGrid, Odometry
 from std_msgs.msg import Header
 
 import har_ros.msg as msg
+from har_ros.areas import areas_from
 from har_ros.bringup.graph import in_robot
 from har_ros.nodes import convert, installed
-from har_ros.nodes.details import ByStamp, hands_message, heads_message, with_details
+from har_ros.nodes.costmap_input import grid_from
+from har_ros.nodes.details import ByStamp, with_details
 from har_ros.nodes.distortion import DistortionInput
 from har_ros.nodes.ids import lasting_ids
 from har_ros.nodes.inputs import FOLLOW_PERIOD_S, LATCHED
@@ -22,6 +24,7 @@ from har_ros.nodes.social_topics import SocialTopics
 from har_ros.nodes.stage import StageNode
 from har_ros.nodes.tf_inputs import TfInputs
 from har_ros.nodes.tf_outputs import PersonFrames
+from har_ros.nodes.wait_action import WaitAction
 from har_ros.observations import Bodies, Ground, People, Person, View
 from har_ros.recordings.recorded_events import event_from
 from har_ros.sensors.pacing import Pacer
@@ -34,7 +37,7 @@ from har_ros.tracking.ground import MOVES_WITHOUT_TF, is_same_ground
 from har_ros.tracking.tracker import Tracker
 
 CAMERA_TIMEOUT_S = 3.0  # after this long without a frame, people who can walk may be anywhere
-BLIND_PERIOD_S = 0.5
+BLIND_PERIOD_S, WAITING_PERIOD_S = 0.5, 0.25
 
 
 @dataclass(frozen=True)
@@ -60,7 +63,11 @@ class TrackerNode(StageNode[TrackerSettings]):
         self._view, self._searched = View(), Time()
         self._observer, self._fallen, self._pacer = Observer(), Fallen(), Pacer(RATE_HZ)
         self._last: LastFrame | None = None
-        self._labels = msg.Labels()
+        self._whereabouts = self.create_publisher(msg.Whereabouts, "whereabouts", 30)
+        self._areas, self._waits = self.create_publisher(msg.Areas, "areas", LATCHED), WaitAction(self, self._observer)
+        self._costmap: OccupancyGrid | None = None
+        self.create_subscription(msg.LocatedEvent, "located_events", self._waits.hear, 100)
+        self.every(WAITING_PERIOD_S, self._waits.update)
         self.create_subscription(msg.Labels, "labels", self._on_labels, LATCHED)
         self.create_subscription(msg.LabelRoles, "label_roles", self._on_roles, LATCHED)
         self._social_topics, self._person_frames = SocialTopics(self, self._observer), PersonFrames(self)
@@ -76,11 +83,14 @@ class TrackerNode(StageNode[TrackerSettings]):
         if self._tf:
             self.every(FOLLOW_PERIOD_S, self._tf.follow)
         self.every(BLIND_PERIOD_S, self._check_camera)
+        self.every(BLIND_PERIOD_S, self._place_costmap)
         if self._ros4hri:
             self.every(FOLLOW_PERIOD_S, self._ros4hri.follow)
 
     def build(self, settings: TrackerSettings) -> None:
         self._tracker.settings = settings
+        self._waits.areas = [one.name for one in areas_from(settings.areas, settings.image_areas)]
+        self._areas.publish(msg.Areas(areas=list(settings.areas), image_areas=list(settings.image_areas)))
 
     def connect(self) -> None:
         self.listen(msg.Bodies, "bodies", self._on_bodies, depth=30, needed=True)
@@ -90,6 +100,7 @@ class TrackerNode(StageNode[TrackerSettings]):
         self.listen(msg.ActivityEvent, "events", self._on_event, depth=100)
         if self.settings.fixed_frame != NO_FRAME:
             self.listen(Odometry, "odometry", self._on_odometry, depth=30, one_source=False)
+            self.listen(OccupancyGrid, "costmap", self._on_costmap, depth=1, one_source=False)
 
     def finish(self) -> None:
         self._tracker.reset()
@@ -107,13 +118,15 @@ class TrackerNode(StageNode[TrackerSettings]):
         return list(filter(None, [*silent, MOVES_WITHOUT_TF if self._ground and self._ground.camera_moves else ""]))
 
     def _on_labels(self, message: msg.Labels) -> None:
-        self._labels = message
+        self._waits.labels = message
 
     def _on_roles(self, message: msg.LabelRoles) -> None:
         self._observer.set_roles(convert.roles_from(message))
+        self._waits.signals = tuple(message.signals)
 
     def _on_activities(self, message: msg.Activities) -> None:
-        self._observer.hear([convert.activity_from(one, self._labels) for one in message.activities])
+        self._observer.hear([convert.activity_from(one, self._waits.labels) for one in message.activities])
+        self._waits.activities = message
         self._fallen.hear_open(message.open_events)
 
     def _on_event(self, message: msg.ActivityEvent) -> None:
@@ -129,6 +142,18 @@ class TrackerNode(StageNode[TrackerSettings]):
         self._transforms.add_odometry(message)
         self._track(None)
 
+    def _on_costmap(self, message: OccupancyGrid) -> None:
+        self._costmap = message
+
+    def _place_costmap(self) -> None:
+        """Again and again, since localisation moves the map in the people's frame."""
+        if self._costmap and self._last:
+            self._observer.occupancy.grid = None
+            with self.faults.noting("costmap"):
+                self._observer.occupancy.grid = grid_from(
+                    self._costmap, self._frame_id, self._last.people.stamp_s, self._transforms
+                )
+
     def _on_bodies(self, message: msg.Bodies) -> None:
         found = convert.bodies_from(message, self._view if message.lens.width else View())
         found = with_details(self._distortion.added_to(found), self._details.at(message.header))
@@ -137,7 +162,9 @@ class TrackerNode(StageNode[TrackerSettings]):
         self._track(found)
 
     def _on_thumbnail(self, message: msg.Thumbnail) -> None:
-        self._view = replace(self._view, edge_angle_rad=convert.thumbnail_from(message).edge_angle_rad)
+        thumbnail = self._distortion.added_to(convert.thumbnail_from(message))
+        self._view = replace(self._view, edge_angle_rad=thumbnail.edge_angle_rad)
+        self._observer.occupancy.see(thumbnail)
 
     def _on_view(self, message: msg.View) -> None:
         found = convert.view_from(message)
@@ -150,7 +177,8 @@ class TrackerNode(StageNode[TrackerSettings]):
         ready = [(*one, self._headers.popleft()) for one in self._locator.update(found, self.now_s())]
         for bodies, camera, head in ready:
             self._tracker.held = self._observer.down()
-            if people := self._tracker.update(bodies, camera):
+            robot = self._locator.robot_in(bodies, camera, self.settings.robot_frame)
+            if people := self._tracker.update(bodies, camera, robot):
                 if self._ground is None or not is_same_ground(people.ground, self._ground):
                     self._ground = people.ground
                     self._grounds.publish(convert.ground_message(people.ground, head))
@@ -161,11 +189,14 @@ class TrackerNode(StageNode[TrackerSettings]):
         self._frame_id = head.frame_id = camera_frame if people.camera is None else self._locator.fixed_frame
         self._observer.update(people)
         if self._hands.get_subscription_count():
-            self._hands.publish(hands_message(people, head))
+            self._hands.publish(convert.MESSAGES.hands(people, head))
         if self._heads.get_subscription_count():
-            self._heads.publish(heads_message(people, self._observer.heads(), head))
-        self.send(self._people, convert.people_message(people, list(map(self._observer.cues, people.people)), head))
-        self._last = LastFrame(people, camera_frame, self.now_s())
+            self._heads.publish(convert.MESSAGES.heads(people, self._observer.heads(), head))
+        if self._whereabouts.get_subscription_count():
+            self._whereabouts.publish(convert.MESSAGES.whereabouts(people, head))
+        self.send(self._people, convert.MESSAGES.people(people, list(map(self._observer.cues, people.people)), head))
+        self._last, self._waits.people = LastFrame(people, camera_frame, self.now_s()), people
+        self._waits.update()
         if self._pacer.take(people.stamp_s):
             self._social_topics.publish(people, head)
             self._nav2.publish_people(people, head)

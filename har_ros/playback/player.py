@@ -38,12 +38,17 @@ class PlayerNode(Node):  # type: ignore[misc]
             raise HarError(f"rate must be above 0, not {self._rate}")
         self._wearables: tuple[str, ...] | None = None
         self.create_subscription(msg.Wearables, "wearables", self._on_wearables, LATCHED)
+        self._switches: tuple[str, ...] | None = None
+        self.create_subscription(msg.Switches, "switches", self._on_switches, LATCHED)
 
     def play(self, stopped: Callable[[], bool]) -> None:
         self._stopped = stopped
-        self._wait(lambda: self._wearables is not None)
+        self._wait(lambda: self._wearables is not None and self._switches is not None)
         with ExitStack() as stack:
-            playlist = playlist_of(self._source, Settings(imu=ImuSettings(self._wearables or ())), self._chosen, stack)
+            settings = Settings(imu=ImuSettings(self._wearables or ())).changed(
+                "recognizer", {"switch_topics": self._switches}
+            )
+            playlist = playlist_of(self._source, settings, self._chosen, stack)
             publishers = {
                 topic: self.create_publisher(kind, self._named(topic), ALL_LATCHED if topic == "/tf_static" else 50)
                 for topic, kind in playlist.types.items()
@@ -85,9 +90,12 @@ class PlayerNode(Node):  # type: ignore[misc]
     def _on_wearables(self, message: msg.Wearables) -> None:
         self._wearables = tuple(message.topics)
 
+    def _on_switches(self, message: msg.Switches) -> None:
+        self._switches = tuple(f"/{topic.lstrip('/')}" for topic in message.topics)
+
     def _named(self, topic: str) -> str:
-        is_wearable = topic in (self._wearables or ())
-        return in_robot(self.get_namespace(), topic) if is_wearable else topic
+        is_the_robots = topic in (*(self._wearables or ()), *(self._switches or ()))
+        return in_robot(self.get_namespace(), topic) if is_the_robots else topic
 
 
 def main() -> None:

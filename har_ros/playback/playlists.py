@@ -30,7 +30,7 @@ MESSAGES = RigMessages(convert.MESSAGES.make)
 
 @dataclass(frozen=True)
 class Playlist:
-    """Absolute topics are wearables and TF; the others are relative to the nodes."""
+    """Absolute topics are wearables, switches and TF; the others are relative to the nodes."""
 
     types: dict[str, Any]
     messages: Callable[[float], Iterator[TimedMessage]]  # takes the stamp to start at, where the source has none
@@ -59,6 +59,7 @@ def _bag(path: Path, settings: Settings, chosen: Topics, stack: ExitStack) -> Pl
     bag = stack.enter_context(open_bag(path, faults := Faults()))
     stack.callback(lambda: sys.stderr.writelines(f"{warning}\n" for warning in faults.warnings(path)))
     routes = {topic: topic for topic in bag.wearables(settings)}
+    routes |= {topic: topic for topic in bag.switches(settings) if settings.recognizer.switch_topics}
     topics = bag.topics(settings, chosen)
     for topic in bag.skeleton_topics(topics.markers)[1:]:
         routes[topic] = skeleton_topic(PLAYED.markers, topic.split("/")[-2])

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from har_ros.features.sequences import TICK_S
 from har_ros.observations import Crop, Event, People
+from har_ros.recognition.places import is_resting
 from har_ros.recognition.rising import FeltRising, SeenRising
 from har_ros.recognition.vacancy import Place
 from har_ros.skeleton import TORSO, Array, centre
@@ -28,6 +29,7 @@ class Casualty:
     place: Place | None = None
     seen: SeenRising | None = None
     felt: FeltRising | None = None
+    is_told_by_camera: bool = False  # whatever was last known
     is_by_image: bool = False  # only the image model found them
     spot: Array | None = None  # where it did, in the frame of the people
 
@@ -46,6 +48,11 @@ class Casualty:
         return self.down_s >= LYING_S
 
     @property
+    def is_seen_up(self) -> bool:
+        """A wearable that is upright again may be sitting on the floor, and an empty place tells nothing of them."""
+        return self.down_s < 0 and self.is_told_by_camera
+
+    @property
     def has_left(self) -> bool:
         """They were seen or felt to be up, or their place is seen empty."""
         return self.down_s < -RISING_S or bool(self.place and self.place.is_empty)
@@ -55,10 +62,12 @@ class Casualty:
         self.watched_s += TICK_S
         is_seen_up, is_shown_up = self._is_seen_up(histories), self._is_shown_up(histories)
         is_up = is_seen_up if is_shown_up is None else is_shown_up
+        is_up = True if is_up is not None and is_resting(self.person, histories.people.frame) else is_up
+        by_camera = is_up is not None
         if is_up is None and self.felt:
             is_up = self.felt.is_up(histories.wearables.worn_by(self.wearers))
         if is_up is not None:
-            self.known_s = histories.clock.stamp_s
+            self.known_s, self.is_told_by_camera = histories.clock.stamp_s, by_camera and bool(self.person)
         elif self.place and self.down_s >= 0:
             is_up = False
         if is_up is not None:

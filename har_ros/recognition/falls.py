@@ -13,6 +13,7 @@ from har_ros.models.model import Model
 from har_ros.observations import CAMERA, Event
 from har_ros.recognition.casualty import LYING_S, SETTLING_S, Casualty
 from har_ros.recognition.lying import Lying
+from har_ros.recognition.places import is_resting
 from har_ros.recognition.rising import FeltRising, is_on_furniture
 from har_ros.recognition.vacancy import Background
 from har_ros.recognition.wearers import WearerMatcher
@@ -41,6 +42,7 @@ class FallDetector:
     def __init__(self, ids: Iterator[int]) -> None:
         self._ids = ids
         self.casualties: list[Casualty] = []
+        self.beliefs: dict[Suspect, dict[str, float]] = {}  # in a fall, at the last tick, by sensor
         self._streaks: dict[int | str, int] = {}  # ticks in a row that look like a fall, by person or wearer
         self._lying = Lying()
         self._first_seen_s: dict[int, float] = {}
@@ -66,10 +68,10 @@ class FallDetector:
             return events
         self._first_seen_s = {person: self._first_seen_s.get(person, self._now_s) for person in histories.people}
         self._streaks = {key: n for key, n in self._streaks.items() if isinstance(key, str) or key in histories.people}
-        suspects = self._suspects(histories, matcher)
+        suspects, self.beliefs = self._suspects(histories, matcher), {}
         self._identify(histories, suspects)
         events += [event for suspect in suspects for event in self._notice_fall(suspect, histories)]
-        self._lying.update(histories, self.casualties, self._settings.fall_belief)
+        self._lying.update(histories, self.casualties, self._settings.start_belief)
         self._look_at_places(histories)
         return events + [event for one in list(self.casualties) for event in self._follow(one, histories)]
 
@@ -121,10 +123,11 @@ class FallDetector:
 
     def _notice_fall(self, suspect: Suspect, histories: Histories) -> list[Event]:
         beliefs = self._beliefs(suspect, histories)
+        self.beliefs[suspect] = beliefs
         ranked = sorted(beliefs.values(), reverse=True)
         is_agreed = min(beliefs.get(CAMERA, 0), sum(ranked[1:2])) > AGREEING_BELIEF
         is_fall = sum(ranked[:1]) >= self._settings.fall_belief or is_agreed
-        is_fall = is_fall and not _is_seen_on_furniture(histories, suspect.person)
+        is_fall = is_fall and not _is_on_furniture(histories, suspect.person)
         key = suspect.person or suspect.wearers[0]
         streak = (self._streaks.pop(key, 0) + 1) * is_fall
         self._streaks |= {key: streak} if streak else {}
@@ -217,9 +220,13 @@ def _is_seen(histories: Histories, person: int | None) -> bool:
     return person is not None and person in histories.people and bool(histories.people[person][-1]["hidden"] < 0.5)
 
 
-def _is_seen_on_furniture(histories: Histories, person: int | None) -> bool:
+def _is_on_furniture(histories: Histories, person: int | None) -> bool:
     frame = histories.people.frame
-    return bool(person and frame and _is_seen(histories, person) and is_on_furniture(histories.people[person], frame))
+    if not (person and frame and person in histories.people):
+        return False
+    return is_resting(person, frame) or (
+        _is_seen(histories, person) and is_on_furniture(histories.people[person], frame)
+    )
 
 
 def _is_seen_upright(pose: Array) -> bool:

@@ -20,12 +20,14 @@ Classifier = Callable[[Expert, list[Subject]], Mapping[Subject, Array]]
 class Prediction:
     probabilities: Array  # over `Model.labels_of` the subject's kind
     sensors: tuple[str, ...]  # those that spoke
+    said: dict[str, ClassProbabilities]  # by each expert's source
 
 
 def fuse(model: Model, subjects: Collection[Subject], classify: Classifier) -> dict[Subject, Prediction]:
     """`classify` leaves out the subjects on which an expert abstains, and so does this where all experts do."""
     beliefs: dict[Subject, Array] = {}
     sensors: dict[Subject, dict[str, None]] = defaultdict(dict)
+    opinions: dict[Subject, dict[str, ClassProbabilities]] = defaultdict(dict)
     pooled = (expert for expert in (*model.experts.values(), *model.heads) if expert.is_pooled)
     for expert in sorted(pooled, key=lambda one: not one.evidence.leads):
         source, weight = expert.evidence, model.weights.get(expert.source, expert.evidence.weight)
@@ -35,7 +37,9 @@ def fuse(model: Model, subjects: Collection[Subject], classify: Classifier) -> d
             said = ClassProbabilities(expert.labels, values, expert.prior)
             beliefs[subject] = _updated(beliefs.get(subject), model, expert, said, weight)
             sensors[subject][source.sensor] = None
-    return {one: Prediction(beliefs[one], tuple(sensors[one])) for one in subjects if one in beliefs}
+            name = f"taught_{source.name}" if expert in model.heads else source.name
+            opinions[subject][name] = source.as_probabilities(said)
+    return {one: Prediction(beliefs[one], tuple(sensors[one]), opinions[one]) for one in subjects if one in beliefs}
 
 
 def _updated(belief: Array | None, model: Model, expert: Expert, said: ClassProbabilities, weight: float) -> Array:

@@ -7,6 +7,7 @@ import numpy as np
 from har_ros.features.sequences import TICK_S
 from har_ros.observations import People
 from har_ros.recognition.casualty import LYING_S, SETTLING_S, Casualty, is_measured
+from har_ros.recognition.places import is_restful, is_resting
 from har_ros.recognition.rising import lies_on_floor
 from har_ros.skeleton import Array, length
 from har_ros.sources.catalogue import Histories
@@ -30,6 +31,8 @@ class Lying:
             *self._measured(histories, frame, casualties),
             *self._shown(histories, frame, casualties, belief),
         ):
+            if is_resting(found.person, frame) or (found.spot is not None and is_restful(frame.areas_at(found.spot))):
+                continue
             if same := next((one for one in casualties if _may_be(one, found)), None):
                 same.person, same.spot = found.person or same.person, found.spot
             else:

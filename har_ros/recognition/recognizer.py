@@ -9,15 +9,20 @@ from functools import partial
 import numpy as np
 
 from har_ros.features.sequences import TICK_HZ
+from har_ros.labels import ALL, FALL, LEAVE_BED, ON_FLOOR
 from har_ros.models.experts import SURELY_IDLE
 from har_ros.models.model import Model
-from har_ros.observations import IDLE, KINDS, UNKNOWN, Activity, Event, Evidence, Recognition
+from har_ros.observations import IDLE, KINDS, UNKNOWN, Activity, Belief, Event, Evidence, Recognition, Switching
 from har_ros.recognition.actors import actor_of
+from har_ros.recognition.alarms import Alarms
+from har_ros.recognition.beliefs import belief_of, notable, with_falls
 from har_ros.recognition.ensemble import Ensemble
 from har_ros.recognition.events import EventDetector, Rules
 from har_ros.recognition.falls import FallDetector
 from har_ros.recognition.fusion import Prediction
 from har_ros.recognition.holds import Holds
+from har_ros.recognition.places import Beds, Locator
+from har_ros.recognition.room import RoomDetector
 from har_ros.recognition.vetoes import Vetoes
 from har_ros.recognition.wearers import WearerMatcher
 from har_ros.settings import PLACEMENTS, RecognizerSettings
@@ -26,11 +31,14 @@ from har_ros.sources.catalogue import Histories
 from har_ros.sources.clock import KEPT_TICKS, Tick
 from har_ros.sources.crops import DESCRIBED
 from har_ros.sources.subjects import Subject
+from har_ros.sources.switches import ROOM
 from har_ros.sources.tiers import marginals_of
 
-SILENCING_BELIEF = 0.5
+SILENCING_BELIEF = WALKING_BELIEF = 0.5
+GAITS = ("walk", "jog")
 ACTIONS_SILENT_S = 1.0  # lowering an arm or regaining balance still belongs to the interaction
 LABELS_SILENT_S = 1.5
+SILENT_S = 5.0
 GYROSCOPE_TICKS = 20  # a wearable that moves for this long, and never turns, has none
 EVERY_LABEL = np.array(True)  # as a mask
 
@@ -44,6 +52,14 @@ class Recognizer:
         self._ids = ids or itertools.count(1)
         self._detectors: dict[Subject, EventDetector] = {}
         self._falls, self._stamp_s = FallDetector(self._ids), 0.0
+        self.alarms, self.room, self._beds, self._locator = (
+            Alarms(),
+            RoomDetector(self._ids),
+            Beds(self._ids),
+            Locator(),
+        )
+        self.explains = False  # whether each `Recognition` is to have its beliefs
+        self._beliefs: list[Belief] = []
         self._ticked_s = math.inf  # when the last tick was taken, on the clock of `now_s`
         self._forget(settings)
         self.configure(settings, model or Model.load(settings.model))
@@ -59,40 +75,66 @@ class Recognizer:
         self._rules = {kind: Rules.of(model, kind, settings) for kind in KINDS}
         self._vetoes = {kind: Vetoes(model, kind) for kind in KINDS}
         ended = self._drop(list(self._detectors)) if self._detectors and model is not self.model else []
+        ended += self.room.close() if self.room.event and model is not self.model else []
         self._falls.configure(model, settings)
+        self.room.configure(model, settings)
         self.model: Model = model
-        asked = model.describing(model.enabled(settings.enabled_labels))
+        self.enabled = list(
+            dict.fromkeys(model.enabled(settings.enabled_labels) + [LEAVE_BED] * ({*settings.enabled_labels} <= {ALL}))
+        )
+        asked = model.describing(self.enabled)
         self._settings, self._ensemble, self.describes = settings, Ensemble(asked), DESCRIBED in asked.experts
         self.histories.clock.timeout_s = settings.sensor_timeout_s
         for subject, detector in self._detectors.items():
             detector.rules = self._rules[subject.kind]
-        return ended
+        return list(map(self._located, ended))
 
     def update(self, observation: Evidence | None, now_s: float) -> Recognition:
         """Take in an observation. With None, only time passes, so that a silent sensor is noticed."""
         if observation is not None:
             self.histories.clock.add(observation, now_s)
-        events, tick = [], None
+        events, tick = (
+            self.follow_room(observation, observation.received_s) if self.room.expert and observation else [],
+            None,
+        )
         for tick in self.histories.clock.ticks(now_s):
             events += self._step(tick)
         if now_s == math.inf:
-            events += self._falls.close()
+            events += map(self._located, self._falls.close() + self.room.close())
         elif tick and not tick.is_break:
             self._ticked_s = now_s
         elif now_s - self._ticked_s > self._settings.sensor_timeout_s:
-            events += self._falls.wait(now_s - self._ticked_s)
-        return Recognition(self._stamp_s, self._activities() if tick or events else None, events)
+            events += map(self._located, self._falls.wait(now_s - self._ticked_s))
+            self.alarms.lose_sight()
+        beliefs, self._beliefs = self._beliefs, []
+        return Recognition(self._stamp_s, self._activities() if tick or events else None, events, beliefs)
 
     @property
     def down(self) -> set[int]:
         """The people who have just fallen, or are on the floor."""
         return self._falls.down
 
+    @property
+    def thresholds(self) -> dict[str, float]:
+        """The belief that each enabled label needs to start."""
+        own = {
+            name: float(one)
+            for rules in self._rules.values()
+            for name, one in zip(rules.labels, rules.threshold, strict=True)
+        }
+        own |= dict.fromkeys({FALL, ON_FLOOR} & own.keys(), self._settings.fall_belief)
+        return {name: one for name, one in own.items() if name in self.enabled}
+
     def reset(self) -> Recognition:
         """Use up what is buffered, end every open event, and start afresh."""
         last = self.update(None, math.inf)
         self._forget(self._settings)
         return last
+
+    def silent_wearables(self, now_s: float) -> list[str]:
+        """Those that have sent and have stopped, each as wearer/placement."""
+        streams = self.histories.wearables.by_wearable.items()
+        return ["/".join(wearable) for wearable, one in streams if now_s - one.heard_s > SILENT_S + one.batch_s]
 
     def why_unused(self, wearer: str, placement: str) -> str:
         """Why a wearable gives no labels, if it does not."""
@@ -108,6 +150,21 @@ class Recognizer:
             return f"the model's expert for {placement} needs a gyroscope, so that wearable gives no labels"
         return ""
 
+    def follow_room(self, evidence: Evidence | None, received_s: float) -> list[Event]:
+        """`update` calls it. Call it with None too while every sensor is silent, since the room goes on in time."""
+        events = self.room.update(evidence if isinstance(evidence, Switching) else None, received_s, self.histories)
+        for stamp_s, belief in self.room.beliefs if self.explains else ():
+            self._beliefs.append(Belief(stamp_s, "action", (), "", notable(belief), {ROOM: notable(belief)}))
+        return list(map(self._located, events))
+
+    def _located(self, event: Event) -> Event:
+        """And the alarm is raised, if it is one."""
+        casualty = next((one for one in self._falls.casualties if one.events.get(event.label) is event), None)
+        event = self._locator.located(event, self.histories.people.frame, casualty.position if casualty else None)
+        if casualty:
+            self.alarms.raise_for(event, casualty)
+        return event
+
     def _step(self, tick: Tick) -> list[Event]:
         now_s = self._stamp_s = tick.stamp_s
         worn_before = dict(self.matcher.person_of)
@@ -120,7 +177,13 @@ class Recognizer:
         acting, actions = self._follow_actions()
         self._holds.keep_only({event.id for one in self._detectors.values() for event in one.events.values()})
         gone = [subject for subject in self._detectors if subject not in interacting and subject not in acting]
-        return events + interactions + actions + self._drop(gone)
+        events += interactions + actions + self._drop(gone)
+        if self.histories.people.frame and self.histories.people.frame.areas and LEAVE_BED in self.enabled:
+            events += self._beds.update(self.histories.people.frame, self.histories.people, now_s)
+        events = list(map(self._located, events))
+        if self.alarms.known:
+            self.alarms.update(self.histories, self.matcher, self._falls.casualties, {*_walking(acting, self.matcher)})
+        return events
 
     def _follow_interactions(self) -> tuple[set[Subject], list[Event]]:
         busy = {one.people for one, own in self._detectors.items() if one.about == "pair" and own.events}
@@ -157,7 +220,7 @@ class Recognizer:
             for other, own in self._detectors.items()
         )
 
-    def _follow_actions(self) -> tuple[set[Subject], list[Event]]:
+    def _follow_actions(self) -> tuple[dict[Subject, Prediction], list[Event]]:
         wearers: dict[Subject, list[str]] = {Subject.person(person): [] for person in self.histories.people}
         for wearer in self.histories.wearables.wearers:
             person = self.matcher.person_of.get(wearer)
@@ -174,7 +237,7 @@ class Recognizer:
             elif subject.wearer and not detector.events and self.matcher.may_be_in_view(subject.wearer):
                 events += detector.withdraw(self._stamp_s)  # or one activity would be reported twice
             events += self._follow(subject, wearers[subject], prediction)
-        return set(predictions), events
+        return predictions, events
 
     def _follow(self, subject: Subject, wearers: list[str], prediction: Prediction) -> list[Event]:
         detector, probabilities = self._detector(subject), prediction.probabilities
@@ -191,7 +254,13 @@ class Recognizer:
         elif subject.wearer and not detector.events and self.histories.wearables.is_at_rest(subject.wearer):
             probabilities = _without(probabilities, EVERY_LABEL)
         detector.describe = partial(self._describe, subject, wearers, prediction.sensors)
-        return detector.update(probabilities, self._stamp_s)
+        events = detector.update(probabilities, self._stamp_s)
+        if self.explains:
+            belief = belief_of(
+                subject, self.histories, prediction, detector.rules.labels, probabilities, detector.belief
+            )
+            self._beliefs.append(with_falls(belief, self._falls.beliefs))
+        return events
 
     def _with_holds(self, subject: Subject, probabilities: Array) -> Array:
         """A hand's own sign ends when the hand says so."""
@@ -254,6 +323,9 @@ class Recognizer:
                 activities.append(
                     Activity(subject.kind, subject.people, wearer, named, events[tier].id if events else None)
                 )
+        if event := self.room.event:
+            named = {label: self.room.belief.get(label, 0.0) for label in self._rules["action"].labels}
+            activities.append(Activity("action", event.people, "", named, event.id))
         for one in self._falls.casualties:
             for label, event in one.events.items():
                 named = dict.fromkeys(self._rules["action"].labels, 0.0) | {
@@ -264,6 +336,17 @@ class Recognizer:
                     Activity("action", (one.person,) if one.person else (), "".join(one.wearers[:1]), named, event.id)
                 )
         return activities
+
+
+def _walking(predictions: dict[Subject, Prediction], matcher: WearerMatcher) -> Iterator[str]:
+    """The wearers whose own wearable says so, whatever the camera does."""
+    for subject, prediction in predictions.items():
+        felt = (said for source, said in prediction.said.items() if source in PLACEMENTS)
+        if any(said.values @ np.isin(said.labels, GAITS) > WALKING_BELIEF for said in felt):
+            yield from [
+                subject.wearer,
+                *(one for one, person in matcher.person_of.items() if (person,) == subject.people),
+            ]
 
 
 def _without(probabilities: Array, ruled_out: Array) -> Array:

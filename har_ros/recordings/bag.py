@@ -9,12 +9,13 @@ from typing import Any
 
 from har_ros.errors import HarError
 from har_ros.faults import Faults
+from har_ros.observations import Switching
 from har_ros.pipeline import Input
 from har_ros.recordings.bag_files import Channel
 from har_ros.recordings.definitions import as_current_cdr, deserialise
 from har_ros.recordings.marker_layout import MarkerReader
 from har_ros.recordings.storage import Storage
-from har_ros.recordings.topics import IMU_TYPE, NONE, ODOMETRY_TYPE, TF_TYPE, Topics, find_topics
+from har_ros.recordings.topics import IMU_TYPE, NONE, ODOMETRY_TYPE, SWITCH_TYPE, TF_TYPE, Topics, find_topics
 from har_ros.sensors.formats import ros4hri
 from har_ros.sensors.markers import MARKERS_TYPE, MarkerDecoder
 from har_ros.sensors.rgbd import RgbdDecoder, Shot
@@ -44,7 +45,7 @@ class Bag:
             raise HarError(f"{self.path}: {error}") from error
         if settings.body.pose == "markers" and not found.markers:
             raise HarError(f"pose is set to markers, but {self.path} has no body markers")
-        if found == Topics() and not self.wearables(settings):
+        if found == Topics() and not self.wearables(settings) and not self.switches(settings):
             imus = [topic for topic, kind in self.types.items() if kind == IMU_TYPE]
             hint = f"; if {imus[0]} is worn, name it with --imu-topic" if imus else ""
             raise HarError(
@@ -62,6 +63,12 @@ class Bag:
 
     def wearables(self, settings: Settings) -> list[str]:
         return [topic for topic in settings.imu.topics if self.types.get(topic) == IMU_TYPE]
+
+    def switches(self, settings: Settings) -> list[str]:
+        """Those that the settings name, or else every Boolean topic but our own."""
+        named = [f"/{topic.lstrip('/')}" for topic in settings.recognizer.switch_topics]
+        booleans = (topic for topic, kind in self.types.items() if kind == SWITCH_TYPE and "/har/" not in topic)
+        return [topic for topic in booleans if topic in named or not named]
 
     def skeleton_topics(self, markers: str) -> list[str]:
         """`markers` itself, then for ROS4HRI each body's own."""
@@ -89,7 +96,7 @@ class Bag:
         decoders = (WearableDecoder(settings.imu, index, self._faults) for index in range(len(settings.imu.topics)))
         wearables = {decoder.topic: decoder for decoder in decoders if decoder.topic in self.wearables(settings)}
         skeletons = self.skeleton_topics(topics.markers)
-        wanted = [*vars(topics).values(), *skeletons[1:], *wearables, *self.frame_topics()]
+        wanted = [*vars(topics).values(), *skeletons[1:], *wearables, *self.frame_topics(), *self.switches(settings)]
 
         def frames(shots: list[Shot]) -> Iterator[Input]:
             for shot in shots:
@@ -102,6 +109,8 @@ class Bag:
             with self._faults.noting(topic):
                 if topic in wearables:
                     yield wearables[topic].decode(message, received_s)
+                elif self.types[topic] == SWITCH_TYPE:
+                    yield Switching(received_s, topic, bool(message.data))
                 elif topic in skeletons:
                     yield from markers.decode(self.types[topic], topic, message, received_s)
                 elif topic == topics.info and topics.markers:

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from har_ros.observations import Crops, Event, Evidence, ImuWindow, Thumbnail
+from har_ros.observations import Crops, Event, Evidence, ImuWindow, Switching, Thumbnail
 
 
 class Clock:
@@ -18,7 +18,7 @@ class Clock:
 
     def follow(self, evidence: Evidence) -> None:
         """Keep up with the sensor that the recognizer takes its time from."""
-        if isinstance(evidence, Thumbnail | Crops):  # its stamp has not been checked
+        if isinstance(evidence, Thumbnail | Crops | Switching):  # its stamp has not been checked, or is not a sensor's
             return
         if isinstance(evidence, ImuWindow):
             self._wearer = self._wearer or evidence.wearer

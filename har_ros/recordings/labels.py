@@ -4,12 +4,14 @@ import csv
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from har_ros.errors import HarError
 from har_ros.observations import IDLE, IGNORE, KINDS, UNKNOWN, Kind
 from har_ros.recordings.spreadsheet import SEPARATORS, cells_of, lines_of
+from har_ros.recordings.wall_clock import has_date, unix_time_of
+from har_ros.sources.switches import ROOM
 
 REQUIRED, OPTIONAL = ("start", "end", "label"), ("kind", "person", "partner")
 # Other names for those columns, as patterns.
@@ -36,11 +38,12 @@ class Span:
     kind: Kind | None = None  # None only for idle, unknown and ignore
     people: tuple[int, ...] = ()
     line: int = 0
+    is_of_room: bool = field(default=False, kw_only=True)  # the file gives its kind as room
     signal: str = ""  # one of SIGNALS, where the file gives that as the kind
 
 
-def read_labels(path: Path, duration_s: float, known: Mapping[str, Kind]) -> list[Span]:
-    """`known` gives the kind of each label that needs no `kind` column."""
+def read_labels(path: Path, duration_s: float, known: Mapping[str, Kind], origin_s: float = 0.0) -> list[Span]:
+    """`known` gives the kind of each label that needs no `kind` column. `origin_s` is the recording's first stamp."""
     if not path.is_file():
         raise HarError(f"the labels file {path} does not exist")
     try:
@@ -49,7 +52,7 @@ def read_labels(path: Path, duration_s: float, known: Mapping[str, Kind]) -> lis
         for line, row in rows:
             if row.get("kind"):
                 kinds = {_label(row["label"], line): _kind(row["kind"], line)} | kinds
-        spans = [_span(line, row, duration_s, kinds) for line, row in rows]
+        spans = [_span(line, row, duration_s, kinds, origin_s) for line, row in rows]
         _refuse_overlaps(spans)
     except HarError as error:
         raise HarError(f"{path}: {error}") from error
@@ -62,7 +65,15 @@ def write_labels(path: Path, spans: Iterable[Span]) -> None:
         writer.writerow(REQUIRED + OPTIONAL)
         for span in spans:
             people = (*span.people, "", "")[:2]
-            writer.writerow((f"{span.start_s:.2f}", f"{span.end_s:.2f}", span.label, span.signal or span.kind, *people))
+            writer.writerow(
+                (
+                    f"{span.start_s:.2f}",
+                    f"{span.end_s:.2f}",
+                    span.label,
+                    ROOM if span.is_of_room else span.signal or span.kind,
+                    *people,
+                )
+            )
 
 
 def _rows(lines: list[str]) -> list[tuple[int, dict[str, str]]]:
@@ -116,17 +127,20 @@ def _header(cells: list[str]) -> list[str]:
     return [next((ours for ours, like in SYNONYMS.items() if re.fullmatch(like, name)), name) for name in names]
 
 
-def _span(line: int, row: dict[str, str], duration_s: float, kinds: Mapping[str, Kind]) -> Span:
-    start_s, end_s, label = _seconds(row["start"], line), _seconds(row["end"], line), _label(row["label"], line)
+def _span(line: int, row: dict[str, str], duration_s: float, kinds: Mapping[str, Kind], origin_s: float) -> Span:
+    start_s, end_s = (_seconds(row[column], line, origin_s) for column in ("start", "end"))
+    label = _label(row["label"], line)
     if end_s <= start_s:
         raise HarError(f"line {line}: the span ends at {end_s:g} s, not after its start at {start_s:g} s")
-    if start_s >= duration_s or end_s > duration_s + END_SLACK_S:
+    if kinds.get(label) == "action" and row.get("kind", "").lower() == ROOM and start_s <= duration_s:
+        end_s = max(min(end_s, duration_s), start_s + 1e-3)  # a log of switches ends with its last switching
+    elif start_s >= duration_s or end_s > duration_s + END_SLACK_S:
         raise HarError(f"line {line}: {end_s:g} s is outside the recording, which lasts {duration_s:.1f} s")
     stated = _kind(row["kind"], line) if row.get("kind") else None
     kind = stated if label in (IDLE, IGNORE, UNKNOWN) else kinds.get(label)
     if kind is None and label not in (IDLE, IGNORE, UNKNOWN):
         raise HarError(
-            f"line {line}: {label!r} is a new label, so give its `kind`: action, interaction, signal or halt"
+            f"line {line}: {label!r} is a new label, so give its `kind`: action, interaction, signal, halt or room"
         )
     if stated and stated != kind:
         raise HarError(f"line {line}: {label!r} is already an {kind}")
@@ -134,13 +148,18 @@ def _span(line: int, row: dict[str, str], duration_s: float, kinds: Mapping[str,
     people = tuple(one for column in ("person", "partner") if row.get(column) for one in _people(row[column], line))
     if len(set(people)) < len(people) or len(people) > (1 if kind == "action" else 2):
         raise HarError(f"line {line}: only an interaction has a partner, who is someone else")
-    return Span(start_s, end_s, label, kind, people, line, signal)
+    return Span(start_s, end_s, label, kind, people, line, signal, is_of_room=row.get("kind", "").lower() == ROOM)
 
 
-def _seconds(text: str, line: int) -> float:
+def _seconds(text: str, line: int, origin_s: float) -> float:
+    if has_date(origin_s) and (time_s := unix_time_of(text)):
+        return max(time_s - origin_s, 0)
     match = TIME.fullmatch(text.lower())
     if match is None:
-        raise HarError(f"line {line}: {text!r} is not a time; write seconds from the start, or m:ss")
+        raise HarError(
+            f"line {line}: {text!r} is not a time; write seconds from the start, or m:ss"
+            + ", or 2027-01-31 08:05" * has_date(origin_s)
+        )
     hours, minutes, seconds = (float((part or "0").replace(",", ".")) for part in match.groups())
     return 3600 * hours + 60 * minutes + seconds
 
@@ -165,9 +184,9 @@ def label_from(text: str) -> str:
 
 def _kind(text: str, line: int) -> Kind:
     for kind in KINDS:
-        if text.lower() == kind or (kind == "action" and text.lower() in SIGNALS):
+        if text.lower() == kind or (kind == "action" and text.lower() in (*SIGNALS, ROOM)):
             return kind
-    raise HarError(f"line {line}: the kind is action, interaction, signal or halt, not {text!r}")
+    raise HarError(f"line {line}: the kind is action, interaction, signal, halt or room, not {text!r}")
 
 
 def _people(text: str, line: int) -> list[int]:
@@ -181,9 +200,9 @@ def _people(text: str, line: int) -> list[int]:
 
 def _refuse_overlaps(spans: list[Span]) -> None:
     """One person, or pair, does one thing of a kind at a time. Rows that name nobody count as one person."""
-    latest: dict[tuple[Kind | None, frozenset[int]], Span] = {}
+    latest: dict[tuple[str | None, frozenset[int]], Span] = {}
     for span in sorted((span for span in spans if span.label != IGNORE), key=lambda span: span.start_s):
-        who = (span.kind, frozenset(span.people))
+        who = (ROOM if span.is_of_room else span.kind, frozenset(span.people))
         if who in latest and span.start_s < latest[who].end_s - 1e-6:
             raise HarError(
                 f"line {span.line}: it overlaps line {latest[who].line} for the same person; "

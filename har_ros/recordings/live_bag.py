@@ -9,6 +9,7 @@ from typing import Any
 from rosbags.interfaces import Qos, QosDurability, QosHistory, QosLiveliness, QosReliability, QosTime
 from rosbags.rosbag2 import CompressionFormat, CompressionMode, StoragePlugin, Writer, WriterError
 from rosbags.typesys import Stores, get_types_from_msg, get_typestore
+from rosbags.typesys.store import Typestore
 
 from har_ros.errors import HarError
 
@@ -28,9 +29,9 @@ LATCHED = VOLATILE._replace(durability=QosDurability.TRANSIENT_LOCAL)
 
 
 class LiveBag:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, store: Typestore | None = None) -> None:
         self._path = path
-        self._store = get_typestore(Stores.ROS2_JAZZY)
+        self._store = store or get_typestore(Stores.ROS2_JAZZY)
         self._connections: dict[str, Any] = {}
         self._storage: Any = None  # None once it is closed, or has failed
         with self._writing():

@@ -10,6 +10,7 @@ from scipy.spatial.transform import Rotation
 
 from har_ros.observations import Person
 from har_ros.recordings.json_lines import has_keys
+from har_ros.recordings.outputs import NO_SOURCE_ID
 from har_ros.skeleton import Array
 from har_ros.social.cues import Cues
 from har_ros.social.heads import Head
@@ -17,7 +18,6 @@ from har_ros.social.observer import Attention, Scene
 
 KEYS = ("time", "frame_id", "people", "groups")
 DECIMALS = 6
-NO_SOURCE_ID = -1
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,13 +74,15 @@ class PersonRecord:
     right_hand: str
     head_direction: Array
     looking_at_robot: bool
+    areas: list[str]
 
 
 def records_of(scene: Scene) -> list[PersonRecord]:
-    return list(map(_record, scene.people.people, scene.cues, scene.attention, scene.heads))
+    areas = map(scene.people.area_names, scene.people.people)
+    return list(map(_record, scene.people.people, scene.cues, scene.attention, scene.heads, areas))
 
 
-def _record(person: Person, cues: Cues, attention: Attention, head: Head) -> PersonRecord:
+def _record(person: Person, cues: Cues, attention: Attention, head: Head, areas: list[str]) -> PersonRecord:
     """The arrays are copies, so that a caller cannot disturb the tracker."""
     origin, direction = np.array(cues.pointing or np.zeros((2, 3)))
     body = BodyRecord(person.joints.copy(), person.confidence.copy(), bool(person.has_depth), NO_SOURCE_ID, np.empty(0))
@@ -95,7 +97,7 @@ def _record(person: Person, cues: Cues, attention: Attention, head: Head) -> Per
     values |= {"head_direction": head.direction, "looking_at_robot": head.looking_at_robot}
     pose = np.eye(4) if attention.approach is None else attention.approach
     values["approach"] = Pose(pose[:3, 3], Rotation.from_matrix(pose[:3, :3]).as_quat())
-    return PersonRecord(person.id, bool(person.visible), *state, body, **values)
+    return PersonRecord(person.id, bool(person.visible), *state, body, **values, areas=areas)
 
 
 @dataclass(frozen=True)

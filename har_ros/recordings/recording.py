@@ -1,6 +1,7 @@
-"""A bag, a video or a wearable's CSV, opened and ready to run through the pipeline."""
+"""A bag, a video or a CSV, opened and ready to run through the pipeline."""
 
 import math
+import mimetypes
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -8,14 +9,16 @@ from pathlib import Path
 
 from har_ros.errors import HarError
 from har_ros.faults import Faults
-from har_ros.observations import Event, ImuSample
+from har_ros.observations import Event, ImuSample, Switching
 from har_ros.pipeline import Input, Output, Perception, recognise
+from har_ros.progress import say
 from har_ros.recognition.recognizer import Recognizer
 from har_ros.recordings import storage
 from har_ros.recordings.bag import Bag
 from har_ros.recordings.clock import Clock
 from har_ros.recordings.csv_options import CsvOptions, is_table
 from har_ros.recordings.imu_table import ImuTable
+from har_ros.recordings.switch_table import SwitchTable, is_switch_table
 from har_ros.recordings.topics import Topics
 from har_ros.recordings.video import Video
 from har_ros.sensors.transforms import Transforms
@@ -80,6 +83,9 @@ def open_recording(path: Path, reading: Reading) -> Iterator[Recording]:
             topics = bag.topics(reading.settings, reading.topics)
             inputs = _thinned(bag.inputs(reading.settings, topics, transforms), reading.max_rate_hz)
             yield Recording(path, bag.start_s, bag.duration_s, bool(topics.colour), perception, inputs)
+    elif is_table(path) and is_switch_table(path):
+        switches = SwitchTable(path, faults)
+        yield Recording(path, switches.start_s, switches.duration_s, False, perception, switches)
     elif is_table(path):
         table = ImuTable(path, reading.settings.imu, faults, reading.csv)
         yield Recording(path, 0.0, table.duration_s, False, perception, table)
@@ -119,6 +125,9 @@ def labels_path(recording: Path) -> Path:
 
 def with_labels(recordings: list[Path], labels: Path | None, csv: CsvOptions) -> list[tuple[Path, Path]]:
     """Each recording with its labels file, both known to exist. A pattern may take in labels and second files too."""
+    recordings = [
+        one for path in recordings for one in (_labelled_in(path) if _is_collection(path) and not labels else [path])
+    ]
     beside = {labels_path(path).resolve() for path in recordings}
     beside |= {
         second.resolve()
@@ -137,10 +146,43 @@ def with_labels(recordings: list[Path], labels: Path | None, csv: CsvOptions) ->
     return pairs
 
 
+def _is_collection(path: Path) -> bool:
+    """A bag's folder may have lost its metadata, and is then known by its labels."""
+    return path.is_dir() and not (path / storage.METADATA).exists() and not labels_path(path).exists()
+
+
+def _labelled_in(folder: Path) -> list[Path]:
+    """The recordings in a folder and in its folders. One without labels is left out, with a warning."""
+    found = list(_recordings_in(folder))
+    beside = {labels_path(path) for path in found}
+    for path in (one for one in found if one not in beside and not labels_path(one).is_file()):
+        say(f"warning: {path} is left out, since it has no labels file {labels_path(path).name}")
+    if not (labelled := [path for path in found if path not in beside and labels_path(path).is_file()]):
+        raise HarError(f"{folder} has no labels file {labels_path(folder)}, and holds no recording that has one")
+    return labelled
+
+
+def _recordings_in(folder: Path) -> Iterator[Path]:
+    for path in sorted(one for one in folder.iterdir() if not one.name.startswith(".")):
+        if _is_collection(path):
+            yield from (
+                ()
+                if path.is_symlink() and path.resolve() in (folder.resolve(), *folder.resolve().parents)
+                else _recordings_in(path)
+            )
+        elif (
+            storage.is_bag(path)
+            or is_table(path)
+            or (mimetypes.guess_type(path)[0] or "").startswith("video")
+            or path.suffix.lower() in (".mkv", ".mts")
+        ):
+            yield path
+
+
 def _thinned(inputs: Iterable[Input], max_rate_hz: float) -> Iterator[Input]:
     due_s = -math.inf
     for sensed in inputs:
-        if isinstance(sensed, ImuSample):
+        if isinstance(sensed, ImuSample | Switching):
             yield sensed
         elif sensed.received_s >= due_s - 1e-3:
             due_s = max(due_s + 1 / max_rate_hz, sensed.received_s + 0.5 / max_rate_hz)

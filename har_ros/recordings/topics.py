@@ -16,6 +16,7 @@ from har_ros.vision.foreign import READERS, SKELETON_TYPES
 IMAGE_TYPES = ("sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage")
 INFO_TYPE = "sensor_msgs/msg/CameraInfo"
 IMU_TYPE = "sensor_msgs/msg/Imu"
+SWITCH_TYPE = "std_msgs/msg/Bool"
 TF_TYPE = "tf2_msgs/msg/TFMessage"
 ODOMETRY_TYPE = "nav_msgs/msg/Odometry"
 EVENT_TYPE = "har_ros/msg/ActivityEvent"

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+from scipy.spatial.transform import Rotation
 
 from har_ros.lens import Lens
 from har_ros.skeleton import Array
@@ -28,6 +29,17 @@ class Messages:
     def xyz(self, values: Any, kind: str = "Vector3") -> Any:
         x, y, z = map(float, values)
         return self.make(f"geometry_msgs/{kind}", x=x, y=y, z=z)
+
+    def time(self, time_s: float) -> Any:
+        return self.header(time_s).stamp
+
+    def point(self, xyz: Any) -> Any:
+        return self.xyz(xyz, "Point")
+
+    def pose(self, matrix: Array) -> Any:
+        x, y, z, w = Rotation.from_matrix(matrix[:3, :3]).as_quat().tolist()
+        orientation = self.make("geometry_msgs/Quaternion", x=x, y=y, z=z, w=w)
+        return self.make("geometry_msgs/Pose", position=self.point(matrix[:3, 3]), orientation=orientation)
 
     def image(self, pixels: Array, encoding: str, header: Any) -> Any:
         height, width = pixels.shape[:2]

@@ -105,6 +105,10 @@ class Transforms:
             self._links[child] = Link(parent, static)
         self._links[child].add(stamp_s, pose)
 
+    def knows(self, frame: str) -> bool:
+        frame = frame.lstrip("/")
+        return frame in self._links or any(link.parent == frame for link in self._links.values())
+
     def lookup(self, fixed_frame: str, frame: str, stamp_s: float) -> tuple[Array, float]:
         """The (4, 4) pose of `frame`, and by how long `stamp_s` is later than the transforms that are known."""
         if (name := frame.lstrip("/")) not in self._links and (own := optical_link(name)):

@@ -1,4 +1,4 @@
-"""What a planner wants to know of a person, from their events and their pose. The robot is where the camera is."""
+"""What a planner wants to know of a person, from their events and their pose."""
 
 import math
 from collections.abc import Collection

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 import numpy as np
 
@@ -19,6 +20,7 @@ from har_ros.social.halts import Halts
 from har_ros.social.heads import Head
 from har_ros.social.heard import STALE_S, Heard, PlacedEvent
 from har_ros.social.motion import Motion
+from har_ros.social.occupancy import Occupancy
 
 RATE_HZ, GROUPS_HZ = 10, 4
 ADDRESSED_M, BETTER_AIMED = 5.0, 0.03
@@ -50,6 +52,7 @@ class Scene:
     attention: list[Attention]
     heads: list[Head]
     groups: list[Group]
+    events: list[PlacedEvent]
 
 
 @dataclass
@@ -71,7 +74,7 @@ class Observer:
         self._pacer, self._groups_pacer, self._group_tracker = Pacer(RATE_HZ), Pacer(GROUPS_HZ), GroupTracker()
         self._groups: list[Group] = []
         self._places: dict[int, Array] = {}
-        self._heard = Heard()
+        self._heard, self.occupancy = Heard(), Occupancy()
         self._halts = Halts(self._heard)
         self._people = People(-math.inf, -math.inf, [])
         self._grouped_s = -math.inf
@@ -85,6 +88,7 @@ class Observer:
 
     def update(self, people: People) -> None:
         self._people, now_s = people, people.stamp_s
+        self.occupancy.follow(people)
         if not self._pacer.take(now_s) and self.watched.keys() == {one.id for one in people.people}:
             return
         self.watched = {one.id: self.watched.get(one.id) or Watched() for one in people.people}
@@ -110,7 +114,9 @@ class Observer:
 
     def scene(self, people: People) -> Scene:
         self.update(people)
-        return Scene(people, list(map(self.cues, people.people)), self.attention(), self.heads(), self.groups())
+        return Scene(
+            people, list(map(self.cues, people.people)), self.attention(), self.heads(), self.groups(), self.events()
+        )
 
     def cues(self, person: Person) -> Cues:
         one, (_, distance_m) = self.watched[person.id], self._to_robot(person)
@@ -209,10 +215,12 @@ class Observer:
         people, motion = self._people, self.watched[person.id].motion
         place, ahead = people.upright(person.position), motion.heading
         if self._is_lying(person.id):
-            ahead = space.beside(motion.joints, people.camera_position)
+            ahead = space.beside(motion.joints, people.robot_position)
         elif motion.heading_deviation_rad > 1:
             ahead = self._to_robot(person)[0]
-        if (spot := space.approach_point(place, ahead, discs)) is None:
+        if (
+            spot := space.approach_point(place, ahead, discs, partial(self.occupancy.are_blocked, people=people))
+        ) is None:
             return None
         forward = unit((place - spot) * GROUND)
         spot[2] = place[2]
@@ -222,7 +230,7 @@ class Observer:
         return pose
 
     def _to_robot(self, person: Person) -> tuple[Array, float]:
-        way = (self._people.camera_position - self._people.upright(person.position)) * GROUND
+        way = (self._people.robot_position - self._people.upright(person.position)) * GROUND
         distance_m = math.hypot(way[0], way[1])
         return way / max(distance_m, 1e-6), distance_m
 

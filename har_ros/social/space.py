@@ -1,7 +1,7 @@
 """The space that a robot should keep out of, and where it can stand to address someone. All in upright axes."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -25,13 +25,13 @@ def discs_of(bodies: Sequence[Array], is_lying: Sequence[bool], groups: Sequence
     return np.reshape(discs, (-1, 3))
 
 
-def approach_point(place: Array, ahead: Array, discs: Array) -> Array | None:
+def approach_point(place: Array, ahead: Array, discs: Array, are_blocked: Callable[[Array], Array]) -> Array | None:
     """The free spot nearest to POLITE_M `ahead` of them. Aside is better than further away, and behind is worst."""
     angles = math.atan2(ahead[1], ahead[0]) + TURNS_RAD
     ranges_m = POLITE_M + np.arange(6)[:, None] * 0.3
     spots = place[:2] + ranges_m[..., None] * np.column_stack([np.cos(angles), np.sin(angles)])
     gaps_m = (length(spots[..., None, :] - discs[:, :2]) - discs[:, 2]).min(axis=-1, initial=np.inf)
-    costs = np.where(gaps_m >= CLEARANCE_M, ranges_m + 0.6 * TURNS_RAD**2, np.inf)
+    costs = np.where((gaps_m >= CLEARANCE_M) & ~are_blocked(spots), ranges_m + 0.6 * TURNS_RAD**2, np.inf)
     best = np.unravel_index(costs.argmin(), costs.shape)
     return np.append(spots[best], 0) if np.isfinite(costs[best]) else None
 

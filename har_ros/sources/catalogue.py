@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from har_ros.sources import appearance, crops, hands, skeletons, wearables
+from har_ros.sources import appearance, crops, hands, skeletons, switches, wearables
 from har_ros.sources.appearance import AppearanceFeed
 from har_ros.sources.clock import Clock, Feed
 from har_ros.sources.crops import CropFeed
@@ -10,12 +10,20 @@ from har_ros.sources.hands import HandFeed
 from har_ros.sources.skeletons import SkeletonFeed
 from har_ros.sources.source import SequenceSource, Source
 from har_ros.sources.subjects import Subject
+from har_ros.sources.switches import SwitchFeed
 from har_ros.sources.thumbnails import ThumbnailFeed
 from har_ros.sources.wearables import WearableFeed
 
 SOURCES: dict[str, Source[Any]] = {
     one.name: one
-    for one in (*skeletons.SOURCES, *hands.SOURCES, *wearables.SOURCES, *appearance.SOURCES, *crops.SOURCES)
+    for one in (
+        *skeletons.SOURCES,
+        *hands.SOURCES,
+        *wearables.SOURCES,
+        *appearance.SOURCES,
+        *crops.SOURCES,
+        *switches.SOURCES,
+    )
 }
 SEQUENCE_SOURCES: dict[str, SequenceSource[Any]] = {
     name: one for name, one in SOURCES.items() if isinstance(one, SequenceSource)
@@ -39,7 +47,7 @@ class Histories:
     def __init__(self, timeout_s: float) -> None:
         self.people, self.wearables = SkeletonFeed(), WearableFeed()
         self.hands, self.crops = HandFeed(self.people), CropFeed(self.people)
-        self.appearances, self.thumbnails = AppearanceFeed(), ThumbnailFeed()
+        self.appearances, self.thumbnails, self.switches = AppearanceFeed(), ThumbnailFeed(), SwitchFeed()
         self._feeds: dict[type[Feed], Feed] = {type(feed): feed for feed in vars(self).values()}
         self.clock = Clock(list(self._feeds.values()), timeout_s)
 

@@ -62,6 +62,9 @@ class HandSource(Source[HandFeed]):
     def is_consulted(self, belief: Array | None, weight: float) -> bool:
         return belief is not None
 
+    def as_probabilities(self, said: ClassProbabilities) -> ClassProbabilities:
+        return ClassProbabilities(said.labels, marginals_of(said.values[:1]), said.prior)
+
     def pooled(self, belief: Array, labels: Sequence[str], said: ClassProbabilities, weight: float) -> Array:
         """What the hand shows is believed. The rest is shared out as the skeleton would, less what the hand denies."""
         own = [number for number, name in enumerate(said.labels) if number and name in labels]

@@ -12,7 +12,7 @@ from har_ros.sources.pool import ClassProbabilities, log_pool
 from har_ros.sources.subjects import KIND_OF, About, Subject
 
 F = TypeVar("F", bound=Feed)
-Modality = Literal["skeletons", "hands", "wearables", "images"]
+Modality = Literal["skeletons", "hands", "wearables", "images", "switches"]
 
 
 @dataclass(frozen=True)
@@ -41,6 +41,10 @@ class Source(ABC, Generic[F]):
     def pooled(self, belief: Array, labels: Sequence[str], said: ClassProbabilities, weight: float) -> Array:
         """`belief`, over `labels`, after one of its experts has spoken."""
         return log_pool([belief, said.over(labels)], [1, weight])
+
+    def as_probabilities(self, said: ClassProbabilities) -> ClassProbabilities:
+        """For users to read, where its experts say more than that."""
+        return said
 
     def is_consulted(self, belief: Array | None, weight: float) -> bool:
         """Whether its experts are worth asking, after what the earlier ones said."""

@@ -7,10 +7,15 @@ from har_ros.observations import Kind
 
 # A `wearer` is someone who is out of view. The `scene` stands in for its people when there are no skeletons.
 # Two people are `merged` while they have one skeleton between them.
-About = Literal["person", "wearer", "pair", "merged", "scene"]
-KIND_OF: dict[About, Kind] = {"person": "action", "wearer": "action"} | dict.fromkeys(
-    ("pair", "merged", "scene"), "interaction"
-)
+About = Literal["person", "wearer", "pair", "merged", "scene", "room"]
+KIND_OF: dict[About, Kind] = {
+    "person": "action",
+    "wearer": "action",
+    "room": "action",
+    "pair": "interaction",
+    "merged": "interaction",
+    "scene": "interaction",
+}
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from har_ros.errors import HarError
 from har_ros.evaluation.scoring import Score, score_events
 from har_ros.models.model import Model
-from har_ros.observations import IGNORE
+from har_ros.observations import IGNORE, Event, Switching
 from har_ros.parallel import in_parallel
 from har_ros.recognition.recognizer import Recognizer
 from har_ros.recordings.clock import Clock
@@ -58,12 +58,23 @@ def _trial(
     labels, scores = {span.label for recording, _ in split for span in recording.classes}, []
     for recording, own in split:
         if fold in own.values():
-            recognizer, clock = Recognizer(settings, model), Clock(0)
-            found = [*(recognizer.update(one, one.received_s) for one in recording.evidence), recognizer.reset()]
-            events = [clock.relative(event) for one in found for event in one.events if event.label in labels]
+            events = [event for event in _events_in(recording, Recognizer(settings, model)) if event.label in labels]
             truth = _hiding(recording, [one for one in own if own[one] != fold]).spans
             scores.append(score_events(events, truth, recording.duration_s))
     return model, Score.total(scores)
+
+
+def _events_in(recording: LabelledRecording, recognizer: Recognizer) -> list[Event]:
+    """The room is told the time of day, so all is played on the recording's own clock."""
+    origin_s = recording.origin_s * any(isinstance(one, Switching) for one in recording.evidence)
+    evidence = (
+        one
+        if isinstance(one, Switching)
+        else replace(one, stamp_s=one.stamp_s + origin_s, received_s=one.received_s + origin_s)
+        for one in recording.evidence
+    )
+    found = [*(recognizer.update(one, one.received_s) for one in evidence), recognizer.reset()]
+    return [Clock(origin_s).relative(event) for one in found for event in one.events]
 
 
 def _hiding(recording: LabelledRecording, hidden: list[Span]) -> LabelledRecording:

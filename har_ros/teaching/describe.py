@@ -5,9 +5,11 @@ import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from har_ros.errors import HarError
 from har_ros.labels import ALL, Label
-from har_ros.models.image_experts import DescribedExpert
+from har_ros.models.image_experts import SAME_MEANING, DescribedExpert, likeness
 from har_ros.models.model import Model
 from har_ros.observations import IDLE, IGNORE, UNKNOWN
 from har_ros.recordings.labels import label_from
@@ -15,7 +17,6 @@ from har_ros.sources.crops import DESCRIBED
 from har_ros.vision.encoders import TextEncoder
 
 MAX_DESCRIBED = 200
-RESEMBLING = 0.9  # the cosine between two phrases
 # The shipped labels that are not described, for telling which a phrase resembles.
 IN_WORDS = {
     "drink": "drinking",
@@ -75,13 +76,12 @@ def described_expert(model: Model) -> DescribedExpert:
 def resemblances(model: Model, names: Sequence[str], encode: TextEncoder) -> dict[str, list[str]]:
     """For each of those described labels, the model's others that mean much the same, the likest first."""
     words = {name: one.phrase or IN_WORDS[name] for name, one in model.labels.items() if one.phrase or name in IN_WORDS}
-    embeddings = dict(zip(words, encode(list(map(sentence_of, words.values()))), strict=True))
-
-    def like(name: str) -> list[str]:
-        cosines = {other: embeddings[name] @ one for other, one in embeddings.items() if other != name}
-        return sorted((other for other in cosines if cosines[other] >= RESEMBLING), key=lambda other: -cosines[other])
-
-    return {name: like(name) for name in names}
+    embeddings, labels = encode(list(map(sentence_of, words.values()))), list(words)
+    table = dict(zip(labels, likeness(embeddings, embeddings, described_expert(model).bank), strict=True))
+    return {
+        name: [labels[n] for n in np.argsort(-table[name]) if table[name][n] >= SAME_MEANING and labels[n] != name]
+        for name in names
+    }
 
 
 def sentence_of(phrase: str) -> str:

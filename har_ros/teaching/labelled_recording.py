@@ -12,7 +12,7 @@ from scipy.ndimage import find_objects, label
 from har_ros.errors import HarError
 from har_ros.features.geometry import neck
 from har_ros.features.sequences import TICK_HZ
-from har_ros.observations import IDLE, IGNORE, UNKNOWN, Crops, Evidence, ImuWindow, Kind, People
+from har_ros.observations import IDLE, IGNORE, UNKNOWN, Crops, Evidence, ImuWindow, Kind, People, Switching
 from har_ros.progress import say
 from har_ros.recordings.clock import Clock
 from har_ros.recordings.labels import Span, read_labels
@@ -23,6 +23,7 @@ from har_ros.teaching.annotation import ANY, Annotation, idle, shows
 from har_ros.teaching.example import Example, TickSpan, around_spans, frame_labels_of
 from har_ros.teaching.hands import hand_examples
 from har_ros.teaching.images import LASTING_S, crop_examples
+from har_ros.teaching.room import RoomLog
 from har_ros.teaching.tracklets import Tracklet, Tracklets, tracklets_of
 
 NOT_CLASSES = (IDLE, IGNORE, UNKNOWN)
@@ -39,34 +40,53 @@ class LabelledRecording:
     duration_s: float
     spans: list[Span]
     evidence: list[Evidence]
+    origin_s: float = 0.0  # the time of that message. Switchings keep theirs, since the time of day matters
 
     @classmethod
     def read(cls, path: Path, labels: Path, reading: Reading, kinds: dict[str, Kind]) -> "LabelledRecording":
         with open_recording(path, reading) as recording:
-            spans = read_labels(labels, recording.duration_s, kinds)
+            spans = read_labels(labels, recording.duration_s, kinds, recording.start_s)
             clock, perception = Clock(recording.start_s), recording.perception
             evidence: list[Evidence] = []
             perception.body.describes = any(
                 one.label not in NOT_CLASSES and one.end_s - one.start_s >= LASTING_S for one in spans
             )
             for one in (one for sensed in recording.inputs() for one in perception.update(sensed)):
-                if isinstance(one, People | ImuWindow | Crops):
+                if isinstance(one, Switching):
+                    evidence.append(one)
+                elif isinstance(one, People | ImuWindow | Crops):
                     clock.follow(one)
                     stamp_s, received_s = one.stamp_s - clock.origin_s, one.received_s - recording.start_s
                     evidence.append(replace(one, stamp_s=stamp_s, received_s=received_s))
         for warning in recording.warnings():
             say(warning)
-        return cls(str(labels), recording.duration_s, spans, evidence)
+        if all(isinstance(one, Switching) for one in evidence):
+            spans = [replace(one, is_of_room=True) for one in spans]
+        elif not any(isinstance(one, Switching) for one in evidence) and (
+            own := [one for one in spans if one.is_of_room]
+        ):
+            raise HarError(f"{labels}: line {own[0].line}: its kind is room, but {path} has no switches")
+        return cls(str(labels), recording.duration_s, spans, evidence, recording.start_s)
 
     @property
     def classes(self) -> list[Span]:
         return sorted((span for span in self.spans if span.label not in NOT_CLASSES), key=lambda span: span.start_s)
 
+    def room_log(self) -> RoomLog:
+        own = (one for one in self.spans if one.label == IGNORE or (one.is_of_room and one.label not in NOT_CLASSES))
+        spans = [Span(self.origin_s + one.start_s, self.origin_s + one.end_s, one.label) for one in own]
+        return RoomLog(
+            [one for one in self.evidence if isinstance(one, Switching)], spans, self.origin_s + self.duration_s
+        )
+
     def examples(self) -> Iterator[Example]:
         """One for each span of a class. Whatever was left unlabelled is idle."""
-        tracked, by_people = tracklets_of(self.evidence), defaultdict(list)
+        tracked, by_people = (
+            tracklets_of(one for one in self.evidence if not isinstance(one, Switching)),
+            defaultdict(list),
+        )
         felt = {placement: self._felt(one, tracked) for placement, one in tracked.wearables.items()}
-        for span in self.classes:
+        for span in (one for one in self.classes if not one.is_of_room):
             if not any(span in spans for spans in felt.values()) or _present(tracked, span):
                 by_people[_who(tracked, span, self.name)].append(span)
         for (person, *others), span in ((ids, span) for ids, spans in by_people.items() for span in spans):
@@ -88,7 +108,11 @@ class LabelledRecording:
         """The actions during which it moved, if they were its wearer's: the only one, with nobody else in view."""
         if len({one.wearer for one in self.evidence if isinstance(one, ImuWindow)}) > 1:
             return []
-        spans = [one for one in self.classes if one.kind == "action" and len(_present(tracked, one)) <= 1]
+        spans = [
+            one
+            for one in self.classes
+            if one.kind == "action" and not one.is_of_room and len(_present(tracked, one)) <= 1
+        ]
         parts = ((one, wearable.between(one.start_s, one.end_s)[..., :3].mean(axis=1)) for one in spans)
         return [
             span

@@ -22,6 +22,7 @@ from har_ros.teaching.hands import as_shape, shapes_among
 from har_ros.teaching.head import fit_head, has_bank
 from har_ros.teaching.images import with_image_classes
 from har_ros.teaching.labelled_recording import LabelledRecording
+from har_ros.teaching.room import with_room
 from har_ros.teaching.samples.catalogue import TRAINING_SETS
 from har_ros.teaching.samples.training_set import classes_of
 
@@ -56,6 +57,7 @@ def teach(base: Model, recordings: list[LabelledRecording], config: TrainingConf
         heads.append(head)
         cost |= its_cost
     counts = Counter(one.label for one in new if one.label != IDLE and one.source not in (HANDS, DESCRIBED))
+    counts.update(span.label for recording in recordings for span in recording.classes if span.is_of_room)
     experts, shapes = dict(base.experts), shapes_among(new + earlier)
     labels |= {name: as_shape(labels[name], readings) for name, readings in shapes.items()}
     if shapes or HANDS in experts:
@@ -70,7 +72,7 @@ def teach(base: Model, recordings: list[LabelledRecording], config: TrainingConf
         training_data=[*base.training_data, f"taught: {', '.join(f'{n} of {name}' for name, n in counts.items())}"],
         scores=base.scores | {COST: cost},
     )
-    return with_image_classes(taught_model, everything)
+    return with_room(with_image_classes(taught_model, everything), [one.room_log() for one in recordings], config.seed)
 
 
 def _signals(recordings: list[LabelledRecording]) -> dict[str, bool]:

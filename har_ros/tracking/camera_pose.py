@@ -8,7 +8,7 @@ from har_ros.errors import HarError
 from har_ros.faults import Faults
 from har_ros.observations import Bodies
 from har_ros.sensors.transforms import Transforms
-from har_ros.skeleton import Array, level
+from har_ros.skeleton import Array, level, unlevel
 
 MAX_WAIT_S = 0.3
 STALE_S = 1.0
@@ -41,6 +41,18 @@ class CameraLocator:
                 )
             ready.append((self._waiting.popleft(), camera))
         return ready
+
+    def robot_in(self, found: Bodies, camera: Array | None, robot_frame: str) -> Array | None:
+        """The origin of `robot_frame`, in the frame that the people are tracked in."""
+        if robot_frame == NO_FRAME or not self._transforms.knows(robot_frame):
+            return None
+        try:
+            pose, _ = self._transforms.lookup(
+                found.frame_id if camera is None else self.fixed_frame, robot_frame, found.stamp_s
+            )
+        except HarError:
+            return None
+        return unlevel(pose[:3, 3]) if camera is None and pose[2, 2] > UPWARD else pose[:3, 3]
 
     def latest(self, frame_id: str, stamp_s: float) -> tuple[Array | None, float]:
         """The camera's pose at the last moment up to `stamp_s` that TF covers, and that moment."""

@@ -3,16 +3,18 @@
 import itertools
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import lru_cache
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
+from har_ros.areas import IGNORED, areas_from
 from har_ros.faults import Faults
 from har_ros.observations import MAX_PEOPLE, Bodies, Ground, People, Person
 from har_ros.scores import CONFIRMED
 from har_ros.sensors.stamps import EARLY_S, StampGuard, Step
 from har_ros.settings import TrackerSettings
-from har_ros.skeleton import Array, length
+from har_ros.skeleton import TORSO, Array, centre, length
 from har_ros.tracking.departed import Departed
 from har_ros.tracking.fallen import may_be_them
 from har_ros.tracking.ground import GroundFinder
@@ -28,6 +30,8 @@ SAME_DEPTH = 0.25  # as a share of the distance, which may be a guess
 CLOTHING_NOISE = 0.06
 RESTING_COST = 30.0  # whoever passes someone who is down keeps their own track
 MAX_STEP_M = 1.5  # however unsure a track has become, it does not claim a body further to the side than this
+
+_areas_from = lru_cache(maxsize=4)(areas_from)
 
 
 class Tracker:
@@ -50,10 +54,28 @@ class Tracker:
         self._tracks, self._ground_finder = [], GroundFinder()
         self._departed.forget()
 
-    def update(self, found: Bodies, camera: Array | None = None) -> People | None:
+    def update(self, found: Bodies, camera: Array | None = None, robot: Array | None = None) -> People | None:
         """`camera` is the (4, 4) pose of the optical frame in a fixed frame. A stray frame gives None."""
-        if not found.view.was_searched:
-            return self._carry(found, camera)
+        areas = _areas_from(self.settings.areas, self.settings.image_areas)
+        if areas and found.bodies:
+            found = self._without_ignored(
+                found, People(found.stamp_s, found.received_s, [], camera, found.lens, areas=areas)
+            )
+        people = self._track(found, camera) if found.view.was_searched else self._carry(found, camera)
+        return people and (replace(people, robot=robot, areas=areas) if areas or robot is not None else people)
+
+    def _without_ignored(self, found: Bodies, view: People) -> Bodies:
+        if self.settings.areas and view.camera is None:
+            self._faults.note(
+                "areas: there is no fixed frame, so nobody is in them; a still camera can use image_areas"
+            )
+        if self.settings.image_areas and view.lens is None:
+            self._faults.note("image_areas: these skeletons come without an image, so nobody is in them")
+        places = (view.areas_at(view.from_camera(centre(one.joints, TORSO))) for one in found.bodies)
+        kept = [one for one, own in zip(found.bodies, places, strict=True) if all(area.kind != IGNORED for area in own)]
+        return replace(found, bodies=kept)
+
+    def _track(self, found: Bodies, camera: Array | None) -> People | None:
         if self._is_second_camera(found):
             self._faults.note(f"bodies: they come from two cameras at once, so those of {found.frame_id} are dropped")
             return None

@@ -20,7 +20,8 @@ class Patches:
         changed = (cv2.absdiff(self._background, thumbnail) > CHANGED_LEVELS).astype(np.uint8)
         size = np.array(thumbnail.shape[::-1])
         for box in explained:
-            cv2.rectangle(changed, *np.rint(box * size).astype(int).tolist(), 0, cv2.FILLED)
+            (left, top), (right, bottom) = np.rint(box * size).astype(int).tolist()
+            changed[top : bottom + 1, left : right + 1] = 0
         if changed.mean() >= LEAST_SHARE:
             parts = cv2.connectedComponentsWithStats(cv2.morphologyEx(changed, cv2.MORPH_CLOSE, JOINING))[2][1:]
             left, top, width, height, area = parts[parts[:, -1].argmax()].tolist()

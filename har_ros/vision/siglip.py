@@ -109,7 +109,7 @@ class Graph:
         return self._nodes[-1].output[0]
 
     def serialised(self, output: str, *input_shape: int) -> bytes:
-        ends = {"input": [1, *input_shape], output: [1, None, WIDTH]}
+        ends: dict[str, list[int | None]] = {"input": [1, *input_shape], output: [1, None, WIDTH]}
         inputs, outputs = ([helper.make_tensor_value_info(name, TensorProto.FLOAT, ends[name])] for name in ends)
         graph = helper.make_graph(self._nodes, "siglip2", inputs, outputs, self._constants)
         return bytes(helper.make_model(graph, opset_imports=OPSETS, ir_version=IR_VERSION).SerializeToString())

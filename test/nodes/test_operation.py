@@ -211,7 +211,7 @@ def test_a_recording_of_only_a_wearable_survives(environment, probe, tmp_path, c
 
 
 def event(number, phase, label, start_s=2.0):
-    return convert.event_message(
+    return convert.MESSAGES.event(
         Event(
             number,
             phase,

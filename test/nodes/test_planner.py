@@ -23,7 +23,7 @@ ROOT = Path(__file__).parents[2]
 
 
 def event(number, phase, label, **who):
-    return convert.event_message(Event(number, phase, "action", label, 0.9, *[EPOCH_S] * 4, **who), "")
+    return convert.MESSAGES.event(Event(number, phase, "action", label, 0.9, *[EPOCH_S] * 4, **who), "")
 
 
 def attention(has_approach=True, **fields):
@@ -62,7 +62,7 @@ def test_the_planner_greets_a_wave_and_backs_away_until_a_fight_is_withdrawn(env
     with starter.running([graph.NodeSpec("planner")], environment) as nodes:
         said, driven, nav2 = probe.hear(String, "/har/say"), probe.hear(command, "/har/cmd_vel"), Nav2(probe, "/har")
         roles = probe.node.create_publisher(msg.LabelRoles, "/har/label_roles", LATCHED)
-        roles.publish(convert.roles_message(Roles.of(LABELS)))
+        roles.publish(convert.MESSAGES.roles(Roles.of(LABELS)))
         probe.until(roles.get_subscription_count, "the planner")
         probe.offer({"/har/events": msg.ActivityEvent})
         script = [

@@ -29,7 +29,7 @@ def test_when_the_camera_stops_only_someone_on_the_floor_stays_marked(environmen
         probe.until(lambda: people and messages(people)[-1].people and space and sides(space) == {-1, 1}, "both")
         left = min(messages(people)[-1].people, key=lambda one: one.position.x).id
         on_floor = Event(7, "started", "action", "on_floor", 0.9, 11, 11, 11, 11, (left,))
-        probe.play([(0, "/har/events", convert.event_message(on_floor, "camera"))])
+        probe.play([(0, "/har/events", convert.MESSAGES.event(on_floor, "camera"))])
         probe.play([(0, "/har/activities", msg.Activities(open_events=[7]))])
         probe.until(lambda: sides(space) == {-1} and 1 in sides(vacated), "the other one to be cleared")
         assert seconds(messages(space)[-1].header.stamp) > 13  # or TF would soon have forgotten it

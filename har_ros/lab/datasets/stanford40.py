@@ -5,7 +5,8 @@ from pathlib import Path
 
 import cv2
 
-from har_ros.lab.datasets.files import find, reading
+from har_ros.errors import HarError
+from har_ros.lab.datasets.files import find
 from har_ros.skeleton import Array
 
 NAME, CREDIT = "stanford40", "Stanford 40 Actions (Yao et al. 2011), its training part"
@@ -26,8 +27,9 @@ class Photo:
     label: str  # the set's own class
 
     def image(self) -> Array:
-        with reading(self.path):
-            return cv2.imread(str(self.path))[:]
+        if (image := cv2.imread(str(self.path))) is None:
+            raise HarError(f"{self.path} is damaged")
+        return image
 
 
 def photos(data: Path, training: bool) -> dict[str, list[Photo]]:

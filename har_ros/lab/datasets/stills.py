@@ -36,7 +36,11 @@ class Wall:
         if rng.random() < 0.5:
             room = cv2.resize(rooms[rng.integers(len(rooms))], (WIDTH, HEIGHT))
         else:
-            levels = np.where(np.arange(HEIGHT) < rng.uniform(0.8, 1.2) * HEIGHT, *rng.uniform((120, 50), (235, 150)))
+            is_wall, (wall, floor) = (
+                np.arange(HEIGHT) < rng.uniform(0.8, 1.2) * HEIGHT,
+                rng.uniform((120, 50), (235, 150)),
+            )
+            levels = np.where(is_wall, wall, floor)
             shading = np.linspace(0, rng.normal(0, 15), WIDTH)[:, None] + rng.normal(0, 8, 3)
             room = (
                 (levels[:, None, None] + shading + rng.normal(0, 2, (HEIGHT, WIDTH, 1))).clip(0, 255).astype(np.uint8)
@@ -49,9 +53,9 @@ class Wall:
 
     def showing(self, picture: Array) -> Array:
         size = np.ptp(self.corners, axis=0).astype(int)
-        rim = [round(self.rim * size.max())] * 4
+        rim = round(self.rim * size.max())
         picture = cv2.resize(picture, size.tolist(), interpolation=cv2.INTER_AREA)
-        picture = cv2.copyMakeBorder(picture, *rim, cv2.BORDER_CONSTANT, value=[self.rim_level] * 3)
+        picture = np.pad(picture, ((rim, rim), (rim, rim), (0, 0)), constant_values=self.rim_level)
         own = np.array([(0, 0), (1, 0), (1, 1), (0, 1)], np.float32) * np.float32(picture.shape[1::-1])
         matrix, room = cv2.getPerspectiveTransform(own, self.corners), self.room.copy()
         return cv2.warpPerspective(picture, matrix, (WIDTH, HEIGHT), room, borderMode=cv2.BORDER_TRANSPARENT)

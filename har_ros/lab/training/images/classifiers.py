@@ -28,8 +28,17 @@ class Bag:
     is_throughout: bool = True  # False: only some of the crops show it
 
 
-def fit_classifier(phrases: Mapping[str, Array], bags: Sequence[Bag]) -> PhraseClassifier:
-    """`phrases` holds each class's embeddings. Every data set's answers weigh by the root of their number."""
+def fit_classifier(
+    phrases: Mapping[str, Array],
+    bags: Sequence[Bag],
+    alike: Mapping[str, str] | None = None,
+    cost: float = STRAYING_COST,
+) -> PhraseClassifier:
+    """`phrases` holds each class's embeddings. Every data set's answers weigh by the root of their number.
+
+    A class strays together with the one that it is `alike`, so that only their phrases tell the two apart.
+    One that nothing shows strays with the first, which stands for none of the others.
+    """
     rows = torch.tensor(np.concatenate(list(phrases.values())) * LOGIT_SCALE, dtype=torch.float32)
     owners = torch.tensor(
         np.repeat(np.eye(len(phrases)), [len(one) for one in phrases.values()], axis=1), dtype=torch.float32
@@ -39,15 +48,15 @@ def fit_classifier(phrases: Mapping[str, Array], bags: Sequence[Bag]) -> PhraseC
     is_right = torch.tensor(np.repeat([np.isin(list(phrases), one.answers) for one in bags], sizes, axis=0))
     counts = Counter(kinds)
     weights = np.array([counts[kind] ** -0.5 for kind in kinds])
-    # A class that nothing shows keeps to its phrases, like the first, which stands for none of the others.
-    is_shown = is_right.any(0)[:, None]
+    classes, shown = list(phrases), {answer for one in bags for answer in one.answers}
+    leaders = [classes.index((alike or {}).get(name, name)) if name in shown else 0 for name in classes]
     middle = embeddings.mean(0)
     strayed, offsets, scale = (
         torch.zeros(shape, requires_grad=True) for shape in ((len(phrases), rows.shape[1]), (len(phrases), 1), (1,))
     )
 
     def parameters() -> tuple[torch.Tensor, torch.Tensor]:
-        own, offset = (owners.T @ torch.where(is_shown, one, one[:1]) for one in (strayed, offsets))
+        own, offset = (owners.T @ one[leaders] for one in (strayed, offsets))
         return scale.exp() * rows + own, offset[:, 0] - own @ middle
 
     def loss() -> torch.Tensor:
@@ -55,7 +64,7 @@ def fit_classifier(phrases: Mapping[str, Array], bags: Sequence[Bag]) -> PhraseC
         weight, bias = parameters()
         losses = -((((embeddings @ weight.T + bias).softmax(1) @ owners.T) * is_right).sum(1) + 1e-6).log()
         total = losses @ torch.tensor(_crop_weights(bags, weights / weights.sum(), losses.detach().numpy()))
-        total = total + STRAYING_COST * strayed.square().sum() / 2 + OFFSET_COST * offsets.square().sum()
+        total = total + cost * strayed.square().sum() / 2 + OFFSET_COST * offsets.square().sum()
         total.backward()
         return total
 

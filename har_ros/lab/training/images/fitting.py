@@ -15,7 +15,7 @@ from har_ros.lab.training.images.footage import Piece
 from har_ros.lab.training.images.pooling import fit_expert
 from har_ros.lab.training.public import CROPS_CREDIT
 from har_ros.labels import Label
-from har_ros.models.image_experts import SAME_MEANING, DescribedExpert
+from har_ros.models.image_experts import SAME_MEANING, DescribedExpert, likeness
 from har_ros.models.model import Model
 from har_ros.observations import IDLE, CropKind
 from har_ros.skeleton import Array, length
@@ -29,6 +29,7 @@ CREDIT = (
     "TV Human Interactions (Patron-Perez et al. 2010) and of the surveillance fights (Aktı et al. 2019)"
 )
 EVERYDAY_CROPS = 200
+STATES_STRAYING_COST = 2e-5  # phrases alone say little of whether a person is a picture
 ABSENT_WEIGHT = 0.25  # of a phrase that does not fit. One of 40 classes is rarer than what a user cares to describe
 
 
@@ -39,7 +40,12 @@ def fit_states(pieces: Sequence[Piece], encode: TextEncoder) -> PhraseClassifier
         for one in pieces
         if len(embeddings := _embeddings(one, ("body",) if "picture" in one.states else ("body", "patch", "pair")))
     ]
-    return fit_classifier(_encoded(phrases.STATES, encode), bags)
+    return fit_classifier(
+        _encoded(phrases.STATES, encode),
+        bags,
+        dict.fromkeys(("sitting", "on_furniture"), "lying"),
+        STATES_STRAYING_COST,
+    )
 
 
 def with_image_experts(
@@ -75,7 +81,9 @@ def _blank_described(pieces: Sequence[Piece], encode: TextEncoder) -> DescribedE
     described = encode([sentence_of(stanford40.phrase_of(name)) for name in names])
     crops = [(one.label, embedding) for one in pieces if one.action for embedding in _embeddings(one, ("body",))[:1]]
     embeddings = np.array([embedding for _, embedding in crops])
-    rivals = logsumexp(LOGIT_SCALE * (embeddings @ bank.T)[:, None], axis=-1, b=described @ bank.T < SAME_MEANING)
+    rivals = logsumexp(
+        LOGIT_SCALE * (embeddings @ bank.T)[:, None], axis=-1, b=likeness(described, bank, bank) < SAME_MEANING
+    )
     logits = np.column_stack([LOGIT_SCALE * (embeddings @ described.T).ravel(), rivals.ravel()])
     fits = (np.array([label for label, _ in crops])[:, None] == names).ravel()
     line = LogisticRegression(C=100).fit(logits, fits, np.where(fits, 1, ABSENT_WEIGHT))

@@ -22,7 +22,7 @@ from har_ros.skeleton import Array
 HELD_S, CHUNK = 2.4, 25
 PHOTOS = {"ours": 100, "lookalike": 35, "other": 14}  # of each class
 POSTERS, SCREENS = 160, 100
-NOT_DOWN = ("other", "sitting", "on_furniture")
+UPRIGHT, NOT_LYING = ("other",), ("other", "sitting", "on_furniture")
 INTERACTIONS = {"handshake": ("handshake",), "hug": ("hug",), "kiss": (IDLE, "hug"), check_videos.FIGHT: FIGHTS}
 LAST_S, FIRST_S = (0.0, 0.2, 0.4), (0.0, 0.5)  # of a fall video: before its end, and after its start
 
@@ -35,7 +35,7 @@ class Piece:
     name: str  # pieces of one name show the same people
     label: str  # the data set's own class
     frames: Callable[[], Iterable[Frame]]
-    states: tuple[str, ...] = NOT_DOWN
+    states: tuple[str, ...] = UPRIGHT
     action: tuple[str, ...] = (IDLE,)
     interaction: tuple[str, ...] = (IDLE,)
     watched: Watched | None = None
@@ -57,13 +57,15 @@ def _photos(data: Path) -> Iterator[Piece]:
     for label, photos in stanford40.photos(data, training=True).items():
         ours = stanford40.OUR_LABELS.get(label)
         for photo in photos[: PHOTOS["ours" if ours else "lookalike" if label in stanford40.LOOKALIKES else "other"]]:
-            yield Piece(stanford40.NAME, photo.path.name, label, partial(_still, photo.image), action=(ours or IDLE,))
+            yield Piece(
+                stanford40.NAME, photo.path.name, label, partial(_still, photo.image), NOT_LYING, (ours or IDLE,)
+            )
 
 
 def _interactions(data: Path) -> Iterator[Piece]:
     for video in check_videos.labelled(data, tuning=True):
         dataset = check_videos.SURVEILLANCE if video.label.endswith(check_videos.FIGHT) else check_videos.TV
-        states = (*NOT_DOWN, "lying") if video.label == check_videos.FIGHT else NOT_DOWN
+        states = (*NOT_LYING, "lying") if video.label == check_videos.FIGHT else UPRIGHT
         shown = INTERACTIONS.get(video.label, (IDLE,))
         yield Piece(dataset, video.path.name, video.label, partial(Video, video.path), states, interaction=shown)
     for path in ut_interaction.videos(data):
@@ -78,11 +80,9 @@ def _falls(data: Path) -> Iterator[Piece]:
     for dataset in fall_videos.CREDITS:
         for video in fall_videos.videos(dataset, data):
             end_s = Video(video.path).duration_s - 0.1
-            moments = dict.fromkeys(FIRST_S, NOT_DOWN)
+            moments: dict[float, tuple[str, ...]] = dict.fromkeys(FIRST_S, UPRIGHT)
             if video.is_fall:
-                moments |= {
-                    end_s - one: ("on_furniture",) if video.ends_on_a_bed else ("lying", "sitting") for one in LAST_S
-                }
+                moments |= {end_s - one: ("on_furniture",) if video.ends_on_a_bed else ("lying",) for one in LAST_S}
             for (time_s, states), step in ((moment, step) for moment in moments.items() for step in (1, -1)):
                 frames = partial(_still, partial(image_at, video.path, time_s), step)
                 yield Piece(dataset, video.name, "", frames, states)

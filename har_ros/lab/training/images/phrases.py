@@ -13,6 +13,7 @@ STATES = {
         a person kneeling at work, two people standing together, a close-up of a person, a person playing sports
         an empty room, an empty floor, an empty bed, an empty sofa, furniture, clothes and bags on the floor, a street
         a dog lying on the floor, a person working under a car, a scene from a film, a person jumping, a person climbing
+        a person sitting on a bed, a person sitting on a sofa
     """),
     "lying": _phrases("""
         a person lying on the floor, a person who has fallen on the floor, a person lying unconscious on the ground
@@ -20,8 +21,7 @@ STATES = {
     """),
     "sitting": _phrases("a person sitting on the floor, a person sitting on the ground"),
     "on_furniture": _phrases("""
-        a person lying on a bed, a person lying on a sofa, a person sleeping in bed, a person sitting on a bed
-        a person sitting on a sofa, a person reclining in an armchair
+        a person lying on a bed, a person lying on a sofa, a person sleeping in bed, a person reclining in an armchair
     """),
     "picture": _phrases("""
         a poster on a wall, a framed photo hanging on a wall, a television screen on a wall

@@ -21,7 +21,9 @@ from har_ros.skeleton import Array
 from har_ros.sources.catalogue import SOURCES
 from har_ros.vision.phrases import PhraseClassifier
 
-TEMPERS, HIDDEN, VETOES = (0.7, 1.0, 1.5), (0.03, 0.06, 0.12, 0.25, 0.5), (0.0, -1.0, -2.0, -4.0)
+TEMPERS, HIDDEN = (0.7, 1.0, 1.5), (0.03, 0.06, 0.12, 0.25, 0.5)
+# A crop of a pair may be from seconds before the blow, so its "none" must not silence the skeletons.
+VETOES = {"action": (-1.0, -2.0, -4.0), "interaction": (0.0, -0.5, -1.0)}
 MOST_EVIDENCE = 8.0
 # A label that no footage shows cannot be calibrated. The image may double its odds or halve them, but not start it.
 UNSHOWN_EVIDENCE, UNSHOWN_HIDDEN = 0.7, 0.01
@@ -72,7 +74,7 @@ def fit_expert(
         found, false = ([share for name, share in own.items() if name.startswith(word)] for word in ("found", "false"))
         return float(np.mean(found) - FALSE_COST * (np.mean(false) + max(false)) / 2)
 
-    best = max(itertools.starmap(Pooling, itertools.product(TEMPERS, HIDDEN, VETOES)), key=merit)
+    best = max(itertools.starmap(Pooling, itertools.product(TEMPERS, HIDDEN, VETOES[rules.kind])), key=merit)
     bounds, prior = best.arrays(is_shown)
     arrays = vars(classifier) | {"temper": np.array(best.temper), "bounds": bounds}
     return CropExpert(source, classes, prior, {ARRAYS: pack_arrays(arrays)}), shares(best) | vars(best)

@@ -86,7 +86,7 @@ def _cached_encoder() -> Callable[[Array], Array]:
         ImageEncoder(locate_image_half()),
         joblib.Memory(cache_folder() / "crops", verbose=0).cache(_encoded, ignore=["encoder", "crop"]),
     )
-    return lambda crop: cached((REVISION, crop.shape, hashlib.sha256(crop).hexdigest()), encoder, crop)
+    return lambda crop: cached((REVISION, crop.shape, hashlib.sha256(crop.data).hexdigest()), encoder, crop)
 
 
 def _encoded(key: object, encoder: ImageEncoder, crop: Array) -> Array:
