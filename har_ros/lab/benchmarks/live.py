@@ -28,11 +28,11 @@ FOR_A_PLANNER = {"/har/attention": msg.Attentions, "/har/groups": msg.Groups, "/
 
 
 def live_images(
-    frames: Sequence[Frame], newcomer: Sequence[Frame] = (), for_a_planner: bool = False, with_hands: bool = True
+    frames: Sequence[Frame], newcomer: Sequence[Frame] = (), for_a_planner: bool = False, off: Sequence[str] = ()
 ) -> Figures:
-    """`frames` are played in a loop, and then `newcomer`. CPU time is in seconds a second."""
+    """`frames` are played in a loop, and then `newcomer`. CPU time is in seconds a second. `off` names networks."""
     camera = driver("realsense")
-    with _graph(camera, {} if with_hands else {"body": {"hand_looks_hz": 0.0}}) as (probe, pid):
+    with _graph(camera, {"body": {f"{network}_looks_hz": 0.0 for network in off}}) as (probe, pid):
         heard = probe.hear(msg.People, "/har/people", raw=True)
         for topic, kind in FOR_A_PLANNER.items() if for_a_planner else ():
             probe.hear(kind, topic, raw=True)

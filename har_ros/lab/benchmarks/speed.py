@@ -4,30 +4,36 @@ import os
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Sequence
+from dataclasses import fields, replace
 from importlib.util import find_spec
 from itertools import cycle, islice
+from operator import attrgetter
 from pathlib import Path
 from time import process_time
+from typing import Any
 
 import cv2
+import numpy as np
 
+from har_ros.api import Person, Pipeline
 from har_ros.lab.benchmarks import scenes
 from har_ros.lab.benchmarks.bags import MESSAGES, write_bag
 from har_ros.lab.benchmarks.bench import Bench, Figures
-from har_ros.lab.benchmarks.streams import Staging, Stream, beside, stream_of
+from har_ros.lab.benchmarks.growth import growth
+from har_ros.lab.benchmarks.streams import Staging, Stream, stream_of
 from har_ros.lab.datasets import sbu
 from har_ros.observations import Bodies, Frame
-from har_ros.pipeline import Input, Perception, recognise
-from har_ros.recognition.recognizer import Recognizer
 from har_ros.sensors.drivers import driver
 from har_ros.settings import Settings
+from har_ros.simulation.rig import azure_joints
+from har_ros.skeleton import Array
 from har_ros.vision.movenet import MoveNet
 
 RATE_HZ = 30
 EPOCH_S = 1.6e9
 BAG_S, CROWD_S, CAMERA_S = 300, 20, 16
+READ, EVERY_FIELD = ("position", "distance_m", "engagement"), [one.name for one in fields(Person)]
 HAR_RUN = ("from har_ros.cli.main import main; main()", "run")
 READ_WITH_ROSBAGS = """
 import pathlib, sys, rosbags.highlevel
@@ -41,7 +47,8 @@ def speed(bench: Bench) -> Figures:
     """With the shipped model. `--folds` picks parts; `live` needs ROS 2, and is left out without it."""
     parts: dict[str, Callable[[Bench], Figures]] = {
         "bag": _bag,
-        "crowd": _crowd,
+        "skeletons": _skeletons,
+        "growth": growth,
         "camera": _camera,
         "live": _live,
     }
@@ -74,14 +81,33 @@ def _bag(bench: Bench) -> Figures:
     return {"har_run_against_reading": times_s[1] / times_s[0], "har_run_against_real_time": times_s[1] / BAG_S}
 
 
-def _crowd(bench: Bench) -> Figures:
-    pair = crowd = _pairs(bench, CROWD_S)
-    for index in range(1, 10):
-        crowd = beside(crowd, pair, 2.5 * index)
-    times_s = [
-        _seconds(process_time, _run, stream.inputs, Recognizer(Settings().recognizer)) for stream in (pair, crowd)
-    ]
-    return {"20_people_against_2": times_s[1] / times_s[0]}
+def _skeletons(bench: Bench) -> Figures:
+    """`add_skeletons` at 30 Hz, with each person's position, distance and engagement read; then with all of them."""
+    bare, figures = bare_network(scenes.two_people(bench.data)), {}
+    for count in (2, 50):
+        frames = crowd_of(bench, count)
+        figures[f"{count}_people"] = _seconds(process_time, feed, Pipeline(), frames, READ) / CROWD_S / bare
+        figures[f"{count}_people_with_every_field"] = (
+            _seconds(process_time, feed, Pipeline(), frames, EVERY_FIELD) / CROWD_S / bare
+        )
+    return figures
+
+
+def crowd_of(bench: Bench, count: int) -> list[Array]:
+    """Each frame's (count, 32, 3) joints: pairs on a grid, each at another point of SBU's clips."""
+    length, places = (
+        CROWD_S * RATE_HZ,
+        [(2.5 * (n % 5 - 2) * (count > 2), 0, 2.5 * (n // 5)) for n in range(count // 2)],
+    )
+    inputs = _pairs(bench, CROWD_S + count).inputs
+    pairs = np.array([[azure_joints(body.joints) for body in one.bodies] for one in inputs if isinstance(one, Bodies)])
+    return list(np.concatenate([pairs[2 * RATE_HZ * n :][:length] + place for n, place in enumerate(places)], axis=1))
+
+
+def feed(pipeline: Pipeline, frames: list[Array], names: Sequence[str]) -> None:
+    read = attrgetter(*names)
+    for number, joints in enumerate(frames):
+        list(map(read, pipeline.add_skeletons(number / RATE_HZ, joints).people))
 
 
 def bare_network(frames: list[Frame]) -> float:
@@ -110,24 +136,20 @@ def _live(bench: Bench) -> Figures:
         return {"left_out": "it needs ROS 2 and the built messages, as under ./dev"}
     from har_ros.lab.benchmarks.live import live_images
 
-    def timed(frames: list[Frame], newcomer: Sequence[Frame] = (), **options: bool) -> Figures:
+    def timed(frames: list[Frame], newcomer: Sequence[Frame] = (), **options: Any) -> Figures:
         figures = live_images(frames, newcomer, **options)
         return {"cpu_against_pose_network": figures.pop("cpu") / bare_network(frames), **figures}
 
     return {
         "two_people": timed(scenes.two_people(bench.data)),
-        "two_people_without_hands": timed(scenes.two_people(bench.data), with_hands=False),
+        "two_people_without_the_image_model": timed(scenes.two_people(bench.data), off=["image"]),
+        "two_people_without_hands_either": timed(scenes.two_people(bench.data), off=["image", "hand"]),
         "empty_room": timed(*scenes.empty_room(bench.data)),
         "six_people": timed(scenes.six_people(bench.data)),
         "six_people_with_attention_groups_and_space": timed(scenes.six_people(bench.data), for_a_planner=True),
         "1920x1080": timed(scenes.full_hd(bench.data)),
         "panning_camera": timed(scenes.panning(bench.data)),
     }
-
-
-def _run(inputs: Iterable[Input], recognizer: Recognizer) -> None:
-    for _ in recognise(inputs, Perception(Settings()), recognizer):
-        pass
 
 
 def _child_seconds(*arguments: str) -> float:

@@ -56,6 +56,6 @@ class Wall:
         rim = round(self.rim * size.max())
         picture = cv2.resize(picture, size.tolist(), interpolation=cv2.INTER_AREA)
         picture = np.pad(picture, ((rim, rim), (rim, rim), (0, 0)), constant_values=self.rim_level)
-        own = np.array([(0, 0), (1, 0), (1, 1), (0, 1)], np.float32) * np.float32(picture.shape[1::-1])
+        own = (np.array([(0, 0), (1, 0), (1, 1), (0, 1)]) * picture.shape[1::-1]).astype(np.float32)
         matrix, room = cv2.getPerspectiveTransform(own, self.corners), self.room.copy()
         return cv2.warpPerspective(picture, matrix, (WIDTH, HEIGHT), room, borderMode=cv2.BORDER_TRANSPARENT)
