@@ -30,7 +30,8 @@ from har_ros.sensors import arrays
 from har_ros.sensors.skeletons import SkeletonDecoder
 from har_ros.sensors.timeline import Timeline
 from har_ros.settings import PLACEMENTS, Settings
-from har_ros.social.observer import Observer, Scene
+from har_ros.social.observer import Observer
+from har_ros.social.scene import Scene
 
 __all__ = ["Alarm", "Belief", "CsvOptions", "Event", "HarError", "Person", "Pipeline", "Result", "beliefs", "recognise"]
 
@@ -237,7 +238,7 @@ class _Warnings:
 
 
 def _groups_in(scene: Scene) -> list[list[int]]:
-    return [list(group.members) for group in scene.groups]
+    return [list(group.members) for group in scene.level_groups]
 
 
 def _path(name: str, value: PathLike) -> Path:

@@ -26,7 +26,8 @@ from har_ros.observations import (
 from har_ros.recognition.recognizer import Recognizer
 from har_ros.sensors.transforms import Transforms
 from har_ros.settings import Settings
-from har_ros.social.observer import Observer, Scene
+from har_ros.social.observer import Observer
+from har_ros.social.scene import Scene
 from har_ros.sources.appearance import APPEARANCE, SCENE
 from har_ros.tracking.camera_pose import CameraLocator
 from har_ros.tracking.tracker import Tracker
@@ -130,7 +131,7 @@ class Stages:
             if self._observer and isinstance(one, People):
                 output.scenes.append(self._observer.scene(one))
             elif self._observer and isinstance(one, Thumbnail):
-                self._observer.occupancy.see(one)
+                self._observer.occupancy = self._observer.occupancy.seeing(one)
             output.recognitions.append(recognition := self.recognizer.update(one, self._now_s))
             if self._observer:
                 self._observer.hear(recognition.activities, recognition.events)

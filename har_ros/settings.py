@@ -170,6 +170,9 @@ class TrackerSettings(Section):
     lost_s: float = setting(0.7, "An unseen person is dropped after this long.", 0.05, 30)
     hidden_s: float = setting(3.0, "The same for someone hidden by another person, as in a hug.", 0.05, 30)
     remember_s: float = setting(60.0, "Someone who returns within this time gets their id back; 0 for never.", 0, 600)
+    min_step_s: float = setting(
+        0.045, "Another package's skeletons update a pose at most this often. In between, people are moved on.", 0, 0.2
+    )
     gate: float = setting(5.0, "A body joins a track within this many standard deviations.", 1, 50)
     smoothing_s: float = setting(0.04, "Time constant of the joint filter. More is calmer and later.", 0, 1)
 

@@ -41,6 +41,9 @@ BONE_LENGTHS_M = np.array([0.34, 0.50, 0.50, 0.28, 0.28, 0.25, 0.25, 0.41, 0.41,
 def centre(joints: Array, which: list[int]) -> Array:
     """The mean of those of the joints `which` that are known: (..., 13, D) to (..., D), NaN if none is."""
     chosen = joints[..., which, :]
+    if len(which) == 2:  # the usual case, in a third of the time
+        first, second = chosen[..., 0, :], chosen[..., 1, :]
+        return (np.fmax(first, second) + np.fmin(first, second)) / 2
     known = ~np.isnan(chosen)
     count = known.sum(axis=-2, dtype=chosen.dtype)
     return np.where(known, chosen, 0).sum(axis=-2) / np.where(count, count, np.nan)

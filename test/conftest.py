@@ -29,6 +29,17 @@ def pose_model(data):
 
 
 @pytest.fixture(scope="session")
+def image_model(pose_model):
+    from har_ros.errors import HarError
+    from har_ros.vision.image_model import locate_image_half
+
+    try:
+        return locate_image_half()
+    except HarError:
+        skip_or_fail("the image model is not there; `har fetch-model --image` gets it")
+
+
+@pytest.fixture(scope="session")
 def torch():
     try:
         import torch

@@ -15,7 +15,7 @@ from har_ros.recordings.beliefs_file import BeliefRecord
 from har_ros.recordings.labels import Span
 from har_ros.skeleton import Array, Joint
 from har_ros.social import overlay
-from har_ros.social.observer import Scene
+from har_ros.social.scene import Scene
 from har_ros.sources.switches import ROOM
 
 MARGIN_S, BUSY_BELOW = 1.5, 0.9  # around each; of the belief in idle, for a tick to be kept where nothing is labelled

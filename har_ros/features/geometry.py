@@ -22,7 +22,8 @@ def neck(body: Array) -> Array:
 def facing(joints: Array) -> Array:
     """(..., 3): the level direction that a trunk faces, as long as shoulders and hips are wide. Zero if unknown."""
     left, right = zip(SHOULDERS, HIPS, strict=True)
-    leftward = np.nan_to_num(joints[..., left, :] - joints[..., right, :]).sum(axis=-2)
+    widths = joints[..., left, :] - joints[..., right, :]
+    leftward = np.where(np.isnan(widths), 0, widths).sum(axis=-2)
     return leftward[..., [1, 0, 2]] * np.array([1, -1, 0], np.float32)
 
 
@@ -34,25 +35,41 @@ def lifted(poses: Poses) -> Array:
 def in_axes(vectors: Array, forward: Array) -> Array:
     """`vectors` in axes whose x is the level unit vector `forward`."""
     x, y, cos, sin = vectors[..., 0], vectors[..., 1], forward[..., 0], forward[..., 1]
-    return np.stack([x * cos + y * sin, y * cos - x * sin, vectors[..., 2]], axis=-1)
+    ahead = x * cos + y * sin
+    turned = np.empty((*ahead.shape, 3), ahead.dtype)
+    turned[..., 0], turned[..., 1], turned[..., 2] = ahead, y * cos - x * sin, vectors[..., 2]
+    return turned
 
 
-def are_on_one_floor(joints: Array) -> bool:
-    """For (people, 13, 3) joints. On two floors, one's lowest joint is above the other's neck."""
-    return bool(np.fmin.reduce(joints[..., 2], axis=1).max() < neck(joints)[:, 2].min() + SAME_FLOOR_M)
+def share_a_floor(joints: Array) -> Array:
+    """(N, N) booleans, for (N, 13, 3) joints. On two floors, one's lowest joint is above the other's neck."""
+    is_below = np.fmin.reduce(joints[..., 2], axis=1)[:, None] < neck(joints)[:, 2] + SAME_FLOOR_M
+    return is_below & is_below.T
 
 
 def same_distance(first: Poses, second: Poses) -> tuple[Array, Array]:
     """The joints of two poses, with guessed distances evened out as far as a difference in size would explain."""
+    if not (first["no_depth"].any() or second["no_depth"].any()):
+        return first["joints"], second["joints"]
+    first_joints, second_joints = (
+        poses["camera"][..., None, :] + (poses["joints"] - poses["camera"][..., None, :]) * factors[..., None, None]
+        for poses, factors in zip((first, second), _evening(first, second), strict=True)
+    )
+    return first_joints, second_joints
+
+
+def necks_apart_m(poses: Poses) -> Array:
+    """(N, N), along the ground, for (N,) poses that one camera sees. Guessed distances are evened out likewise."""
+    necks, (first, second) = (neck(poses) - poses["camera"])[:, :2], _evening(poses[:, None], poses[None])
+    return length(necks[:, None] * first[..., None] - necks * second[..., None])
+
+
+def _evening(first: Poses, second: Poses) -> tuple[Array, Array]:
+    """By what factor to move each away from its camera."""
     ranges = [length(neck(poses) - poses["camera"]) for poses in (first, second)]
     excess = np.clip(np.log(ranges[0] / ranges[1]), -SIZE_SPREAD, SIZE_SPREAD)
-    guessed = np.maximum(first["no_depth"] + second["no_depth"], 1)
-
-    def moved(poses: Array, by: Array) -> Array:
-        camera = poses["camera"][..., None, :]
-        return camera + (poses["joints"] - camera) * np.exp(by * poses["no_depth"] / guessed)[..., None, None]
-
-    return moved(first, -excess), moved(second, excess)
+    excess /= np.maximum(first["no_depth"] + second["no_depth"], 1)
+    return np.exp(-excess * first["no_depth"]), np.exp(excess * second["no_depth"])
 
 
 def root_pose(poses: Array) -> tuple[Array, float]:

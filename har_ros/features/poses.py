@@ -8,7 +8,7 @@ Stored poses that lack it get its default as they load.
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from har_ros.observations import People, Person
+from har_ros.observations import People
 from har_ros.skeleton import JOINT_COUNT, Array, length
 
 # Points come first. All of them are moved and turned together, through `points_of`. An unseen point is NaN.
@@ -39,17 +39,22 @@ def poses_with(joints: ArrayLike, **fields: ArrayLike) -> Poses:
     return poses
 
 
-def pose_of(person: Person, people: People) -> Poses:
-    """A body without depth is flattened onto an upright plane, so that what was seen stays apart from the guess."""
-    joints, camera, depths_m = people.upright(person.joints), people.camera_position, np.zeros(JOINT_COUNT)
-    if not person.has_depth:
+def poses_of(people: People) -> Poses:
+    """(N,). A body without depth is flattened onto an upright plane, to keep what was seen apart from the guess."""
+    joints = people.upright(np.array([one.joints for one in people.people]).reshape(-1, JOINT_COUNT, 3))
+    camera, poses = people.camera_position, np.zeros(len(joints), POSE)
+    if guessed := [row for row, one in enumerate(people.people) if not one.has_depth]:
         ahead = people.upright(np.eye(3)[2] if people.camera is None else people.camera[:3, 2]) * (1, 1, 0)
-        ranges = (np.vstack([joints, people.upright(person.position)]) - camera) @ ahead
-        shares = np.clip(ranges[-1] / (ranges[:-1] + 1e-9), 0.3, 3)
-        depths_m = np.nan_to_num(length(joints - camera) * (1 - shares))
-        joints = camera + (joints - camera) * shares[:, None]
-    flags = {"no_depth": not person.has_depth, "hidden": not person.visible}
-    return poses_with(joints, camera=camera, scores=person.confidence, depths=depths_m, **flags)
+        offsets, necks = (
+            joints[guessed] - camera,
+            people.upright(np.array([people.people[row].position for row in guessed])),
+        )
+        shares = np.clip(((necks - camera) @ ahead)[:, None] / (offsets @ ahead + 1e-9), 0.3, 3)
+        poses["depths"][guessed], poses["no_depth"][guessed] = np.nan_to_num(length(offsets) * (1 - shares)), 1
+        joints[guessed] = camera + offsets * shares[..., None]
+    poses["joints"], poses["camera"], poses["hidden"] = joints, camera, [not one.visible for one in people.people]
+    poses["scores"] = np.reshape([one.confidence for one in people.people], (-1, JOINT_COUNT))
+    return poses
 
 
 def points_of(poses: Poses) -> Array:

@@ -1,5 +1,7 @@
 """A person's posture, from their (13, 3) joints in upright axes."""
 
+import math
+
 import numpy as np
 
 from har_ros.features.geometry import neck
@@ -11,13 +13,16 @@ LYING_HIPS = 0.55  # of a trunk's length, above the knees or ankles: someone who
 SQUATTING_HIPS, OVER_THE_FEET = 0.3, 0.7  # likewise, from the ankles: above them, and at most this far aside
 
 
-def is_lying(joints: Array) -> bool:
-    trunk, hips = neck(joints) - centre(joints, HIPS), centre(joints, HIPS)
-    above_legs_m = hips[2] - np.fmin.reduce(joints[KNEES + ANKLES, 2])
-    is_level = abs(trunk[2]) < LYING_SLOPE * length(trunk) and above_legs_m < LYING_HIPS * length(trunk)
-    from_feet = (hips - centre(joints, ANKLES)) / (length(trunk) + 1e-6)
-    is_squatting = from_feet[2] > SQUATTING_HIPS and length(from_feet[:2]) < OVER_THE_FEET
-    return bool(is_level and not is_squatting)
+def is_lying(joints: Array) -> Array:
+    """For (..., 13, 3) joints."""
+    hips = centre(joints, HIPS)
+    trunk_m = length(trunk := neck(joints) - hips)
+    above_legs_m = hips[..., 2] - np.fmin.reduce(joints[..., KNEES + ANKLES, 2], axis=-1)
+    is_level = (np.abs(trunk[..., 2]) < LYING_SLOPE * trunk_m) & (above_legs_m < LYING_HIPS * trunk_m)
+    if not is_level.any():
+        return is_level
+    from_feet = (hips - centre(joints, ANKLES)) / (trunk_m[..., None] + 1e-6)
+    return is_level & ~((from_feet[..., 2] > SQUATTING_HIPS) & (length(from_feet[..., :2]) < OVER_THE_FEET))
 
 
 def is_upright(joints: Array) -> bool:
@@ -27,13 +32,22 @@ def is_upright(joints: Array) -> bool:
     return bool(trunk[2] > UPRIGHT_SLOPE * length(trunk) and not above_feet_m < LYING_HIPS * length(trunk))
 
 
-def posture_of(joints: Array) -> str:
-    """standing, sitting, lying or unknown."""
-    trunk, thighs = neck(joints) - centre(joints, HIPS), joints[HIPS] - joints[KNEES]
+def postures_of(joints: Array) -> list[str]:
+    """For (N, 13, 3) joints: standing, sitting, lying or unknown."""
+    trunks_m, thighs = length(neck(joints) - centre(joints, HIPS)), joints[:, HIPS] - joints[:, KNEES]
     # Thighs that point at a camera without depth may look short rather than level.
-    thigh_slope = np.fmax.reduce(thighs[:, 2] / np.maximum(length(thighs), 0.7 * length(trunk) + 1e-6))
-    if np.isnan(thigh_slope):
-        return "unknown"
-    if is_lying(joints):
-        return "lying"
-    return "sitting" if thigh_slope < STANDING_THIGH_SLOPE else "standing"
+    slopes = np.fmax.reduce(thighs[..., 2] / np.maximum(length(thighs), 0.7 * trunks_m[:, None] + 1e-6), axis=1)
+    return [
+        "unknown"
+        if math.isnan(slope)
+        else "lying"
+        if lies
+        else "sitting"
+        if slope < STANDING_THIGH_SLOPE
+        else "standing"
+        for slope, lies in zip(slopes.tolist(), is_lying(joints).tolist(), strict=True)
+    ]
+
+
+def posture_of(joints: Array) -> str:
+    return postures_of(joints[None])[0]

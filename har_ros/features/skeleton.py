@@ -151,7 +151,7 @@ def _earlier(values: Array) -> Array:
 
 
 def _rate(values: Array) -> Array:
-    return np.clip((values - _earlier(values)) * TICK_HZ, -MAX_SPEED_M_S, MAX_SPEED_M_S)
+    return np.minimum(np.maximum((values - _earlier(values)) * TICK_HZ, -MAX_SPEED_M_S), MAX_SPEED_M_S)
 
 
 def _smooth(values: Array) -> Array:

@@ -61,9 +61,13 @@ class Format2Default(EmbeddingExpert):
 
     type = "embedding"
 
+    @property
+    def update_ticks(self) -> int:
+        return self.context_ticks
+
     def predict_next(self, windows: Array, memories: Sequence[Memory]) -> Array:
         features = self._features(windows)
-        return self._probabilities(self._embed(features), features)
+        return self._probabilities(self._embed(features), lambda busy: features[:, busy])
 
     def embed_ticks(self, sequence: Array) -> Array:
         ticks, orders = np.arange(len(sequence)), self._features(sequence[None])[:, 0]

@@ -1,9 +1,11 @@
 """An expert classifies one source of evidence: a person, a pair, their appearance, a wearable, and so on."""
 
 from abc import ABC, abstractmethod
+from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, fields
 from functools import cached_property
+from itertools import islice
 from typing import Any, ClassVar
 
 import numpy as np
@@ -32,8 +34,8 @@ class Memory:
     """What an expert keeps of one subject from one tick to the next."""
 
     window: Array | None = None
-    features: Array | None = None  # (orders, SUMMARY_TICKS, features)
-    states: list[Array] = field(default_factory=list)  # of the network, for each order
+    features: deque[Array] = field(default_factory=lambda: deque(maxlen=SUMMARY_TICKS))  # each (orders, features)
+    states: list[temporal.State] = field(default_factory=list)  # of the network, for each order
     embedding: Array | None = None
 
 
@@ -49,7 +51,7 @@ class Expert(ABC):
     needs_whole_sensor: ClassVar[bool] = True  # such as a wearable with its gyroscope
     pool_weights: ClassVar[tuple[float, float]] = (0.9, 0.1)  # of a network and its trees, which travel less well
 
-    @property
+    @cached_property
     def evidence(self) -> Source[Any]:
         return source_of(self.source)
 
@@ -61,6 +63,11 @@ class Expert(ABC):
     @abstractmethod
     def context_ticks(self) -> int:
         """How much history `predict` wants."""
+
+    @property
+    def update_ticks(self) -> int:
+        """How much `predict_next` wants, of a subject whose memory is of the tick before."""
+        return self.context_ticks
 
     @property
     def nothing(self) -> Array:
@@ -145,6 +152,10 @@ class EmbeddingExpert(Expert):
     def context_ticks(self) -> int:
         return temporal.RECEPTIVE_FIELD_TICKS + self._sequences.look_back_ticks
 
+    @property
+    def update_ticks(self) -> int:
+        return self._sequences.look_back_ticks + 1 if self._sequences.keeps_pace else self.context_ticks
+
     def predict(self, windows: Array) -> Array:
         return self._classify(windows)  # the embedding holds both orders already
 
@@ -154,21 +165,25 @@ class EmbeddingExpert(Expert):
             for window, memory in zip(windows, memories, strict=True)
         ]
         features = self._features(windows[:, -max(counts) - self._sequences.look_back_ticks :])
-        for number, (count, memory) in enumerate(zip(counts, memories, strict=True)):
-            memory.window = windows[number]
-            if count:
-                self._advance(memory, features[:, number, -count:])
-        embeddings, pasts = (np.array([getattr(one, part) for one in memories]) for part in ("embedding", "features"))
-        return self._probabilities(embeddings, pasts.swapaxes(0, 1))
+        for window, memory in zip(windows, memories, strict=True):
+            memory.window = window
+        for count in set(counts) - {0}:
+            own = [number for number, one in enumerate(counts) if one == count]
+            self._advance([memories[number] for number in own], features[:, own, -count:])
+
+        def pasts(busy: Array) -> Array:
+            return np.moveaxis(np.array([memories[number].features for number in np.flatnonzero(busy)]), 2, 0)
+
+        return self._probabilities(np.array([one.embedding for one in memories]), pasts)
 
     def predict_ticks(self, sequence: Array) -> Array:
         ticks = np.arange(len(sequence))
-        pasts = [windows_at(one, ticks, SUMMARY_TICKS) for one in self._features(sequence[None])[:, 0]]
-        return self._probabilities(self.embed_ticks(sequence), np.array(pasts))
+        pasts = np.array([windows_at(one, ticks, SUMMARY_TICKS) for one in self._features(sequence[None])[:, 0]])
+        return self._probabilities(self.embed_ticks(sequence), lambda busy: pasts[:, busy])
 
     def embed_ticks(self, sequence: Array) -> Array:
         """(T, width), for each tick of a (T, ...) sequence."""
-        return self._advance(Memory(), self._features(sequence[None])[:, 0])
+        return self._advance([Memory()], self._features(sequence[None]))[:, 0]
 
     def classify_embeddings(self, embeddings: Array) -> Array:
         logits = embeddings @ self._arrays["weight"].T + self._arrays["bias"]
@@ -182,24 +197,31 @@ class EmbeddingExpert(Expert):
         features = self._sequences.tick_features(self.evidence.in_each_order(windows))
         return features.reshape(-1, len(windows), *features.shape[1:])
 
-    def _advance(self, memory: Memory, features: Array) -> Array:
-        """Take in (orders, T, features). Their (T, width) embeddings are the mean over the orders."""
-        if memory.features is None:
-            width = self._arrays["weight"].shape[1]
-            memory.states = [temporal.first_state(self._network, one[0], width) for one in features]
-            memory.features = features[:, [0] * SUMMARY_TICKS]
-        runs = [temporal.run(self._network, *one) for one in zip(features, memory.states, strict=True)]
-        embeddings, memory.states = np.mean([one for one, _ in runs], axis=0), [state for _, state in runs]
-        memory.features = np.concatenate([memory.features, features], axis=1)[:, -SUMMARY_TICKS:]
-        memory.embedding = embeddings[-1]
+    def _advance(self, memories: Sequence[Memory], features: Array) -> Array:
+        """Take in (orders, N, T, features). Their (T, N, width) embeddings are the mean over the orders."""
+        orders, ticks = len(features), features.transpose(2, 1, 0, 3)
+        if new := [number for number, one in enumerate(memories) if not one.states]:
+            first = ticks[0, new].reshape(len(new) * orders, -1)
+            states = iter(temporal.first_states(self._network, first, self._arrays["weight"].shape[1]))
+            for number in new:
+                memories[number].states = list(islice(states, orders))
+                memories[number].features.extend([ticks[0, number]] * SUMMARY_TICKS)
+        all_states = [state for one in memories for state in one.states]
+        steps = np.array(
+            [temporal.step(self._network, tick.reshape(len(all_states), -1), all_states) for tick in ticks]
+        )
+        embeddings = np.add.reduce(steps.reshape(len(ticks), len(memories), orders, -1), axis=2) / orders
+        for number, memory in enumerate(memories):
+            memory.features.extend(ticks[-SUMMARY_TICKS:, number].copy())
+            memory.embedding = embeddings[-1, number]
         return embeddings
 
-    def _probabilities(self, embeddings: Array, pasts: Array) -> Array:
-        """For (N, width) embeddings, and the (orders, N, T, features) that led up to them."""
+    def _probabilities(self, embeddings: Array, pasts: Callable[[Array], Array]) -> Array:
+        """For (N, width) embeddings. `pasts` gives the (orders, n, T, features) that led up to those that it picks."""
         probabilities = self.classify_embeddings(embeddings)
         if TREES not in self.files:
             return probabilities
-        return self._with_trees(probabilities, lambda busy: [summarise(one[busy]) for one in pasts])
+        return self._with_trees(probabilities, lambda busy: list(map(summarise, pasts(busy))))
 
 
 class DeepExpert(Expert):

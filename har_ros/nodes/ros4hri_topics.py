@@ -15,7 +15,7 @@ from har_ros.nodes.ros4hri_branch import Branch, is_taken
 from har_ros.observations import People, Person
 from har_ros.sensors.layouts import OPENPOSE18
 from har_ros.skeleton import SHOULDERS, Array
-from har_ros.social.observer import Observer
+from har_ros.social.scene import Scene
 
 NECK, MARGIN = 1, 0.12
 POSTURES = {"standing": "STANDING", "sitting": "SITTING", "lying": "LAYING", "unknown": "OTHER"}
@@ -23,14 +23,14 @@ RAISED = {(): "OTHER", (0,): "LEFT_HAND_RAISED", (1,): "RIGHT_HAND_RAISED", (0, 
 GESTURES = {"wave": "WAVING", "cross_arms": "ARMS_CROSSED"}  # by our label
 PERSON_LISTS = ("known", "tracked")
 
-Topics = dict[str, tuple[Any, Callable[[Person, People, Header], Any]]]  # each one's class, and what makes its message
+Topics = dict[str, tuple[Any, Callable[[Person, Scene, Header], Any]]]  # each one's class, and what makes its message
 
 
 class Ros4hriTopics:
     """A body and its person have the same id, since faces and voices are not known."""
 
-    def __init__(self, node: Node, hri: Any, root: str, observer: Observer) -> None:
-        self._node, self._hri, self._root, self._observer = node, hri, root, observer
+    def __init__(self, node: Node, hri: Any, root: str) -> None:
+        self._node, self._hri, self._root = node, hri, root
         self._frames = RecentFrames(node)
         self._body_topics: Topics = {
             "roi": (hri.NormalizedRegionOfInterest2D, self._roi),
@@ -71,16 +71,16 @@ class Ros4hriTopics:
             self._persons.publishers[name]["body_id"].publish(String(data=name))
             self._persons.publishers[name]["anonymous"].publish(Bool(data=True))
 
-    def publish(self, named: dict[str, Person], people: People, head: Header) -> None:
+    def publish(self, named: dict[str, Person], scene: Scene, head: Header) -> None:
         self.publish_ids(named, head)
         for branch, topics in ((self._bodies, self._body_topics), (self._persons, self._person_topics)):
             for (name, person), (topic, (_, make)) in product(named.items(), topics.items()):
                 publisher = branch.publishers[name][topic]
-                if publisher.get_subscription_count() and (message := make(person, people, head)):
+                if publisher.get_subscription_count() and (message := make(person, scene, head)):
                     publisher.publish(message)
         self._frames.want(any(own["cropped"].get_subscription_count() for own in self._bodies.publishers.values()))
         names = {person.id: name for name, person in named.items()}
-        for group in self._observer.groups() if self._groups.get_subscription_count() else ():
+        for group in scene.level_groups if self._groups.get_subscription_count() else ():
             members = [names[one] for one in group.members]
             self._groups.publish(self._hri.Group(header=head, group_id=f"g{group.id}", members=members))
 
@@ -93,15 +93,15 @@ class Ros4hriTopics:
         persons = Branch(self._node, f"{root}/persons", lists, _classes(self._person_topics), latched)
         return persons, self._node.create_publisher(self._hri.Group, f"{root}/interactions/groups", 10)
 
-    def _roi(self, person: Person, people: People, head: Header) -> Any:
-        if people.lens is None:
+    def _roi(self, person: Person, scene: Scene, head: Header) -> Any:
+        if (people := scene.people).lens is None:
             return None
         (xmin, ymin), (xmax, ymax) = _box(person, people).tolist()
         box = {"xmin": xmin, "ymin": ymin, "xmax": xmax, "ymax": ymax}
         return self._hri.NormalizedRegionOfInterest2D(header=head, c=float(person.confidence.mean()), **box)
 
-    def _skeleton(self, person: Person, people: People, head: Header) -> Any:
-        if people.lens is None:
+    def _skeleton(self, person: Person, scene: Scene, head: Header) -> Any:
+        if (people := scene.people).lens is None:
             return None
         points = np.zeros((OPENPOSE18.joint_count, 3))
         points[OPENPOSE18.indices] = ours = np.nan_to_num(np.column_stack([_shares(person, people), person.confidence]))
@@ -109,28 +109,28 @@ class Ros4hriTopics:
         skeleton = [self._hri.NormalizedPointOfInterest2D(x=x, y=y, c=c) for x, y, c in points.tolist()]
         return self._hri.Skeleton2D(header=head, skeleton=skeleton)
 
-    def _cropped(self, person: Person, people: People, head: Header) -> Image | None:
-        if people.lens is None or (colour := self._frames.at(head)) is None:
+    def _cropped(self, person: Person, scene: Scene, head: Header) -> Image | None:
+        if (people := scene.people).lens is None or (colour := self._frames.at(head)) is None:
             return None
         (left, top), (right, bottom) = (_box(person, people, MARGIN) * colour.shape[1::-1]).astype(int)
         return convert.image(colour[top:bottom, left:right], "bgr8", head) if left < right and top < bottom else None
 
-    def _posture(self, person: Person, _: People, head: Header) -> Any:
+    def _posture(self, person: Person, scene: Scene, head: Header) -> Any:
         kind = self._hri.BodyPosture
-        return kind(header=head, posture=getattr(kind, POSTURES[self._observer.cues(person).posture]))
+        return kind(header=head, posture=getattr(kind, POSTURES[scene.statuses[person.id].posture]))
 
-    def _gesture(self, person: Person, _: People, head: Header) -> Any:
+    def _gesture(self, person: Person, scene: Scene, head: Header) -> Any:
         """ROS4HRI has no name for a hand's shape, so a hand that shows one counts as raised."""
-        own = (one.event for one in self._observer.events() if one.event.people == (person.id,))
+        own = (one.event for one in scene.events if one.event.people == (person.id,))
         names = (GESTURES[one.label] for one in own if one.phase == "started" and one.label in GESTURES)
         shown = {side for side, hand in enumerate(person.hands) if hand and hand.shape != "other"}
-        name = next(names, RAISED[tuple(sorted({*self._observer.watched[person.id].hands.raised, *shown}))])
+        name = next(names, RAISED[tuple(sorted({*scene.statuses[person.id].hands.raised, *shown}))])
         return self._hri.Gesture(header=head, gesture=getattr(self._hri.Gesture, name))
 
-    def _engagement(self, person: Person, _: People, head: Header) -> Any:
-        return self._hri.EngagementLevel(header=head, level=int(self._observer.watched[person.id].engagement.level))
+    def _engagement(self, person: Person, scene: Scene, head: Header) -> Any:
+        return self._hri.EngagementLevel(header=head, level=int(scene.statuses[person.id].engagement))
 
-    def _location_confidence(self, person: Person, _: People, _head: Header) -> Float32:
+    def _location_confidence(self, person: Person, _: Scene, _head: Header) -> Float32:
         """libhri gives no position without it."""
         return Float32(data=1.0 if person.visible else 0.5)
 

@@ -1,24 +1,32 @@
-"""Attention and groups. Neither is computed unless someone listens."""
+"""What is known of people beside their skeletons. None of it is computed unless someone listens."""
+
+from collections.abc import Callable
+from typing import Any
 
 from rclpy.node import Node
 from std_msgs.msg import Header
 
 import har_ros.msg as msg
 from har_ros.nodes.convert import MESSAGES
-from har_ros.observations import People
-from har_ros.social.observer import Observer
+from har_ros.social.scene import Scene
+
+Topics = dict[str, tuple[Any, Callable[[Scene, Header], Any]]]  # each one's class, and what makes its message
+FOR_EACH_FRAME: Topics = {
+    "hands": (msg.Hands, lambda scene, head: MESSAGES.hands(scene.people, head)),
+    "heads": (msg.Heads, lambda scene, head: MESSAGES.heads(scene.people, scene.heads, head)),
+    "whereabouts": (msg.Whereabouts, lambda scene, head: MESSAGES.whereabouts(scene.people, head)),
+}
+PACED: Topics = {
+    "attention": (msg.Attentions, MESSAGES.attentions),
+    "groups": (msg.Groups, lambda scene, head: MESSAGES.groups(scene.groups, head)),
+}
 
 
 class SocialTopics:
-    def __init__(self, node: Node, observer: Observer) -> None:
-        self._observer = observer
-        self._attention = node.create_publisher(msg.Attentions, "attention", 10)
-        self._groups = node.create_publisher(msg.Groups, "groups", 10)
+    def __init__(self, node: Node, topics: Topics, depth: int) -> None:
+        self._topics = [(node.create_publisher(kind, name, depth), make) for name, (kind, make) in topics.items()]
 
-    def publish(self, people: People, head: Header) -> None:
-        if self._attention.get_subscription_count():
-            self._attention.publish(
-                MESSAGES.attentions(people, self._observer.attention(), self._observer.events(), head)
-            )
-        if self._groups.get_subscription_count():
-            self._groups.publish(MESSAGES.groups(self._observer.groups(), head))
+    def publish(self, scene: Scene, head: Header) -> None:
+        for publisher, make in self._topics:
+            if publisher.get_subscription_count():
+                publisher.publish(make(scene, head))

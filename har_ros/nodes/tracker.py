@@ -20,7 +20,7 @@ from har_ros.nodes.inputs import FOLLOW_PERIOD_S, LATCHED
 from har_ros.nodes.main import run
 from har_ros.nodes.nav2_topics import Nav2Topics
 from har_ros.nodes.ros4hri_topics import Ros4hriTopics
-from har_ros.nodes.social_topics import SocialTopics
+from har_ros.nodes.social_topics import FOR_EACH_FRAME, PACED, SocialTopics
 from har_ros.nodes.stage import StageNode
 from har_ros.nodes.tf_inputs import TfInputs
 from har_ros.nodes.tf_outputs import PersonFrames
@@ -53,27 +53,23 @@ class TrackerNode(StageNode[TrackerSettings]):
     def __init__(self) -> None:
         super().__init__("tracker", TrackerSettings())
         self._people = self.create_publisher(msg.People, "people", 30)
-        self._hands, self._heads = (
-            self.create_publisher(msg.Hands, "hands", 30),
-            self.create_publisher(msg.Heads, "heads", 30),
-        )
         self._details = ByStamp(self, msg.BodyDetails, "body_details", 30)
         self._grounds = self.create_publisher(msg.Ground, "ground", LATCHED)
         self._ground: Ground | None = None  # as last published
         self._view, self._searched = View(), Time()
         self._observer, self._fallen, self._pacer = Observer(), Fallen(), Pacer(RATE_HZ)
         self._last: LastFrame | None = None
-        self._whereabouts = self.create_publisher(msg.Whereabouts, "whereabouts", 30)
+        self._details_topics = SocialTopics(self, FOR_EACH_FRAME, 30)
         self._areas, self._waits = self.create_publisher(msg.Areas, "areas", LATCHED), WaitAction(self, self._observer)
         self._costmap: OccupancyGrid | None = None
         self.create_subscription(msg.LocatedEvent, "located_events", self._waits.hear, 100)
         self.every(WAITING_PERIOD_S, self._waits.update)
         self.create_subscription(msg.Labels, "labels", self._on_labels, LATCHED)
         self.create_subscription(msg.LabelRoles, "label_roles", self._on_roles, LATCHED)
-        self._social_topics, self._person_frames = SocialTopics(self, self._observer), PersonFrames(self)
+        self._social_topics, self._person_frames = SocialTopics(self, PACED, 10), PersonFrames(self)
         self._nav2, self._distortion = Nav2Topics(self), DistortionInput(self)
         hri, root = installed.optional("hri_msgs.msg"), in_robot(self.get_namespace(), self.settings.ros4hri_root)
-        self._ros4hri = Ros4hriTopics(self, hri, root, self._observer) if hri else None
+        self._ros4hri = Ros4hriTopics(self, hri, root) if hri else None
         self._tracker = Tracker(self.settings, self.faults, lasting_ids(self))
         self._transforms = Transforms()
         self._locator = CameraLocator(self.settings.fixed_frame, self._transforms, self.faults)
@@ -148,11 +144,10 @@ class TrackerNode(StageNode[TrackerSettings]):
     def _place_costmap(self) -> None:
         """Again and again, since localisation moves the map in the people's frame."""
         if self._costmap and self._last:
-            self._observer.occupancy.grid = None
+            grid = None
             with self.faults.noting("costmap"):
-                self._observer.occupancy.grid = grid_from(
-                    self._costmap, self._frame_id, self._last.people.stamp_s, self._transforms
-                )
+                grid = grid_from(self._costmap, self._frame_id, self._last.people.stamp_s, self._transforms)
+            self._observer.occupancy = replace(self._observer.occupancy, grid=grid)
 
     def _on_bodies(self, message: msg.Bodies) -> None:
         found = convert.bodies_from(message, self._view if message.lens.width else View())
@@ -164,7 +159,7 @@ class TrackerNode(StageNode[TrackerSettings]):
     def _on_thumbnail(self, message: msg.Thumbnail) -> None:
         thumbnail = self._distortion.added_to(convert.thumbnail_from(message))
         self._view = replace(self._view, edge_angle_rad=thumbnail.edge_angle_rad)
-        self._observer.occupancy.see(thumbnail)
+        self._observer.occupancy = self._observer.occupancy.seeing(thumbnail)
 
     def _on_view(self, message: msg.View) -> None:
         found = convert.view_from(message)
@@ -187,26 +182,21 @@ class TrackerNode(StageNode[TrackerSettings]):
     def _publish(self, people: People, head: Header) -> None:
         camera_frame = head.frame_id
         self._frame_id = head.frame_id = camera_frame if people.camera is None else self._locator.fixed_frame
-        self._observer.update(people)
-        if self._hands.get_subscription_count():
-            self._hands.publish(convert.MESSAGES.hands(people, head))
-        if self._heads.get_subscription_count():
-            self._heads.publish(convert.MESSAGES.heads(people, self._observer.heads(), head))
-        if self._whereabouts.get_subscription_count():
-            self._whereabouts.publish(convert.MESSAGES.whereabouts(people, head))
-        self.send(self._people, convert.MESSAGES.people(people, list(map(self._observer.cues, people.people)), head))
+        scene = self._observer.scene(people)
+        self._details_topics.publish(scene, head)
+        self.send(self._people, convert.MESSAGES.people(people, scene.cues, head))
         self._last, self._waits.people = LastFrame(people, camera_frame, self.now_s()), people
         self._waits.update()
         if self._pacer.take(people.stamp_s):
-            self._social_topics.publish(people, head)
+            self._social_topics.publish(scene, head)
             self._nav2.publish_people(people, head)
             if self._nav2.wants_discs(people.stamp_s):
                 in_camera = Header(stamp=head.stamp, frame_id=camera_frame)
-                self._nav2.publish_discs(self._observer.discs(), people, in_camera, self._locator.is_body_frame)
+                self._nav2.publish_discs(scene.discs, people, in_camera, self._locator.is_body_frame)
         named = self._named(people)
         self._person_frames.publish(named, people, head, self._tf.topic if self._tf else "/tf")
         if self._ros4hri:
-            self._ros4hri.publish(named, people, head)
+            self._ros4hri.publish(named, scene, head)
 
     def _check_camera(self) -> None:
         """Costmaps and ROS4HRI's listeners keep what they last heard. Without frames, they keep only the fallen."""

@@ -1,5 +1,6 @@
 """Give each of a model's experts the recent history of each subject, and fuse what they predict."""
 
+from collections import defaultdict
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 
@@ -38,22 +39,33 @@ class Ensemble:
 
         def classify(expert: Expert, asked: list[Subject]) -> dict[Subject, Array]:
             source, feed = expert.evidence, histories.feed_of(expert.evidence)
-            found = {one: source.window(feed, one, subjects[one], expert.context_ticks) for one in asked}
+            spans = {
+                one: expert.update_ticks if (expert, one) in self._asked else expert.context_ticks for one in asked
+            }
+            found = {one: source.window(feed, one, subjects[one], ticks) for one, ticks in spans.items()}
             windows = {one: window for one, window in found.items() if window is not None and expert.can_use(window)}
             idle = {one: expert.nothing for one in windows if one in known_idle}
             busy = {one: window for one, window in windows.items() if one not in idle}
             return idle | self._predict(expert, busy, source.version(feed), now_s)
 
-        return fuse(self._model, subjects, classify)
+        return fuse(
+            self._model, subjects, classify, lambda one: one.evidence.is_silent(histories.feed_of(one.evidence))
+        )
 
     def _predict(
         self, expert: Expert, windows: dict[Subject, Array], version: object, now_s: float
     ) -> dict[Subject, Array]:
-        asked = {subject: self._asked.setdefault((expert, subject), Asked()) for subject in windows}
-        if new := [
+        asked = {subject: self._asked.get((expert, subject)) or Asked() for subject in windows}
+        self._asked |= {(expert, subject): one for subject, one in asked.items()}
+        by_length = defaultdict(list)
+        for subject in (
             subject for subject, one in asked.items() if one.version is not version or not len(one.probabilities)
-        ]:
-            found = expert.predict_next(np.array([windows[one] for one in new]), [asked[one].memory for one in new])
+        ):
+            by_length[len(windows[subject])].append(subject)
+        for new in by_length.values():
+            found = expert.predict_next(
+                expert.evidence.stacked([windows[one] for one in new]), [asked[one].memory for one in new]
+            )
             for subject, probabilities in zip(new, found, strict=True):
                 asked[subject].probabilities = probabilities
         for one in asked.values():

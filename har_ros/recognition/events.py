@@ -2,7 +2,7 @@
 
 import math
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -47,6 +47,17 @@ class Rules:
         groups = ["" if name in plain else label.odds_group for name, label in zip(names, labels, strict=True)]
         fights = np.array([label.is_fight for label in labels]) & np.isfinite(threshold)
         return cls(kind, names, model.tiers_of(kind), threshold, groups, fights, memory_s, fit)
+
+    def among(self, names: Iterable[str]) -> Array:
+        """Booleans over the labels."""
+        mask = np.zeros(len(self.labels), bool)
+        for name in set(names).intersection(self.labels):
+            mask[self.labels.index(name)] = True
+        return mask
+
+    @cached_property
+    def is_off(self) -> Array:
+        return np.isinf(self.threshold)
 
     @cached_property
     def odds(self) -> Array:

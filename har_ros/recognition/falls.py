@@ -69,6 +69,7 @@ class FallDetector:
         self._first_seen_s = {person: self._first_seen_s.get(person, self._now_s) for person in histories.people}
         self._streaks = {key: n for key, n in self._streaks.items() if isinstance(key, str) or key in histories.people}
         suspects, self.beliefs = self._suspects(histories, matcher), {}
+        self._seen = self._seen_falling(histories)
         self._identify(histories, suspects)
         events += [event for suspect in suspects for event in self._notice_fall(suspect, histories)]
         self._lying.update(histories, self.casualties, self._settings.start_belief)
@@ -153,12 +154,21 @@ class FallDetector:
         }
         if suspect.person:
             poses = histories.people[suspect.person]
-            sequences = ({} if sequences and _is_seen_upright(poses[-1]) else sequences) | {PERSON: poses[:, None]}
-        return {
+            sequences = {} if sequences and _is_seen_upright(poses[-1]) else sequences
+        beliefs = {
             expert.evidence.sensor: float(expert.predict(last_ticks(own, WINDOW_TICKS)[None])[0, 1])
             for source, own in sequences.items()
             if (expert := self._model.experts.get(falls_of(source)))
         }
+        return beliefs | ({CAMERA: self._seen[suspect.person]} if suspect.person in self._seen else {})
+
+    def _seen_falling(self, histories: Histories) -> dict[int | None, float]:
+        """The camera's belief, by person."""
+        expert, people = self._model.experts.get(falls_of(PERSON)), histories.people
+        if not (expert and people):
+            return {}
+        windows = expert.evidence.stacked([people.window((one,), WINDOW_TICKS) for one in people])
+        return dict(zip(people, expert.predict(windows)[:, 1].tolist(), strict=True))
 
     def _look_at_places(self, histories: Histories) -> None:
         if (frame := histories.people.frame) and (thumbnail := histories.thumbnails.take(frame)):

@@ -23,27 +23,36 @@ class Prediction:
     said: dict[str, ClassProbabilities]  # by each expert's source
 
 
-def fuse(model: Model, subjects: Collection[Subject], classify: Classifier) -> dict[Subject, Prediction]:
+def fuse(
+    model: Model,
+    subjects: Collection[Subject],
+    classify: Classifier,
+    is_silent: Callable[[Expert], bool] = lambda _: False,
+) -> dict[Subject, Prediction]:
     """`classify` leaves out the subjects on which an expert abstains, and so does this where all experts do."""
     beliefs: dict[Subject, Array] = {}
     sensors: dict[Subject, dict[str, None]] = defaultdict(dict)
     opinions: dict[Subject, dict[str, ClassProbabilities]] = defaultdict(dict)
-    pooled = (expert for expert in (*model.experts.values(), *model.heads) if expert.is_pooled)
+    pooled = (
+        expert for expert in (*model.experts.values(), *model.heads) if expert.is_pooled and not is_silent(expert)
+    )
     for expert in sorted(pooled, key=lambda one: not one.evidence.leads):
         source, weight = expert.evidence, model.weights.get(expert.source, expert.evidence.weight)
         asked = [one for one in subjects if one.about in source.speaks_of]
         asked = [one for one in asked if source.is_consulted(beliefs.get(one), weight)]
+        labels = model.labels_of(source.kind) if asked else []
         for subject, values in classify(expert, asked).items() if asked else ():
             said = ClassProbabilities(expert.labels, values, expert.prior)
-            beliefs[subject] = _updated(beliefs.get(subject), model, expert, said, weight)
+            beliefs[subject] = _updated(beliefs.get(subject), labels, model, expert, said, weight)
             sensors[subject][source.sensor] = None
             name = f"taught_{source.name}" if expert in model.heads else source.name
             opinions[subject][name] = source.as_probabilities(said)
     return {one: Prediction(beliefs[one], tuple(sensors[one]), opinions[one]) for one in subjects if one in beliefs}
 
 
-def _updated(belief: Array | None, model: Model, expert: Expert, said: ClassProbabilities, weight: float) -> Array:
-    labels = model.labels_of(expert.evidence.kind)
+def _updated(
+    belief: Array | None, labels: list[str], model: Model, expert: Expert, said: ClassProbabilities, weight: float
+) -> Array:
     if expert in model.heads:
         return with_head(np.eye(len(labels))[0] if belief is None else belief, labels, said)
     if belief is None:

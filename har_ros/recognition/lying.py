@@ -1,9 +1,11 @@
 """Find those who lie on the floor but were not seen to fall: by their height above it, or by the image."""
 
 from collections.abc import Iterator
+from itertools import compress
 
 import numpy as np
 
+from har_ros.features.posture import is_lying
 from har_ros.features.sequences import TICK_S
 from har_ros.observations import People
 from har_ros.recognition.casualty import LYING_S, SETTLING_S, Casualty, is_measured
@@ -41,9 +43,11 @@ class Lying:
     def _measured(self, histories: Histories, frame: People, casualties: list[Casualty]) -> Iterator[Casualty]:
         known = {one.person for one in casualties}
         poses = {person: own[-1] for person, own in histories.people.items() if person not in known}
+        is_worth_measuring = frame.ground.floor is not None and poses
+        lying = is_lying(np.array([one["joints"] for one in poses.values()])) if is_worth_measuring else []
         self._measured_s = {
             person: self._measured_s.get(person, 0) + TICK_S * (pose["hidden"] < 0.5)
-            for person, pose in (poses.items() if frame.ground.floor is not None else ())
+            for person, pose in compress(poses.items(), lying)
             if lies_on_floor(pose, frame) and not _is_known_body(pose["joints"] @ frame.axes, casualties)
         }
         for person in (person for person, lying_s in self._measured_s.items() if lying_s >= LYING_S):

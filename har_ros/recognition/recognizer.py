@@ -190,12 +190,14 @@ class Recognizer:
         subjects = self.histories.interacting(self._settings.pair_distance_m, busy)
         predictions = self._ensemble.classify(self.histories, dict.fromkeys(subjects, ()))
         events, labels = [], self.model.labels
+        unpaired = [subject for subject in self._detectors if subject.about in ("merged", "scene")]
         for subject, prediction in predictions.items():
             wearers = [wearer for wearer, person in self.matcher.person_of.items() if person in subject.people]
-            if self._is_told_of_another(subject):
+            if (unpaired or subject.about != "pair") and self._is_told_of_another(subject):
                 prediction = replace(prediction, probabilities=_without(prediction.probabilities, EVERY_LABEL))
             events += self._follow(subject, wearers, prediction)
-            detector = self._detectors[subject]
+            if (detector := self._detectors[subject]).beliefs[0, 0] > 1 - SILENCING_BELIEF:
+                continue
             believed = [
                 (labels[name], one) for name, one in zip(detector.rules.labels[2:], detector.belief[2:], strict=True)
             ]
@@ -243,14 +245,8 @@ class Recognizer:
         detector, probabilities = self._detector(subject), prediction.probabilities
         if subject.people:
             probabilities = self._with_holds(subject, probabilities)
-            silenced = {name for person, name in self._silenced_s if person in subject.people}
-            vetoed = np.array([name in silenced for name in detector.rules.labels])
-            if probabilities[0] < SURELY_IDLE:
-                is_open = np.array(
-                    [any(one.label == name for one in detector.events.values()) for name in detector.rules.labels]
-                )
-                vetoed |= self._vetoes[subject.kind].ruled_out(self.histories, subject.people, wearers, is_open)
-            probabilities = _without(probabilities, vetoed)
+            ruled_out = self._ruled_out(subject, wearers, probabilities)
+            probabilities = _without(probabilities, ruled_out) if ruled_out.any() else probabilities
         elif subject.wearer and not detector.events and self.histories.wearables.is_at_rest(subject.wearer):
             probabilities = _without(probabilities, EVERY_LABEL)
         detector.describe = partial(self._describe, subject, wearers, prediction.sensors)
@@ -261,6 +257,14 @@ class Recognizer:
             )
             self._beliefs.append(with_falls(belief, self._falls.beliefs))
         return events
+
+    def _ruled_out(self, subject: Subject, wearers: list[str], probabilities: Array) -> Array:
+        detector = self._detectors[subject]
+        ruled_out = detector.rules.among(name for person, name in self._silenced_s if person in subject.people)
+        if probabilities[0] < SURELY_IDLE:
+            is_open = detector.rules.among(one.label for one in detector.events.values())
+            ruled_out |= self._vetoes[subject.kind].ruled_out(self.histories, subject.people, wearers, is_open)
+        return ruled_out
 
     def _with_holds(self, subject: Subject, probabilities: Array) -> Array:
         """A hand's own sign ends when the hand says so."""
@@ -317,8 +321,8 @@ class Recognizer:
         activities = []
         for subject, detector in self._detectors.items():
             wearer, events = wearer_of.get(subject, subject.wearer), detector.events
-            beliefs = [_without(one, np.isinf(detector.rules.threshold)) for one in detector.beliefs]
-            for tier in sorted(events) or [min(range(len(beliefs)), key=lambda tier: beliefs[tier][0])]:
+            beliefs = _without(detector.beliefs, detector.rules.is_off)
+            for tier in sorted(events) or [int(beliefs[:, 0].argmin())]:
                 named = dict(zip(detector.rules.labels, beliefs[tier].tolist(), strict=True))
                 activities.append(
                     Activity(subject.kind, subject.people, wearer, named, events[tier].id if events else None)
@@ -351,4 +355,4 @@ def _walking(predictions: dict[Subject, Prediction], matcher: WearerMatcher) -> 
 
 def _without(probabilities: Array, ruled_out: Array) -> Array:
     """The share of the labels that are ruled out goes to idle, never to their rivals."""
-    return marginals_of((probabilities * ~ruled_out)[None])
+    return marginals_of((probabilities * ~ruled_out)[..., None, :])

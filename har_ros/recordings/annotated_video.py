@@ -11,7 +11,7 @@ from har_ros.observations import Event, Frame, track_open
 from har_ros.pipeline import Output
 from har_ros.skeleton import Array
 from har_ros.social import overlay
-from har_ros.social.observer import Scene
+from har_ros.social.scene import Scene
 
 RATE_HZ = 30
 SUFFIXES = (".mp4", ".mov", ".mkv", ".avi")

@@ -24,7 +24,8 @@ from har_ros.sensors.messages import FRAME_ID
 from har_ros.sensors.pacing import Pacer
 from har_ros.skeleton import Array
 from har_ros.social import overlay
-from har_ros.social.observer import RATE_HZ, Scene
+from har_ros.social.observer import RATE_HZ
+from har_ros.social.scene import Scene
 
 OUTPUTS, MARKERS = Outputs(make), Markers(make)
 UPRIGHT_FRAME = "har_upright"  # viewers take z for up
@@ -104,7 +105,7 @@ class OutputBag:
         self._write("/har/people", OUTPUTS.people(people, scene.cues, head))
         self._write("/har/markers", MARKERS.of(people, overlay.Shown.of(scene), [*self._open.values()], head))
         if self._pacer.take(people.stamp_s):
-            self._write("/har/attention", OUTPUTS.attentions(people, scene.attention, scene.events, head))
+            self._write("/har/attention", OUTPUTS.attentions(scene, head))
             self._write("/har/groups", OUTPUTS.groups(scene.groups, head))
 
     def _write(self, topic: str, message: Any, latched: bool = False) -> None:

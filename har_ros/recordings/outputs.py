@@ -12,11 +12,11 @@ from har_ros.observations import Activity, Body, Event, People, Person
 from har_ros.recognition.alarms import Alarm
 from har_ros.recognition.recognizer import Recognizer
 from har_ros.sensors.messages import Messages
+from har_ros.skeleton import Array
 from har_ros.social.cues import Cues
 from har_ros.social.groups import Group
 from har_ros.social.heads import Head
-from har_ros.social.heard import PlacedEvent
-from har_ros.social.observer import Attention
+from har_ros.social.scene import Attention, Scene
 
 NO_SOURCE_ID, ORIGIN = -1, (0.0, 0.0, 0.0)
 
@@ -84,9 +84,7 @@ class Outputs(Messages):
         own = [self.own("Whereabout", person=one.id, areas=people.area_names(one)) for one in people.people]
         return self.own("Whereabouts", header=head, people=own)
 
-    def attentions(
-        self, people: People, attention: Sequence[Attention], placed: Iterable[PlacedEvent], head: Any
-    ) -> Any:
+    def attentions(self, scene: Scene, head: Any) -> Any:
         events = [
             self.own(
                 "PlacedEvent",
@@ -94,10 +92,13 @@ class Outputs(Messages):
                 position=self.point(one.position),
                 at_robot=one.at_robot,
             )
-            for one in placed
+            for one in scene.events
         ]
         return self.own(
-            "Attentions", header=head, people=list(map(self._attention, people.people, attention)), events=events
+            "Attentions",
+            header=head,
+            people=list(map(self._attention, scene.people.people, scene.attention, scene.approaches)),
+            events=events,
         )
 
     def groups(self, groups: Iterable[Group], head: Any) -> Any:
@@ -211,7 +212,7 @@ class Outputs(Messages):
             **vars(found) | ray,
         )
 
-    def _attention(self, person: Person, one: Attention) -> Any:
+    def _attention(self, person: Person, one: Attention, approach: Array | None) -> Any:
         return self.own(
             "Attention",
             id=person.id,
@@ -227,6 +228,6 @@ class Outputs(Messages):
             offered_hand=self.point(ORIGIN if one.offered_hand is None else one.offered_hand),
             has_pointed_at=one.pointed_at is not None,
             pointed_at=self.point(ORIGIN if one.pointed_at is None else one.pointed_at),
-            has_approach=one.approach is not None,
-            **({} if one.approach is None else {"approach": self.pose(one.approach)}),
+            has_approach=approach is not None,
+            **({} if approach is None else {"approach": self.pose(approach)}),
         )

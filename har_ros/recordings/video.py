@@ -17,6 +17,8 @@ from har_ros.sensors.images import MAX_SIDE_PX
 
 WHOLE_SHARE = 0.95  # containers round their length
 LONG_GAP_S = 1.0
+# Before 19, which Python 3.10 cannot have, PyAV refuses a title that is not UTF-8.
+ANY_METADATA: dict[str, Any] = {"metadata_errors": "replace"} if int(av.__version__.partition(".")[0]) < 19 else {}
 TEXT_CODECS = ("ansi", "bintext", "xbin", "idf")  # FFmpeg plays text files too
 
 
@@ -62,7 +64,7 @@ class Video:
     @contextmanager
     def _opened(self) -> Iterator[tuple[Any, Any]]:
         try:
-            container = av.open(str(self._path.absolute()), metadata_errors="replace")
+            container = av.open(str(self._path.absolute()), **ANY_METADATA)
         except av.FFmpegError as error:
             raise self._unplayable() from error
         with container:

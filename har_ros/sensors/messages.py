@@ -1,16 +1,24 @@
 """Build standard messages, as rclpy's classes or as those of rosbags."""
 
 import array
+import math
 from collections.abc import Callable
 from typing import Any
 
+import cv2
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from har_ros.lens import Lens
 from har_ros.skeleton import Array
 
 FRAME_ID = "camera_optical_frame"
+
+
+def quaternion_of(pose: Array) -> list[float]:
+    """x, y, z and w, of a pose's rotation. SciPy would take ten times as long, checking that it is one."""
+    vector = cv2.Rodrigues(pose[:3, :3])[0].ravel().tolist()
+    angle_rad = math.hypot(*vector)
+    return [*(one * math.sin(angle_rad / 2) / max(angle_rad, 1e-12) for one in vector), math.cos(angle_rad / 2)]
 
 
 class Messages:
@@ -37,7 +45,7 @@ class Messages:
         return self.xyz(xyz, "Point")
 
     def pose(self, matrix: Array) -> Any:
-        x, y, z, w = Rotation.from_matrix(matrix[:3, :3]).as_quat().tolist()
+        x, y, z, w = quaternion_of(matrix)
         orientation = self.make("geometry_msgs/Quaternion", x=x, y=y, z=z, w=w)
         return self.make("geometry_msgs/Pose", position=self.point(matrix[:3, 3]), orientation=orientation)
 

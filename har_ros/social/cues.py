@@ -4,17 +4,14 @@ import math
 from collections.abc import Collection
 from dataclasses import dataclass
 
-import numpy as np
-
 from har_ros.observations import Person
-from har_ros.skeleton import Array, length
+from har_ros.skeleton import Array
 from har_ros.social.motion import Motion
 
 ZONES_M = {"intimate": 0.45, "personal": 1.2, "social": 3.6, "public": math.inf}  # Hall's proxemics
 APPROACH_M_S = 0.25
 FACING_COS = math.cos(math.radians(40))
 POINT, OFFER = "point", "offer"
-RAISED_M = 0.1
 
 
 @dataclass(frozen=True)
@@ -40,13 +37,11 @@ class Hands:
     @classmethod
     def of(cls, person: Person, motion: Motion, doing: Collection[str], is_facing: bool) -> "Hands":
         """`doing` holds the labels of their open events. A gesture is that of the arm that reaches further."""
-        is_raised = (motion.above_head_m > RAISED_M).all(axis=0) & motion.has_lasted & (motion.posture != "lying")
-        side = int(np.nan_to_num(length(motion.arms[..., :2])).sum(axis=0).argmax())
         fingers = [number for number, hand in enumerate(person.hands) if hand and hand.shape == "index"]
         return cls(
-            tuple(np.flatnonzero(is_raised).tolist()),
-            (fingers[0] if len(fingers) == 1 else side) if POINT in doing else None,
-            side if OFFER in doing and is_facing else None,
+            motion.raised,
+            (fingers[0] if len(fingers) == 1 else motion.reaching_side) if POINT in doing else None,
+            motion.reaching_side if OFFER in doing and is_facing else None,
         )
 
 

@@ -18,11 +18,8 @@ class Level(IntEnum):
 class Engagement:
     def __init__(self, level: Level = Level.UNKNOWN) -> None:
         self.level = level
-        self._since_s = self._attending_s = self._waiting_s = math.inf  # when each of these began
+        self.since_s = self._attending_s = self._waiting_s = math.inf  # when each of these began
         self._called_s = self._attended_s = -math.inf
-
-    def engaged_s(self, now_s: float) -> float:
-        return max(now_s - self._since_s, 0)
 
     def update(
         self, now_s: float, distance_m: float, is_looking: bool, is_approaching: bool, is_waiting: bool, calls: bool
@@ -39,11 +36,11 @@ class Engagement:
 
         was_engaged = self.level in (Level.ENGAGED, Level.DISENGAGING)
         if (attends and (has_called or was_engaged)) or now_s - self._waiting_s >= ENGAGING_S:
-            self.level, self._since_s = Level.ENGAGED, min(self._since_s, now_s)
+            self.level, self.since_s = Level.ENGAGED, min(self.since_s, now_s)
         elif was_engaged and away_s < LEAVING_S:
             self.level = Level.ENGAGED if away_s < GLANCE_S else Level.DISENGAGING
         else:
             is_engaging = now_s - self._attending_s >= NOTICING_S or (
                 self.level is Level.ENGAGING and away_s < GLANCE_S
             )
-            self.level, self._since_s = Level.ENGAGING if is_engaging else Level.DISENGAGED, math.inf
+            self.level, self.since_s = Level.ENGAGING if is_engaging else Level.DISENGAGED, math.inf

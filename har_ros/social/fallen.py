@@ -34,5 +34,5 @@ class Fallen:
 
 def body_discs(people: People) -> Array:
     """The space of people who all lie, as in `discs_of`."""
-    bodies = [people.upright(np.vstack([one.position, one.joints])) for one in people.people]
-    return discs_of(bodies, [True] * len(bodies), [])
+    places = people.upright(np.reshape([one.position for one in people.people], (-1, 3)))
+    return discs_of(places, {index: people.upright(one.joints) for index, one in enumerate(people.people)}, [])

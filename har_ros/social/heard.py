@@ -26,6 +26,8 @@ class Heard:
         self._events: dict[int, PlacedEvent] = {}
         self._activities: list[Activity] = []
         self._stamp_s = self._unheard_s = math.inf
+        self._by_person: dict[int, list[Event]] = {}
+        self._on_floor_s: dict[int, float] = {}  # since when
 
     def add(self, activities: list[Activity] | None, events: Iterable[Event], now_s: float) -> None:
         if activities is not None:
@@ -38,6 +40,8 @@ class Heard:
         for event in events:
             before = self._events.get(event.id, PlacedEvent(event, np.full(3, np.nan)))
             self._events[event.id] = replace(before, event=event)
+        if activities is not None or events:
+            self._index()
 
     def forget(self, now_s: float) -> None:
         """A stall of the camera is not the recognizer's silence, so it counts as one frame."""
@@ -48,6 +52,7 @@ class Heard:
             for number, one in self._events.items()
             if one.event.phase == "started" or abs(now_s - one.event.stamp_s) < EVENT_MEMORY_S
         }
+        self._index()
 
     def place(self, positions: Mapping[int, Array], gestures_at_robot: Mapping[int, str]) -> None:
         """An event follows its people while it is open."""
@@ -55,10 +60,10 @@ class Heard:
             seen = [person for person in one.event.people if person in positions]
             if seen and (one.event.phase == "started" or np.isnan(one.position[0])):
                 at_robot = one.at_robot or gestures_at_robot[seen[0]] == one.event.label
-                self._events[number] = PlacedEvent(one.event, np.mean([positions[id_] for id_ in seen], 0), at_robot)
+                self._events[number] = PlacedEvent(one.event, (positions[seen[0]] + positions[seen[-1]]) / 2, at_robot)
 
     def placed(self) -> list[PlacedEvent]:
-        return [one for one in self._events.values() if not np.isnan(one.position[0])]
+        return [one for one in self._events.values() if not math.isnan(one.position[0])]
 
     def doing(self, person: int, now_s: float) -> set[str]:
         """The labels of their open actions."""
@@ -72,23 +77,33 @@ class Heard:
     def was_withdrawn(self, event: Event) -> bool:
         return event.id in self._events and self._events[event.id].event.phase == "withdrawn"
 
-    def down(self, now_s: float) -> set[int]:
+    def down(self) -> set[int]:
         """Between a `fall` and its `on_floor` neither is open, so this has everyone whose fall is still remembered."""
         fallen = {person for one in self._events.values() if one.event.label == FALL for person in one.event.people}
-        return fallen | {person for one in self._activities for person in one.people if self.on_floor_s(person, now_s)}
+        return fallen | self._on_floor_s.keys()
 
     def is_down(self, person: int, now_s: float) -> bool:
         """From a fall until they are up again, whatever their skeleton looks like."""
-        return any(one.label == FALL for one in self._current(person, now_s)) or self.on_floor_s(person, now_s) > 0
+        return person in self._on_floor_s or any(one.label == FALL for one in self._current(person, now_s))
 
-    def on_floor_s(self, person: int, now_s: float) -> float:
-        own = {one.event_id for one in self._activities if one.people == (person,)}
-        events = (one.event for number, one in self._events.items() if number in own and one.event.phase == "started")
-        return max((now_s - one.start_s for one in events if one.label == ON_FLOOR), default=0.0)
+    def on_floor_since_s(self, person: int) -> float:
+        """Infinite if they are not."""
+        return self._on_floor_s.get(person, math.inf)
+
+    def _index(self) -> None:
+        """An `on_floor` may have begun under another id, or none, so the activities say whose it is."""
+        self._by_person = {}
+        for event in (one.event for one in self._events.values() if len(one.event.people) == 1):
+            self._by_person.setdefault(event.people[0], []).append(event)
+        own = (one.event for one in self._events.values())
+        starts_s = {one.id: one.start_s for one in own if one.label == ON_FLOOR and one.phase == "started"}
+        self._on_floor_s = {
+            one.people[0]: starts_s[one.event_id] for one in self._activities if one.people and one.event_id in starts_s
+        }
 
     def _current(self, person: int, now_s: float) -> list[Event]:
         """Their open events, and those just over, since a brief one may be known only then."""
-        own = (one.event for one in self._events.values() if one.event.people == (person,))
+        own = self._by_person.get(person, ())
         return [
             one for one in own if one.phase == "started" or (one.phase == "ended" and now_s - one.stamp_s < STALE_S)
         ]

@@ -1,6 +1,7 @@
 """Where a robot cannot stand, by the depth image and by a costmap. All in upright axes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 from scipy.spatial import KDTree
@@ -22,28 +23,28 @@ class Grid:
     to_cells: Array  # (4, 4): from the people's frame to the column and the row
 
 
+@dataclass(frozen=True)
 class Occupancy:
-    def __init__(self) -> None:
-        self.grid: Grid | None = None
-        self._thumbnail: Thumbnail | None = None
-        self._seen_with: People | None = None
-        self._obstacles: KDTree | None = None
+    grid: Grid | None = None
+    thumbnail: Thumbnail | None = None
+    seen_with: People | None = None  # the first frame after it, which tells where the camera was and who was in view
 
-    def see(self, thumbnail: Thumbnail) -> None:
-        if thumbnail.depth_m is not None:
-            self._thumbnail, self._seen_with, self._obstacles = thumbnail, None, None
+    def seeing(self, thumbnail: Thumbnail) -> "Occupancy":
+        return self if thumbnail.depth_m is None else Occupancy(self.grid, thumbnail)
 
-    def follow(self, people: People) -> None:
-        """The first frame after a thumbnail tells where the camera was, and who was in it."""
-        self._seen_with = self._seen_with or people
-        if self._thumbnail and abs(people.stamp_s - self._thumbnail.stamp_s) > STALE_S:
-            self._thumbnail = None
+    def followed(self, people: People) -> "Occupancy":
+        if self.thumbnail and abs(people.stamp_s - self.thumbnail.stamp_s) > STALE_S:
+            return Occupancy(self.grid)
+        return replace(self, seen_with=people) if self.thumbnail and not self.seen_with else self
+
+    @cached_property
+    def _obstacles(self) -> KDTree | None:
+        return KDTree(_obstacles(self.thumbnail, self.seen_with)) if self.thumbnail and self.seen_with else None
 
     def are_blocked(self, spots: Array, people: People) -> Array:
         """For (..., 2) places on the floor."""
         blocked = np.zeros(spots.shape[:-1], bool)
-        if self._thumbnail and self._seen_with:
-            self._obstacles = self._obstacles or KDTree(_obstacles(self._thumbnail, self._seen_with))
+        if self._obstacles is not None:
             blocked |= np.isfinite(self._obstacles.query(spots, distance_upper_bound=ROBOT_M)[0])
         if self.grid:
             points = np.concatenate([spots, np.zeros_like(spots[..., :1])], axis=-1) @ people.axes

@@ -12,7 +12,7 @@ from har_ros.observations import Event, People, Person
 from har_ros.skeleton import Array, Joint, segments
 from har_ros.social.cues import Cues
 from har_ros.social.engagement import Level
-from har_ros.social.observer import Scene
+from har_ros.social.scene import Scene
 
 # Okabe and Ito's palette, which stays distinct for colour-blind eyes, as BGR.
 PALETTE = [(0, 159, 230), (233, 180, 86), (115, 158, 0), (66, 228, 240), (167, 121, 204), (0, 94, 213)]

@@ -66,6 +66,9 @@ class SceneSource(Source[AppearanceFeed]):
         """Appearance may say which of its labels it is, but never whether anything is going on."""
         return redistributed(belief, labels, said.labels, (said.values + DOUBT) ** weight, IDLE)
 
+    def is_silent(self, feed: AppearanceFeed) -> bool:
+        return not feed.frames
+
     def version(self, feed: AppearanceFeed) -> object:
         return feed.frames[-1] if feed.frames else None
 

@@ -97,8 +97,11 @@ class CropSource(Source[CropFeed]):
     def crop_of(self, feed: CropFeed, subject: Subject) -> Crop | None: ...
 
     def window(self, feed: CropFeed, subject: Subject, wearers: Collection[str], ticks: int) -> Array | None:
-        crop = self.crop_of(feed, subject) if feed.placed else None
+        crop = self.crop_of(feed, subject)
         return None if crop is None else crop.embedding
+
+    def is_silent(self, feed: CropFeed) -> bool:
+        return not feed.placed
 
     def pooled(self, belief: Array, labels: Sequence[str], said: ClassProbabilities, weight: float) -> Array:
         """Its prior is what a skeleton may hide. The belief, plus that, is multiplied by the image's evidence."""

@@ -59,6 +59,9 @@ class HandSource(Source[HandFeed]):
         readings = feed.get(subject.people[0], UNSEEN)
         return None if np.isnan(readings[-REMEMBERED_TICKS:, :, RELAXED]).all() else readings[-ticks:]
 
+    def is_silent(self, feed: HandFeed) -> bool:
+        return not feed
+
     def is_consulted(self, belief: Array | None, weight: float) -> bool:
         return belief is not None
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -20,14 +21,18 @@ class ClassProbabilities:
 
     def over(self, labels: Sequence[str]) -> Array:
         """What has no place among `labels` counts as idle."""
-        places = [labels.index(name if name in labels else IDLE) for name in self.labels]
-        return marginals_of(np.bincount(places, self.values, len(labels))[None])
+        return marginals_of(np.bincount(_places(tuple(self.labels), tuple(labels)), self.values, len(labels))[None])
 
     def without(self, others: Collection[str]) -> "ClassProbabilities":
         """With `others` counted as idle."""
         kept = np.array([name not in others for name in self.labels])
         values, prior = (marginals_of(one[None, kept]) for one in (self.values, self.prior))
         return ClassProbabilities(np.compress(kept, self.labels).tolist(), values, prior)
+
+
+@lru_cache
+def _places(own: tuple[str, ...], labels: tuple[str, ...]) -> Array:
+    return np.array([labels.index(name if name in labels else IDLE) for name in own])
 
 
 def with_head(belief: Array, labels: Sequence[str], said: ClassProbabilities) -> Array:

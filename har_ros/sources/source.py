@@ -5,6 +5,8 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import ClassVar, Generic, Literal, TypeVar
 
+import numpy as np
+
 from har_ros.observations import Kind
 from har_ros.skeleton import Array
 from har_ros.sources.clock import Feed
@@ -50,6 +52,13 @@ class Source(ABC, Generic[F]):
         """Whether its experts are worth asking, after what the earlier ones said."""
         return True
 
+    def is_silent(self, feed: F) -> bool:
+        """True spares asking for each subject's window."""
+        return False
+
+    def stacked(self, windows: Sequence[Array]) -> Array:
+        return np.array(windows)
+
     def version(self, feed: F) -> object:
         """A cache key: predictions are reused until this returns another object."""
         return object()
@@ -71,6 +80,7 @@ class SequenceSource(Source[F]):
     """One with a reading at every tick, which networks learn from. Windows are (N, T, ...)."""
 
     look_back_ticks: ClassVar[int]  # of `tick_features`
+    keeps_pace: ClassVar[bool] = True  # it has just one new reading at each tick; if not, see `new_ticks`
 
     def new_ticks(self, earlier: Array, window: Array) -> int:
         """How many of a window's readings have come since the clock's last tick, at which it was `earlier`."""

@@ -140,6 +140,10 @@ class WearableFeed(Feed, dict[Wearable, Array]):
 
 class WearableSource(SequenceSource[WearableFeed]):
     feed, modality, weight, look_back_ticks = WearableFeed, "wearables", 0.9, imu.LOOK_BACK_TICKS
+    keeps_pace = False
+
+    def is_silent(self, feed: WearableFeed) -> bool:
+        return not feed
 
     def window(self, feed: WearableFeed, subject: Subject, wearers: Collection[str], ticks: int) -> Array | None:
         return next((last_ticks(feed[one, self.name], ticks) for one in wearers if (one, self.name) in feed), None)

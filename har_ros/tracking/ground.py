@@ -10,6 +10,7 @@ from har_ros.observations import LEVEL_UP, Ground, People, Person, View
 from har_ros.skeleton import ANKLES, HIPS, KNEES, SHOULDERS, Array, centre, length
 
 PERIOD_S, MEMORY_S = 0.19, 2.0
+WATCHED = 6  # more people tell no more of which way is up
 ANKLE_M = 0.08
 FLOOR_TOLERANCE_M = 0.3  # a floor that is further than this from standing people's feet is not theirs
 BED_M = 0.9
@@ -88,7 +89,7 @@ class GroundFinder:
         self._stances = {
             one.id: self._stances.get(one.id, deque(maxlen=round(MEMORY_S / PERIOD_S))) for one in people.people
         }
-        for person in people.people:
+        for person in people.people[:WATCHED]:
             if person.visible and (stance := Stance.of(person)):
                 self._stances[person.id].append(stance)
             else:

@@ -13,22 +13,27 @@ JITTER_M, LIMB_SPEED_M_S = 0.05, 1.2
 INSIST_S = 0.4
 
 
+def flips_of(before: Array, seen: Array, steps_s: Array) -> list[Array | None]:
+    """For (N, 13, 3) poses: which of each one's HALVES fit those of `steps_s` earlier better once swapped."""
+    gaps_m = length(np.array([seen, seen[:, MIRRORED]]) - before)[..., HALVES]
+    known = ~np.isnan(gaps_m[0] + gaps_m[1])
+    straight_m, swapped_m = np.where(known, gaps_m, 0).sum(axis=-1) / np.maximum(known.sum(axis=-1), 1)
+    flipped = swapped_m < BETTER_FIT * straight_m
+    are_flips = (flipped & (straight_m > JITTER_M + LIMB_SPEED_M_S * steps_s[:, None])).any(axis=1)
+    return [flipped[row] if is_flip else None for row, is_flip in enumerate(are_flips.tolist())]
+
+
 class Sides:
     """Once the network has insisted for `INSIST_S` it is believed, since the earlier frames may be the wrong ones."""
 
     def __init__(self) -> None:
         self._flipped_s = math.inf
 
-    def order(self, before: Array, seen: Array, stamp_s: float, step_s: float) -> Array:
-        """The (13,) indices that give `seen` the sides of `before`, a (13, 3) pose from `step_s` earlier."""
-        gaps_m = length(np.array([seen, seen[MIRRORED]]) - before)[:, HALVES]
-        known = ~np.isnan(gaps_m).any(axis=0)
-        straight_m, swapped_m = np.where(known, gaps_m, 0).sum(axis=-1) / np.maximum(known.sum(axis=-1), 1)
-        flipped = swapped_m < BETTER_FIT * straight_m
-        is_flip = (straight_m[flipped] > JITTER_M + LIMB_SPEED_M_S * step_s).any()
-        self._flipped_s = min(self._flipped_s, stamp_s) if is_flip else math.inf
-
+    def order(self, flipped: Array | None, stamp_s: float) -> Array | None:
+        """The (13,) indices that undo one of `flips_of`, if it is to be undone."""
+        self._flipped_s = math.inf if flipped is None else min(self._flipped_s, stamp_s)
+        if flipped is None or stamp_s - self._flipped_s >= INSIST_S:
+            return None
         order = np.arange(JOINT_COUNT)
-        if is_flip and stamp_s - self._flipped_s < INSIST_S:
-            order[HALVES[flipped]] = np.take(MIRRORED, HALVES[flipped])
+        order[HALVES[flipped]] = np.take(MIRRORED, HALVES[flipped])
         return order

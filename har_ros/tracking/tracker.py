@@ -10,15 +10,17 @@ from scipy.optimize import linear_sum_assignment
 
 from har_ros.areas import IGNORED, areas_from
 from har_ros.faults import Faults
-from har_ros.observations import MAX_PEOPLE, Bodies, Ground, People, Person
+from har_ros.observations import MAX_PEOPLE, Bodies, Body, Ground, People
 from har_ros.scores import CONFIRMED
 from har_ros.sensors.stamps import EARLY_S, StampGuard, Step
 from har_ros.settings import TrackerSettings
 from har_ros.skeleton import TORSO, Array, centre, length
+from har_ros.tracking import following, kalman
 from har_ros.tracking.departed import Departed
 from har_ros.tracking.fallen import may_be_them
+from har_ros.tracking.following import stacked
 from har_ros.tracking.ground import GroundFinder
-from har_ros.tracking.track import JUMP_COST, Detection, State, Track
+from har_ros.tracking.track import NO_CLOTHING, Detections, State, Track
 
 TENTATIVE_GRACE_S = 0.25
 MAX_UNSURE_S = 1.0  # a newcomer who looks like someone who left may wait this long for an id
@@ -30,6 +32,8 @@ SAME_DEPTH = 0.25  # as a share of the distance, which may be a guess
 CLOTHING_NOISE = 0.06
 RESTING_COST = 30.0  # whoever passes someone who is down keeps their own track
 MAX_STEP_M = 1.5  # however unsure a track has become, it does not claim a body further to the side than this
+
+AT_ORIGIN = np.eye(4)
 
 _areas_from = lru_cache(maxsize=4)(areas_from)
 
@@ -61,8 +65,17 @@ class Tracker:
             found = self._without_ignored(
                 found, People(found.stamp_s, found.received_s, [], camera, found.lens, areas=areas)
             )
-        people = self._track(found, camera) if found.view.was_searched else self._carry(found, camera)
+        is_due = found.view.was_searched and not self._is_too_soon(found, camera)
+        people = self._track(found, camera) if is_due else self._carry(found, camera)
         return people and (replace(people, robot=robot, areas=areas) if areas or robot is not None else people)
+
+    def _is_too_soon(self, found: Bodies, camera: Array | None) -> bool:
+        """The experts read ten poses a second, so a body tracker's thirty would mostly be work for nothing."""
+        last = self._searched
+        if last is None or found.lens or self._fixed != (camera is not None):
+            return False
+        is_alike = (found.frame_id, len(found.bodies)) == (last.frame_id, len(last.bodies))
+        return is_alike and 0 < found.stamp_s - last.stamp_s < self.settings.min_step_s
 
     def _without_ignored(self, found: Bodies, view: People) -> Bodies:
         if self.settings.areas and view.camera is None:
@@ -92,7 +105,7 @@ class Tracker:
         elif found.after_cut and camera is None:
             self._lose(self._tracks)
         self._fixed, self._searched = camera is not None, found
-        pose = np.eye(4) if camera is None else camera
+        pose = AT_ORIGIN if camera is None else camera
 
         now_s = found.stamp_s
         patience_s = max(self.settings.hidden_s, self.settings.lost_s)
@@ -101,19 +114,23 @@ class Tracker:
         self._lose(overdue)
         self._departed.forget(now_s - self.settings.remember_s)
         up = pose[:3, :3] @ self._ground.up
-        for track in self._tracks:
-            if track in overdue or (track.state is State.OCCLUDED and (track.id in self.held or track.is_leaning(up))):
-                track.rest(now_s)
-            else:
-                track.predict(now_s, pose, up)
-        detections = [detection for body in found.bodies if (detection := Detection.of(body))]
-        matches = self._match(detections, pose)
-        for track, index in matches.items():
-            track.correct(detections[index], pose, self.settings.smoothing_s)
-        newcomers = [detection for index, detection in enumerate(detections) if index not in matches.values()]
-        self._tracks += [Track(one, now_s, pose) for one in newcomers[: MAX_PEOPLE - len(self._tracks)]]
+        resting = [
+            track
+            for track in self._tracks
+            if track in overdue or (track.state is State.OCCLUDED and (track.id in self.held or track.is_leaning(up)))
+        ]
+        for track in resting:
+            track.rest(now_s)
+        following.predict([track for track in self._tracks if track not in resting], now_s, pose, up)
+
+        detections, jump = Detections.of(found.bodies), kalman.jump_covariance(up)
+        matches = self._match(detections, pose, jump)
+        newcomers = sorted(set(range(len(detections.bodies))) - set(matches.values()))[: MAX_PEOPLE - len(self._tracks)]
+        matches |= (born := {Track(detections.bodies[index], now_s): index for index in newcomers})
+        self._tracks += born
+        following.correct(list(matches), detections[list(matches.values())], pose, jump, self.settings.smoothing_s)
         self._advance_states(now_s, pose)
-        people = People(now_s, found.received_s, self._people(now_s), camera, found.lens)
+        people = People(now_s, found.received_s, following.people_of(self._tracks, now_s), camera, found.lens)
         self._ground = self._ground_finder.update(people, found.view)
         return replace(people, ground=self._ground)
 
@@ -126,13 +143,18 @@ class Tracker:
             return None
         for track in self._tracks:
             track.present_s = found.stamp_s if track.seen_s == last.stamp_s else track.present_s
-        return People(found.stamp_s, found.received_s, self._people(found.stamp_s), camera, last.lens, self._ground)
-
-    def _people(self, stamp_s: float) -> list[Person]:
-        return [track.person(stamp_s) for track in self._tracks if track.id is not None]
+        return People(
+            found.stamp_s,
+            found.received_s,
+            following.people_of(self._tracks, found.stamp_s),
+            camera,
+            last.lens,
+            self._ground,
+        )
 
     def _lose(self, tracks: list[Track]) -> None:
-        tracks = [track for track in tracks if track.id not in self.held]
+        if not (tracks := [track for track in tracks if track.id not in self.held]):
+            return
         self._tracks = [track for track in self._tracks if track not in tracks]
         for track in tracks:
             if track.id is not None and self.settings.remember_s:
@@ -146,74 +168,76 @@ class Tracker:
         same_kind = (found.lens is None) == (last.lens is None)  # one camera's markers may take over from its images
         return same_kind and abs(found.received_s - last.received_s) < CAMERA_TIMEOUT_S
 
-    def _match(self, detections: list[Detection], camera: Array) -> dict[Track, int]:
+    def _match(self, detections: Detections, camera: Array, jump: Array) -> dict[Track, int]:
         """A body tracker's own ids come first: they are from the depth image, which knows more than we do."""
-        by_source = {
-            one.body.source_id: index for index, one in enumerate(detections) if one.body.source_id is not None
-        }
+        by_source = {one.source_id: index for index, one in enumerate(detections.bodies) if one.source_id is not None}
         matches = {
             track: by_source.pop(source) for track in self._tracks if (source := track.body.source_id) in by_source
         }
         tracks = [track for track in self._tracks if track not in matches]
-        free = [index for index in range(len(detections)) if index not in matches.values()]
+        free = sorted(set(range(len(detections.bodies))) - set(matches.values()))
         if tracks and free:
             matches |= {
-                tracks[row]: free[column] for row, column in self._assign(tracks, [detections[n] for n in free], camera)
+                tracks[row]: free[column] for row, column in self._assign(tracks, detections[free], camera, jump)
             }
         return matches
 
-    def _assign(self, tracks: list[Track], detections: list[Detection], camera: Array) -> list[tuple[int, int]]:
-        seen = np.array([one.seen for one in detections])
-        noise = np.array([np.diag(one.variance) for one in detections])
-        expected, spread = (np.array(part) for part in zip(*(t.expect(camera) for t in tracks), strict=True))
-        misses = seen - expected[:, None]
-        covariances = spread.swapaxes(0, 1)[:, :, None] + noise  # (without and with a jump, tracks, detections, 3, 3)
+    def _assign(self, tracks: list[Track], found: Detections, camera: Array, jump: Array) -> list[tuple[int, int]]:
+        """Costs are worked out only for those who are near each other, or they would grow with a crowd's square."""
+        expected, _, spreads = kalman.expected(stacked(tracks, "motion"), stacked(tracks, "covariance"), jump, camera)
+        all_misses = found.seen - expected[:, None]
+        is_near = length(all_misses[..., :2]) * found.seen[:, 2] < MAX_STEP_M
+        rows, columns = near = np.nonzero(is_near)
+        misses = all_misses[near]
+        covariances = spreads[:, rows] + found.variances[columns, None] * kalman.EYE_3  # without a jump, and with one
         distances = (misses * np.linalg.solve(covariances, misses[None, ..., None])[..., 0]).sum(axis=-1)
         gentle, sudden = distances + np.linalg.slogdet(covariances)[1]
-
         # Two people in one place still differ in pose, above all in which way they lean.
-        poses = np.array([track.pose for track in tracks]) @ camera[:3, :3]
-        gaps_m = length((poses[:, None] - np.array([one.pose for one in detections]))[..., :2])
-        mean_gap_m = np.nansum(gaps_m, axis=-1) / np.maximum((~np.isnan(gaps_m)).sum(axis=-1), 1)
-        costs = np.minimum(gentle, sudden + JUMP_COST) + (mean_gap_m / POSE_NOISE_M) ** 2
-        worn = np.array(
-            [np.full((2, 3), np.nan) if one.body.clothing is None else one.body.clothing[:2] for one in detections]
-        )
-        mismatch = length(np.array([track.clothing[:2] for track in tracks])[:, None] - worn) / CLOTHING_NOISE
-        costs += np.nan_to_num(np.minimum(mismatch, 4) ** 2, nan=2).sum(axis=-1)
-        costs += np.array([[10.0 * (track.state is State.TENTATIVE)] for track in tracks])
-
-        allowed = (distances[1] < self.settings.gate**2) & (length(misses[..., :2]) * seen[:, 2] < MAX_STEP_M)
+        gaps_m = length((stacked(tracks, "pose") @ camera[:3, :2])[rows] - found.poses[columns, :, :2])
+        mean_gap_m = np.fmax(gaps_m, 0).sum(axis=-1) / np.maximum((gaps_m >= 0).sum(axis=-1), 1)
+        costs, allowed = np.full(is_near.shape, np.inf), np.zeros(is_near.shape, bool)
+        costs[near] = np.minimum(gentle, sudden + kalman.JUMP_COST) + (mean_gap_m / POSE_NOISE_M) ** 2
+        costs += _clothing_costs(tracks, found.bodies) + [[10.0 * (one.state is State.TENTATIVE)] for one in tracks]
+        allowed[near] = distances[1] < self.settings.gate**2
         for row, track in enumerate(tracks):
             if track.is_resting or track.id in self.held:
-                is_there = [self._may_be(track, one, camera) for one in detections]
+                is_there = [self._may_be(track, one, camera) for one in found.bodies]
                 allowed[row] = is_there | (allowed[row] & (not track.is_resting or track.id not in self.held))
             if track.is_resting:
                 costs[row] = np.minimum(costs[row], RESTING_COST) + RESTING_COST * (track.id in self.held)
         # Going unmatched costs little more than the worst match, or a good match would be given up for two bad ones.
-        unmatched = costs[allowed].max(initial=costs.min()) + 1
+        if not allowed.any():
+            return []
+        costs[allowed & np.isinf(costs)] = 2 * RESTING_COST  # someone who is held may be anywhere along their body
+        unmatched = costs[allowed].max() + 1
         rows, columns = linear_sum_assignment(np.where(allowed, costs, unmatched))
         return [(row, column) for row, column in zip(rows, columns, strict=True) if allowed[row, column]]
 
-    def _may_be(self, track: Track, detection: Detection, camera: Array) -> bool:
+    def _may_be(self, track: Track, body: Body, camera: Array) -> bool:
         axes = self._ground.axes
         lost = (track.pose + track.position - camera[:3, 3]) @ camera[:3, :3]
-        return may_be_them(
-            lost @ axes.T, detection.body.joints @ axes.T, track.body.has_depth and detection.body.has_depth
-        )
+        return may_be_them(lost @ axes.T, body.joints @ axes.T, track.body.has_depth and body.has_depth)
 
     def _advance_states(self, now_s: float, camera: Array) -> None:
-        places = np.array([track.in_view(camera) for track in self._tracks]).reshape(-1, 3)
+        places = kalman.in_view(stacked(self._tracks, "motion").reshape(-1, 6), camera)
         across = places[:, int(abs(self._ground.up[0]) > abs(self._ground.up[1]))]  # the camera may be on its side
         apart_m = np.abs(across[:, None] - across) * np.minimum(places[:, None, 2], places[:, 2])
         overlaps = (apart_m < HIDING_WIDTH_M) & ~np.eye(len(places), dtype=bool)
         same_depth = np.abs(np.log(places[:, None, 2] / places[:, 2])) < SAME_DEPTH
         up = camera[:3, :3] @ self._ground.up
         seen_now = np.array([track.seen_s == now_s for track in self._tracks], bool)
-        for track, others, level in zip(self._tracks, overlaps, same_depth, strict=True):
-            unseen_s, track.touching = now_s - track.present_s, bool((others & level).any())
-            if not unseen_s and (not others.any() or np.isnan(track.clothing).all()):
-                track.remember_looks()
+        clear = zip(self._tracks, (~overlaps.any(axis=1)).tolist(), strict=True)
+        following.remember_looks(
+            [
+                one
+                for one, is_clear in clear
+                if one.present_s == now_s and (is_clear or not one.look_counts[: NO_CLOTHING.size].any())
+            ]
+        )
+        for track, others, touching in zip(
+            self._tracks, overlaps, (overlaps & same_depth).any(axis=1).tolist(), strict=True
+        ):
+            unseen_s, track.touching = now_s - track.present_s, touching
             if track.id is None:
                 if unseen_s > TENTATIVE_GRACE_S:
                     track.state = State.LOST
@@ -236,3 +260,12 @@ class Tracker:
         recall = self._departed.recall(track, self._fixed)
         if not recall.is_unsure or now_s - track.born_s >= MAX_UNSURE_S:
             track.id, track.state = recall.id or next(self._ids), State.CONFIRMED
+
+
+def _clothing_costs(tracks: list[Track], bodies: list[Body]) -> Array:
+    """(tracks, bodies), by the trunk and the thighs. What is unseen counts as a slight mismatch."""
+    if all(one.clothing is None for one in bodies):
+        return np.full((len(tracks), len(bodies)), 4.0)
+    worn = np.array([(NO_CLOTHING if one.clothing is None else one.clothing)[:2] for one in bodies])
+    mismatch = length(stacked(tracks, "clothing")[:, None, :2] - worn) / CLOTHING_NOISE
+    return np.nan_to_num(np.minimum(mismatch, 4) ** 2, nan=2).sum(axis=-1)

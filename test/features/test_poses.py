@@ -2,7 +2,7 @@ import numpy as np
 from staging import person
 
 from har_ros.features.geometry import mirrored, placed
-from har_ros.features.poses import pose_of, poses_with
+from har_ros.features.poses import poses_of, poses_with
 from har_ros.features.sequences import blend
 from har_ros.observations import People, Person
 from har_ros.skeleton import MIRRORED, length
@@ -11,7 +11,7 @@ SCORES = np.linspace(0.2, 0.8, 13)
 
 
 def test_a_pose_keeps_its_joints_scores_and_they_follow_a_mirror_image():
-    pose = pose_of(Person(1, np.zeros(3), np.zeros(3), np.eye(6), person(), SCORES, True, False), People(0, 0, []))
+    [pose] = poses_of(People(0, 0, [Person(1, np.zeros(3), np.zeros(3), np.eye(6), person(), SCORES, True, False)]))
     np.testing.assert_allclose([pose["scores"], mirrored(pose)["scores"]], [SCORES, SCORES[MIRRORED]], rtol=1e-6)
     assert pose["hidden"] and not pose["no_depth"]
 

@@ -61,7 +61,7 @@ def test_the_demo_prints_its_scenes_events_and_exits_cleanly(tmp_path):
     assert "synthetic" in lines[0] and "Traceback" not in run.stderr and not list(tmp_path.iterdir())
     assert "WARN" not in run.stderr
     assert [line.split()[2] for line in lines if line.startswith("ended")] == [*SCRIPT, "on_floor"]
-    for job in ("keeping out of group", "who wants the robot", "holds out", "who lies on the floor"):
+    for job in ("keeping out of group", "who wants the robot", "holds out", "who needs help", "Can I help you?"):
         assert job in run.stderr
 
 

@@ -6,9 +6,10 @@ import sys
 from pathlib import Path
 
 import pytest
-from action_msgs.srv import CancelGoal
-from geometry_msgs.msg import PoseStamped, Twist, TwistStamped
+from geometry_msgs.msg import Twist, TwistStamped
+from har_ros.action import WaitForEvent
 from live import messages
+from rclpy.action import ActionServer, CancelResponse
 from staging import EPOCH_S
 from std_msgs.msg import String
 
@@ -33,25 +34,48 @@ def attention(has_approach=True, **fields):
 
 
 class Nav2:
-    """Listens where Nav2 does."""
+    """A stand-in server with the real action definition. A goal lasts until it is cancelled, or is told to arrive."""
 
-    def __init__(self, probe, namespace=""):
-        self.probe, self.goals, self.cancels = probe, probe.hear(PoseStamped, f"{namespace}/goal_pose"), []
-        service = f"{namespace}/navigate_to_pose/_action/cancel_goal"
-        probe.node.create_service(CancelGoal, service, lambda request, reply: self.cancels.append(request) or reply)
-        probe.until(lambda: probe.node.count_publishers(f"{namespace}/goal_pose"), "the planner")
+    def __init__(self, probe):
+        self.kind = pytest.importorskip("nav2_msgs.action").NavigateToPose
+        self.probe, self.goals, self.cancels = probe, [], []
+        cancel = lambda handle: self.cancels.append(handle) or CancelResponse.ACCEPT  # noqa: E731
+        ActionServer(
+            probe.node,
+            self.kind,
+            "/navigate_to_pose",
+            self._finish,
+            handle_accepted_callback=self.goals.append,
+            cancel_callback=cancel,
+        )
+
+    def _finish(self, handle):
+        handle.succeed()
+        return self.kind.Result()
+
+    def arrive(self):
+        self.goals[-1].execute()
 
     def show(self, message, until, what):
         self.probe.until(lambda: self.probe.play([(0.1, "/har/attention", message)]) and until(), what)
 
-    def check_that_a_stop_holds_until_the_next_call(self):
-        self.show(attention(), lambda: self.goals, "a goal")
-        self.probe.play((n / 10, "/har/attention", attention()) for n in range(3))
-        assert not self.cancels
-        self.show(attention(has_approach=False, gesture_at_robot="stop"), lambda: self.cancels, "a cancellation")
-        [goal] = messages(self.goals)
-        assert (goal.pose.position.x, goal.header) == (1.5, convert.header(0, "odom"))
-        self.show(attention(gesture_at_robot="beckon"), lambda: len(self.goals) == 2, "another goal")
+
+def answering(probe, *labels):
+    """A stand-in for the tracker's action, which meets its goals with these events in turn. It returns the goals."""
+    goals, answers = [], iter(labels)
+
+    def finish(handle):
+        goals.append(handle.request)
+        if label := next(answers, None):
+            handle.succeed()
+        else:
+            handle.abort()
+        return WaitForEvent.Result(
+            outcome="found" if label else "timed_out", event=event(9, "started", label or "", people=(4,))
+        )
+
+    ActionServer(probe.node, WaitForEvent, "/har/wait_for_event", finish)
+    return goals
 
 
 @pytest.mark.parametrize("command", [Twist, TwistStamped])
@@ -60,7 +84,7 @@ def test_the_planner_greets_a_wave_and_backs_away_until_a_fight_is_withdrawn(env
         return [getattr(one, "twist", one).linear.x for one in messages(driven)]
 
     with starter.running([graph.NodeSpec("planner")], environment) as nodes:
-        said, driven, nav2 = probe.hear(String, "/har/say"), probe.hear(command, "/har/cmd_vel"), Nav2(probe, "/har")
+        said, driven = probe.hear(String, "/har/say"), probe.hear(command, "/har/cmd_vel")
         roles = probe.node.create_publisher(msg.LabelRoles, "/har/label_roles", LATCHED)
         roles.publish(convert.MESSAGES.roles(Roles.of(LABELS)))
         probe.until(roles.get_subscription_count, "the planner")
@@ -71,7 +95,7 @@ def test_the_planner_greets_a_wave_and_backs_away_until_a_fight_is_withdrawn(env
             (0.6, event(2, "withdrawn", "punch")),
         ]
         probe.play((time_s, "/har/events", message) for time_s, message in script)
-        probe.until(lambda: driven and speeds()[-1] == 0 and nav2.cancels, "a stop")
+        probe.until(lambda: driven and speeds()[-1] == 0, "a stop")
         probe.play([(0, "/har/events", event(3, "started", "kick"))])
         probe.until(lambda: speeds()[-1] < 0, "another retreat")
         nodes["planner"].terminate()
@@ -80,33 +104,43 @@ def test_the_planner_greets_a_wave_and_backs_away_until_a_fight_is_withdrawn(env
     assert [one.data for one in messages(said)] == ["Hello!"] and speeds()[0] < 0
 
 
-def test_the_planner_obeys_a_stop_and_looks_for_a_wearer_who_falls_out_of_view(environment, probe):
-    with starter.running([graph.NodeSpec("planner", remappings={"goal_pose": "/goal_pose"})], environment):
-        said, nav2 = probe.hear(String, "/har/say"), Nav2(probe)
-        probe.offer(
-            {"/har/attention": msg.Attentions, "/har/events": msg.ActivityEvent, "/har/activities": msg.Activities}
-        )
+def test_the_planner_goes_asks_and_waits_obeys_a_stop_and_looks_for_a_wearer_who_falls(environment, probe):
+    nav2, questions = Nav2(probe), answering(probe, "thumbs_up")
+    with starter.running([graph.NodeSpec("planner", {"navigate_action": "/navigate_to_pose"})], environment):
+        said = probe.hear(String, "/har/say")
+        alarms = probe.node.create_publisher(msg.Alarms, "/har/alarms", LATCHED)
+        probe.offer({"/har/attention": msg.Attentions, "/har/activities": msg.Activities})
         probe.play([(0, "/har/activities", msg.Activities(activities=[msg.Activity(people=[4], wearer="ann")]))])
-        nav2.check_that_a_stop_holds_until_the_next_call()
-        probe.play(
-            [
-                (0, "/har/attention", msg.Attentions()),
-                (0.3, "/har/events", event(1, "started", "fall", wearers=("ann",))),
-            ]
-        )
-        probe.until(lambda: said and len(nav2.goals) == 3, "a search")
-        nav2.cancels.clear()
-        probe.play([(0, "/har/events", event(1, "withdrawn", "fall", wearers=("ann",)))])
-        probe.until(lambda: nav2.cancels, "the search to be called off")
-    assert "ann" in messages(said)[0].data and messages(nav2.goals)[2].pose.position.x == 1.5
+        nav2.show(attention(), lambda: nav2.goals, "a goal")
+        probe.play((n / 10, "/har/attention", attention()) for n in range(3))
+        [goal] = (one.request.pose for one in nav2.goals)
+        assert (goal.pose.position.x, goal.header) == (1.5, convert.header(0, "odom")) and not nav2.cancels
+        nav2.show(attention(has_approach=False, gesture_at_robot="stop"), lambda: nav2.cancels, "a cancellation")
+        nav2.show(attention(gesture_at_robot="beckon"), lambda: len(nav2.goals) == 2, "another goal")
+        assert not said
+        nav2.arrive()
+        probe.until(lambda: len(said) == 2, "a question and a reply")
+        assert [(one.labels, one.person) for one in questions] == [(["thumbs_up", "thumbs_down"], 4)]
+
+        probe.play([(0, "/har/attention", msg.Attentions())])
+        alarms.publish(msg.Alarms(alarms=[msg.Alarm(id=1, wearers=["ann"])]))
+        probe.until(lambda: len(said) == 3 and len(nav2.goals) == 3, "a search")
+        alarms.publish(msg.Alarms())
+        probe.until(lambda: nav2.cancels[-1] is nav2.goals[2], "the search to be called off")
+    assert "fetch" in messages(said)[1].data and "ann" in messages(said)[2].data
 
 
-def test_the_manuals_planner_goes_to_whoever_is_engaged_and_obeys_a_stop(environment, probe):
-    script = (ROOT / "docs" / "planner.md").read_text().split("```python")[1].split("```")[0]
-    with subprocess.Popen([sys.executable, "-c", script], env=os.environ | environment) as planner:
+def test_the_manuals_planner_waits_for_a_wave_and_then_for_an_answer(environment, probe):
+    script, questions = (
+        (ROOT / "docs" / "planner.md").read_text().split("```python")[1].split("```")[0],
+        answering(probe, "wave", "thumbs_down"),
+    )
+    with subprocess.Popen(
+        [sys.executable, "-c", script], env=os.environ | environment, stdout=subprocess.PIPE, text=True
+    ) as planner:
         try:
-            nav2 = Nav2(probe)
-            probe.offer({"/har/attention": msg.Attentions})
-            nav2.check_that_a_stop_holds_until_the_next_call()
+            probe.until(lambda: planner.poll() is not None, "the script")
         finally:
             planner.kill()
+        assert "thumbs_down" in planner.stdout.read()
+    assert [(one.at_robot, one.person) for one in questions] == [(True, 0), (False, 4)]

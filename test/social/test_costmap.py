@@ -91,7 +91,7 @@ def test_a_costmap_marks_everyone_leaves_each_approach_pose_free_and_is_cleared_
     ]
     scenes, observer = observed(frames)
     people = scenes[-1].people
-    costmap.show(observer.discs(), 0, people.camera_position)
+    costmap.show(observer.scene(people).discs, 0, people.camera_position)
 
     passable, _ = label(distance_transform_edt(~costmap.lethal) * costmap.CELL_M > 0.65)
     robots = passable[costmap.cells(np.array([-1.0, 0]))]

@@ -114,11 +114,12 @@ def test_the_exported_network_gives_what_training_sees_at_every_tick(torch):
     from har_ros.lab.training.methods.parts.fitting import export
     from har_ros.lab.training.methods.parts.temporal import TemporalNetwork
 
-    features = np.random.default_rng(0).normal(size=(1, 60, 9)).astype(np.float32)
+    features = np.random.default_rng(0).normal(size=(3, 60, 9)).astype(np.float32)
     network = TemporalNetwork({"person": features}, {}, 16).eval()
-    expected, step = network("person", torch.tensor(features))[0].detach().numpy(), network.for_robot("person")
+    expected, step = network("person", torch.tensor(features)).detach().numpy(), network.for_robot("person")
     exported = Network(export(step, np.zeros((1, sum(step.sizes)))))
-    found, _ = temporal.run(exported, features[0], temporal.first_state(exported, features[0, 0], 16))
+    states = temporal.first_states(exported, features[:, 0], 16)
+    found = np.stack([temporal.step(exported, tick, states) for tick in features.swapaxes(0, 1)], axis=1)
     np.testing.assert_allclose(found, expected, atol=1e-4)
 
 

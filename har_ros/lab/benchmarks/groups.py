@@ -41,8 +41,7 @@ def groups_in(frames: Iterable[Bodies]) -> Iterator[tuple[float, list[set[int]]]
     """Each frame's time, and its groups."""
     perception, observer = Perception(Settings()), Observer()
     for people in (one for frame in frames for one in perception.update(frame) if isinstance(one, People)):
-        observer.update(people)
-        yield people.stamp_s, [set(group.members) for group in observer.groups()]
+        yield people.stamp_s, [set(group.members) for group in observer.scene(people).groups]
 
 
 def standing_at(places: list[Array]) -> list[Bodies]:

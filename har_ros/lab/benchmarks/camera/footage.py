@@ -15,7 +15,8 @@ from har_ros.pipeline import Input, Perception, recognise
 from har_ros.recognition.recognizer import Recognizer
 from har_ros.recordings.video import Video
 from har_ros.settings import Settings
-from har_ros.social.observer import Observer, Scene
+from har_ros.social.observer import Observer
+from har_ros.social.scene import Scene
 
 GREETINGS = ("handshake", "hug")
 
