@@ -28,7 +28,7 @@ class Video:
     def __init__(self, path: Path, faults: Faults | None = None) -> None:
         self._path, self._faults = path, faults or Faults()
         with self._opened() as (container, stream):
-            if (side_px := max(stream.width, stream.height)) > MAX_SIDE_PX:
+            if (side_px := max(stream.codec_context.width, stream.codec_context.height)) > MAX_SIDE_PX:
                 raise HarError(f"{path} is {side_px} pixels across; the limit is {MAX_SIDE_PX}")
             self._period_s = float(1 / (stream.average_rate or stream.guessed_rate or 25))
             starts_s, ends_s = self._read_times(container, stream)

@@ -49,7 +49,7 @@ class Tracker:
         self._guard = StampGuard()
         self._tracks: list[Track] = []
         self._departed, self._ground_finder, self._ground = Departed(), GroundFinder(), Ground()
-        self._fixed, self._stalled = False, 0
+        self._fixed, self._stalled, self._is_crowded = False, 0, False
         self._searched: Bodies | None = None  # the last frame that was
         self._source: Bodies | None = None  # the last frame that named its camera
 
@@ -74,7 +74,10 @@ class Tracker:
         last = self._searched
         if last is None or found.lens or self._fixed != (camera is not None):
             return False
-        is_alike = (found.frame_id, len(found.bodies)) == (last.frame_id, len(last.bodies))
+        if self._is_crowded and any(one.source_id is None for one in found.bodies):
+            return False  # ids are kept best with every frame
+        is_alike = found.frame_id == last.frame_id and len(found.bodies) == len(last.bodies)
+        is_alike = is_alike and all(one.state is not State.TENTATIVE for one in self._tracks)
         return is_alike and 0 < found.stamp_s - last.stamp_s < self.settings.min_step_s
 
     def _without_ignored(self, found: Bodies, view: People) -> Bodies:
@@ -223,6 +226,7 @@ class Tracker:
         across = places[:, int(abs(self._ground.up[0]) > abs(self._ground.up[1]))]  # the camera may be on its side
         apart_m = np.abs(across[:, None] - across) * np.minimum(places[:, None, 2], places[:, 2])
         overlaps = (apart_m < HIDING_WIDTH_M) & ~np.eye(len(places), dtype=bool)
+        self._is_crowded = bool(overlaps.any())
         same_depth = np.abs(np.log(places[:, None, 2] / places[:, 2])) < SAME_DEPTH
         up = camera[:3, :3] @ self._ground.up
         seen_now = np.array([track.seen_s == now_s for track in self._tracks], bool)

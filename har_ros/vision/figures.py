@@ -8,10 +8,11 @@ from scipy.optimize import linear_sum_assignment
 from har_ros.observations import Body
 from har_ros.skeleton import ELBOWS, HIPS, SHOULDERS, WRISTS, Array, Joint, centre, length
 from har_ros.vision.pose import JOINTS
-from har_ros.vision.regions import Region, box_of, square_around
+from har_ros.vision.regions import Answer, Region, box_of, square_around
 
 STEADY_S, DESCENT_S = 0.25, 3.0
 BODY_MARGIN, HANDS_SIDE = 1.6, 2.2  # of the skeleton's size; in trunks
+WIDER = 1.7
 LIFTED, DROPPED, TOUCHING = 0.7, 0.8, 0.6  # in trunks: below the neck; by the neck; between two skeletons
 LEANING_COS, SAME_SIZE = 0.7, 1.8
 
@@ -21,6 +22,7 @@ class Figure:
         self.born_s = now_s
         self.whole, self.hands = Region("body"), Region("hands")
         self.is_down = self.is_lying = self.is_presumed_picture = False
+        self._doubted: Answer | None = None  # the one that left open whether this is a picture
         self._lowered_s = now_s
         self._rows: deque[tuple[float, float]] = deque()  # of the neck, with their stamps
 
@@ -34,7 +36,8 @@ class Figure:
             2 * length(pixels[Joint.HEAD] - self.neck),
         ]
         self.trunk_px = float(np.fmax.reduce([*widths, 0.03 * size.max()]))
-        self.whole.box = square_around(self.box, BODY_MARGIN, size, 3 * self.trunk_px)
+        widening = WIDER if self.needs_wider_crop or (self._doubted and self.whole.shows("picture")) else 1
+        self.whole.box = square_around(self.box, widening * BODY_MARGIN, size, 3 * widening * self.trunk_px)
         self.hands.box = square_around(self.neck[None], 0, size, HANDS_SIDE * self.trunk_px)
         self.whole.positions = self.hands.positions = centre(body.joints, SHOULDERS)[None]
         self._follow_hands(pixels, size, now_s)
@@ -46,6 +49,14 @@ class Figure:
     @property
     def has_lifted_hand(self) -> bool:
         return self.seen_s - self._lowered_s >= STEADY_S
+
+    @property
+    def needs_wider_crop(self) -> bool:
+        """Once, to take in a picture's rim or the wall around it."""
+        return self._doubted is not None and self._doubted is self.whole.answer
+
+    def doubt(self) -> None:
+        self._doubted = self._doubted or self.whole.answer
 
     def touches(self, other: "Figure") -> bool:
         """In the image, and at about the same distance."""

@@ -12,7 +12,7 @@ from har_ros.vision.figures import Figure, followed
 from har_ros.vision.patches import Patches
 from har_ros.vision.regions import Region, box_of, contains, square_around
 
-FLOOR, SURE = ("lying", "sitting"), 0.8
+FLOOR, SURE, DOUBTFUL = ("lying", "sitting"), 0.8, 0.1
 LOST_S, MERGED_S = 0.7, 4.0  # a figure outlasts its last detection; a pair outlasts one of its figures
 PATCH_S, MAX_PATCHES, MAX_PICTURES = 2.5, 4, 8
 PAIR_MARGIN, PATCH_MARGIN, LEAST_PATCH = 1.25, 1.6, 0.35  # the last as a share of the image
@@ -84,7 +84,7 @@ class Questions:
                 continue
             if one.is_down or one.whole.shows(*FLOOR):
                 yield Question.FLOOR, one.whole
-            elif not one.whole.answer and not (one.has_depth and self._knows_floor):
+            elif one.needs_wider_crop or (not one.whole.answer and not (one.has_depth and self._knows_floor)):
                 yield Question.PICTURE, one.whole
             elif describes and waited_s >= TURN_S:
                 yield Question.OVERDUE if waited_s > OVERDUE_S else Question.DESCRIBED, one.whole
@@ -101,6 +101,8 @@ class Questions:
 
     def _follow_pictures(self, view: View) -> None:
         for figure in self._figures:
+            if not figure.has_depth and figure.whole.shows("picture", at_least=DOUBTFUL) and not _is_picture(figure):
+                figure.doubt()
             if (answer := figure.whole.answer) and _is_picture(figure):
                 self._pictures = [*(one for one in self._pictures if one is not answer.box), answer.box]
             elif answer and figure.is_presumed_picture:

@@ -11,7 +11,7 @@ from har_ros.vision.motion import changed_at
 
 UNCHANGED = 0.03  # the share of its pixels
 FIRST_WAIT_S, LONGEST_WAIT_S = 0.6, 5.0  # between two looks at one question. It doubles each time
-LIKELY = 0.5
+LIKELY, SAME_PLACE = 0.5, 0.5
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class Region:
 
     def compare(self, thumbnail: Array, size: Array, now_s: float) -> None:
         if self.answer and changed_at(self.answer.thumbnail, thumbnail, self.answer.box / size) < UNCHANGED:
-            self.same_s = now_s if overlap(self.answer.box, self.box) > LIKELY else self.same_s
+            self.same_s = now_s if overlap(self.answer.box, self.box) > SAME_PLACE else self.same_s
 
     def is_due(self, now_s: float) -> bool:
         """A second look at the same pixels would say the same."""

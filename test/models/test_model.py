@@ -14,6 +14,7 @@ from har_ros.labels import LABELS
 from har_ros.models.experts import Memory
 from har_ros.models.model import MANIFEST, MOTIONS, SHIPPED, Model
 from har_ros.settings import PLACEMENTS
+from har_ros.sources import crops
 from har_ros.sources.catalogue import falls_of
 from har_ros.vision import depth_guess
 
@@ -24,8 +25,12 @@ def folder(tmp_path):
 
 
 def test_the_shipped_model_is_small_and_has_every_label(model):
-    assert sum(path.stat().st_size for path in (*SHIPPED.iterdir(), depth_guess.SHIPPED)) < 10e6
-    assert set(model.labels) == set(LABELS)
+    on_crops = sum(len(file) for one in crops.SOURCES for file in model.experts[one.name].files.values())
+    assert (
+        on_crops < 1e6
+        and sum(path.stat().st_size for path in (*SHIPPED.iterdir(), depth_guess.SHIPPED)) < 10e6 + on_crops
+    )
+    assert {name for name, label in model.labels.items() if not label.phrase} == set(LABELS)
     assert {*PLACEMENTS, *map(falls_of, PLACEMENTS)} <= model.experts.keys()
     assert {path.suffix for path in SHIPPED.iterdir()} == {".json", ".npz", ".onnx", ".ubj"}
     assert not any("HAPT" in source for source in model.training_data)
@@ -39,7 +44,9 @@ def test_a_saved_model_predicts_the_same(model, folder):
 
 
 def test_the_shipped_manifest_carries_the_table_of_labels(model):
-    assert model.labels == LABELS
+    assert {name: label for name, label in model.labels.items() if not label.phrase} == LABELS
+    described = {name: label.on_by_default for name, label in model.labels.items() if label.phrase}
+    assert described == dict.fromkeys(("eat", "read", "write", "use_computer", "cook", "clean", "sleep"), False)
 
 
 def test_a_full_disk_leaves_the_earlier_model_whole(folder):

@@ -110,8 +110,8 @@ def test_several_goals_wait_at_once_and_each_ends_in_its_own_way(environment, pr
     assert "wave" in results["misspelt"].message and any(
         one.camera_alive and list(one.people) == [1] for one in feedback
     )
-    assert messages(whereabouts)[-1].people[0].areas == ["lobby"]
-    assert messages(attention)[-1].people[0].approach.position.y < -0.5
+    assert {tuple(one.areas) for message in messages(whereabouts) for one in message.people} == {("lobby",)}
+    assert [one.approach.position.y for message in messages(attention) for one in message.people][-1] < -0.5
 
 
 def test_an_alarm_outlasts_a_dead_camera_and_a_killed_node_until_it_is_acknowledged(environment, probe):

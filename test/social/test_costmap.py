@@ -96,9 +96,9 @@ def test_a_costmap_marks_everyone_leaves_each_approach_pose_free_and_is_cleared_
     passable, _ = label(distance_transform_edt(~costmap.lethal) * costmap.CELL_M > 0.65)
     robots = passable[costmap.cells(np.array([-1.0, 0]))]
     assert scenes[-1].groups and scenes[-1].cues[-1].posture == "lying"
-    for one, attention in zip(people.people, scenes[-1].attention, strict=True):
+    for one, approach in zip(people.people, scenes[-1].approaches, strict=True):
         assert passable[costmap.cells(people.upright(one.position))] != robots
-        assert passable[costmap.cells(people.upright(attention.approach[:3, 3]))] == robots
+        assert passable[costmap.cells(people.upright(approach[:3, 3]))] == robots
     assert (passable[costmap.cells(people.upright(lying))] != robots).all()
     costmap.show([], 0.2, people.camera_position)
     assert not costmap.lethal.any()

@@ -14,6 +14,7 @@ from har_ros.lab.datasets import sbu, utkinect
 from har_ros.labels import LABELS, Roles
 from har_ros.observations import Activity, Event
 from har_ros.pipeline import Perception
+from har_ros.recordings.people_file import records_of
 from har_ros.settings import Settings
 from har_ros.skeleton import ANKLES, KNEES
 from har_ros.social.engagement import Level
@@ -167,7 +168,7 @@ def test_group_floors(data, tmp_path):
 
 def test_the_approach_pose_is_in_front_on_the_floor_and_faces_them():
     scene = still(person(x=1))
-    pose = scene.attention[0].approach
+    pose = scene.approaches[0]
     np.testing.assert_allclose(pose[:3, 3], (1, 0.99, 1.8), atol=0.05)
     np.testing.assert_allclose(pose[:3, [0, 2]].T, [(0, 0, 1), (0, -1, 0)], atol=0.02)
 
@@ -193,12 +194,12 @@ def test_after_a_stop_the_robot_stays_away_until_they_call_or_fall(then, phase, 
     perception, observer, attention = Perception(Settings()), Observer(), []
     observer.set_roles(Roles.of(LABELS))
     for n in range(305):
-        attention += observer.scene(*perception.update(frame(n / 10, person(z=2)))).attention or [None]
+        attention += records_of(observer.scene(*perception.update(frame(n / 10, person(z=2))))) or [None]
         observer.hear(None, [said[n]] if n in said else [])
     assert attention[29].engagement == Level.ENGAGED and attention[35].gesture_at_robot == "stop"
     halted = attention[32 : 40 if phase == "withdrawn" else 300]
-    assert all(one.approach is None and one.engagement == Level.DISENGAGED for one in halted)
-    assert (attention[-1].approach is not None) == is_wanted
+    assert all(not one.has_approach and one.engagement == Level.DISENGAGED for one in halted)
+    assert attention[-1].has_approach == is_wanted
 
 
 @pytest.mark.parametrize(("gaze", "is_engaged"), [((0, 0, -1), True), ((0.87, 0, -0.5), False)])
