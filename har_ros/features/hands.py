@@ -92,7 +92,8 @@ def _strokes(path: Array, least: float) -> int:
 def outline_gaps(readings: Array, outlines: Array) -> Array:
     """(N,): how far each of (N, WIDTH) readings is from the nearest of (M, 42) outlines, whatever its tilt."""
     own, others = (one.reshape(len(one), POINT_COUNT, 2) @ (1, 1j) for one in (readings[:, OUTLINE], outlines))
-    own, others = ((one - one.mean(axis=1, keepdims=True)) / one.std(axis=1, keepdims=True) for one in (own, others))
+    own, others = (one - one.mean(axis=1, keepdims=True) for one in (own, others))
+    own, others = (one / one.std(axis=1, keepdims=True).clip(min=1e-9) for one in (own, others))
     fits = own @ others.conj().T / POINT_COUNT
     likeness = np.abs(fits) * np.cos(np.maximum(np.abs(np.angle(fits)) - TILT_RAD, 0))
     return np.sqrt(np.maximum(1 - np.maximum(likeness.max(axis=1), 0) ** 2, 0))

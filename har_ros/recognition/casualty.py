@@ -32,6 +32,7 @@ class Casualty:
     is_told_by_camera: bool = False  # whatever was last known
     is_by_image: bool = False  # only the image model found them
     spot: Array | None = None  # where it did, in the frame of the people
+    reach_m: float = 0.0  # how far from that spot they may be
 
     @property
     def position(self) -> Array | None:

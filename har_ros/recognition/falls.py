@@ -47,7 +47,7 @@ class FallDetector:
         self._lying = Lying()
         self._first_seen_s: dict[int, float] = {}
         self._background = Background()
-        self._now_s = -math.inf
+        self._now_s, self._began_s = -math.inf, math.inf
 
     def configure(self, model: Model, settings: RecognizerSettings) -> None:
         self._model, self._settings = model, settings
@@ -64,6 +64,7 @@ class FallDetector:
     def update(self, histories: Histories, matcher: WearerMatcher) -> list[Event]:
         events = self.close() if histories.clock.stamp_s < self._now_s or not self._enabled else []  # a new recording
         self._now_s = histories.clock.stamp_s
+        self._began_s = min(self._began_s, self._now_s)
         if not self._enabled:
             return events
         self._first_seen_s = {person: self._first_seen_s.get(person, self._now_s) for person in histories.people}
@@ -197,7 +198,8 @@ class FallDetector:
     def _start(self, one: Casualty, label: str, belief: float, start_s: float, sensors: tuple[str, ...]) -> list[Event]:
         if label not in self._enabled:
             return []
-        times_s, people = (start_s, self._now_s, self._now_s, self._now_s), (one.person,) if one.person else ()
+        times_s = (max(start_s, self._began_s), self._now_s, self._now_s, self._now_s)
+        people = (one.person,) if one.person else ()
         one.events[label] = Event(
             next(self._ids), "started", "action", label, belief, *times_s, people, one.person, one.wearers, sensors
         )

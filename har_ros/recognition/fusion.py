@@ -19,8 +19,11 @@ Classifier = Callable[[Expert, list[Subject]], Mapping[Subject, Array]]
 @dataclass(frozen=True)
 class Prediction:
     probabilities: Array  # over `Model.labels_of` the subject's kind
-    sensors: tuple[str, ...]  # those that spoke
+    sensors: dict[str, set[str]]  # those that spoke, each with the labels that it knows
     said: dict[str, ClassProbabilities]  # by each expert's source
+
+    def sensors_for(self, label: str) -> tuple[str, ...]:
+        return tuple(name for name, known in self.sensors.items() if label in known) or tuple(self.sensors)
 
 
 def fuse(
@@ -31,7 +34,7 @@ def fuse(
 ) -> dict[Subject, Prediction]:
     """`classify` leaves out the subjects on which an expert abstains, and so does this where all experts do."""
     beliefs: dict[Subject, Array] = {}
-    sensors: dict[Subject, dict[str, None]] = defaultdict(dict)
+    sensors: dict[Subject, dict[str, set[str]]] = defaultdict(dict)
     opinions: dict[Subject, dict[str, ClassProbabilities]] = defaultdict(dict)
     pooled = (
         expert for expert in (*model.experts.values(), *model.heads) if expert.is_pooled and not is_silent(expert)
@@ -44,10 +47,10 @@ def fuse(
         for subject, values in classify(expert, asked).items() if asked else ():
             said = ClassProbabilities(expert.labels, values, expert.prior)
             beliefs[subject] = _updated(beliefs.get(subject), labels, model, expert, said, weight)
-            sensors[subject][source.sensor] = None
             name = f"taught_{source.name}" if expert in model.heads else source.name
             opinions[subject][name] = source.as_probabilities(said)
-    return {one: Prediction(beliefs[one], tuple(sensors[one]), opinions[one]) for one in subjects if one in beliefs}
+            sensors[subject].setdefault(source.sensor, set()).update(opinions[subject][name].labels)
+    return {one: Prediction(beliefs[one], sensors[one], opinions[one]) for one in subjects if one in beliefs}
 
 
 def _updated(

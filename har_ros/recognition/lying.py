@@ -1,5 +1,6 @@
 """Find those who lie on the floor but were not seen to fall: by their height above it, or by the image."""
 
+import math
 from collections.abc import Iterator
 from itertools import compress
 
@@ -35,8 +36,10 @@ class Lying:
         ):
             if is_resting(found.person, frame) or (found.spot is not None and is_restful(frame.areas_at(found.spot))):
                 continue
-            if same := next((one for one in casualties if _may_be(one, found)), None):
-                same.person, same.spot = found.person or same.person, found.spot
+            if same := next((one for one in casualties if _may_be(one, found, frame)), None):
+                same.person = found.person or same.person
+                if same.spot is None or found.reach_m < same.reach_m:
+                    same.spot, same.reach_m = found.spot, found.reach_m
             else:
                 casualties.append(found)
 
@@ -69,6 +72,7 @@ class Lying:
         for ids in (ids for ids, shown_s in self._shown_s.items() if shown_s >= SHOWN_S):
             found = Casualty(histories.clock.stamp_s, next(iter(ids), None), down_s=LYING_S, watched_s=SETTLING_S)
             found.spot, found.is_by_image = frame.from_camera(crops[ids].positions[0]), True
+            found.reach_m = math.sqrt(2) * crops[ids].reach_m  # to its corners
             if not any(one.person and one.is_in(crops[ids], frame) and _is_on(one, found, frame) for one in casualties):
                 yield found
 
@@ -79,9 +83,14 @@ def _is_on(one: Casualty, found: Casualty, frame: People) -> bool:
     return bool(apart_m(*frame.in_camera(np.array([one.position, found.spot]))) < 2 * ON_THE_SPOT_M)
 
 
-def _may_be(one: Casualty, found: Casualty) -> bool:
+def _may_be(one: Casualty, found: Casualty, frame: People) -> bool:
     """A wearer who has just fallen out of view, or whoever lay in a patch, may turn out to have a skeleton."""
-    return not one.person and (one.watched_s < SETTLING_S or (one.is_by_image and bool(found.person)))
+    if one.person or one.spot is None:
+        return not one.person and one.watched_s < SETTLING_S
+    if found.spot is None:
+        return True
+    wider, narrower = (one, found) if one.reach_m > found.reach_m else (found, one)
+    return bool(apart_m(*frame.in_camera(np.array([wider.spot, narrower.spot]))) < wider.reach_m)
 
 
 def _is_known_body(joints: Array, casualties: list[Casualty]) -> bool:

@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from functools import partial
 
@@ -29,7 +29,8 @@ from har_ros.settings import PLACEMENTS, RecognizerSettings
 from har_ros.skeleton import Array
 from har_ros.sources.catalogue import Histories
 from har_ros.sources.clock import KEPT_TICKS, Tick
-from har_ros.sources.crops import DESCRIBED
+from har_ros.sources.crops import DESCRIBED, PAIR_CROPS
+from har_ros.sources.skeletons import PAIR
 from har_ros.sources.subjects import Subject
 from har_ros.sources.switches import ROOM
 from har_ros.sources.tiers import marginals_of
@@ -190,6 +191,7 @@ class Recognizer:
         subjects = self.histories.interacting(self._settings.pair_distance_m, busy)
         predictions = self._ensemble.classify(self.histories, dict.fromkeys(subjects, ()))
         events, labels = [], self.model.labels
+        self._follow_merging(predictions)
         unpaired = [subject for subject in self._detectors if subject.about in ("merged", "scene")]
         for subject, prediction in predictions.items():
             wearers = [wearer for wearer, person in self.matcher.person_of.items() if person in subject.people]
@@ -197,6 +199,8 @@ class Recognizer:
                 prediction = replace(prediction, probabilities=_without(prediction.probabilities, EVERY_LABEL))
             events += self._follow(subject, wearers, prediction)
             if (detector := self._detectors[subject]).beliefs[0, 0] > 1 - SILENCING_BELIEF:
+                continue
+            if not detector.events and _is_only_suspected(prediction):
                 continue
             believed = [
                 (labels[name], one) for name, one in zip(detector.rules.labels[2:], detector.belief[2:], strict=True)
@@ -209,13 +213,16 @@ class Recognizer:
                     self._silenced_s |= {(person, name): self._stamp_s for person in subject.people}
         return set(predictions), events
 
+    def _follow_merging(self, subjects: Collection[Subject]) -> None:
+        """An interaction goes on as one event when two skeletons become one, or part again."""
+        for gone in [one for one, own in self._detectors.items() if own.events and one not in subjects]:
+            for heir in (one for one in subjects if one.may_share_with(gone)):
+                if gone in self._detectors and not self._detector(heir).events:
+                    self._detectors[heir] = self._detectors.pop(gone)
+
     def _is_told_of_another(self, subject: Subject) -> bool:
-        """One hug may be that of a pair, of one merged skeleton and of the scene, in turn."""
         return any(
-            other != subject
-            and other.kind == "interaction"
-            and {subject.about, other.about} != {"pair"}
-            and (not subject.people or not other.people or {*subject.people} & {*other.people})
+            subject.may_share_with(other)
             and any(
                 self.model.labels[one.label].silences_actions for one in own.events.values() if one.label != UNKNOWN
             )
@@ -249,7 +256,7 @@ class Recognizer:
             probabilities = _without(probabilities, ruled_out) if ruled_out.any() else probabilities
         elif subject.wearer and not detector.events and self.histories.wearables.is_at_rest(subject.wearer):
             probabilities = _without(probabilities, EVERY_LABEL)
-        detector.describe = partial(self._describe, subject, wearers, prediction.sensors)
+        detector.describe = partial(self._describe, subject, wearers, prediction)
         events = detector.update(probabilities, self._stamp_s)
         if self.explains:
             belief = belief_of(
@@ -299,9 +306,9 @@ class Recognizer:
     def _drop(self, subjects: list[Subject]) -> list[Event]:
         return [event for subject in subjects for event in self._detectors.pop(subject).close(self._stamp_s)]
 
-    def _describe(self, subject: Subject, wearers: list[str], sensors: tuple[str, ...], event: Event) -> Event:
+    def _describe(self, subject: Subject, wearers: list[str], prediction: Prediction, event: Event) -> Event:
         """Add who is involved now, and which sensors spoke, to what the event already says."""
-        people = subject.people or event.people
+        people = event.people if {*subject.people} < {*event.people} else subject.people or event.people
         actor = people[0] if len(people) == 1 and subject.kind == "action" else event.actor
         if len(people) == 2 and event.label in self.model.labels and set(people) <= self.histories.people.keys():
             ticks = min(round((self._stamp_s - event.start_s) * TICK_HZ) + 3, KEPT_TICKS)
@@ -312,7 +319,7 @@ class Recognizer:
             people=people,
             actor=actor,
             wearers=tuple(dict.fromkeys((*event.wearers, *wearers))),
-            sensors=tuple(dict.fromkeys(event.sensors + sensors)),
+            sensors=tuple(dict.fromkeys(event.sensors + prediction.sensors_for(event.label))),
         )
 
     def _activities(self) -> list[Activity]:
@@ -340,6 +347,12 @@ class Recognizer:
                     Activity("action", (one.person,) if one.person else (), "".join(one.wearers[:1]), named, event.id)
                 )
         return activities
+
+
+def _is_only_suspected(prediction: Prediction) -> bool:
+    """By the image, whose doubts last for seconds. They must not silence what the people do meanwhile."""
+    skeletons = prediction.said.get(PAIR)
+    return PAIR_CROPS in prediction.said and (skeletons is None or skeletons.values[0] > 1 - SILENCING_BELIEF)
 
 
 def _walking(predictions: dict[Subject, Prediction], matcher: WearerMatcher) -> Iterator[str]:

@@ -67,7 +67,7 @@ class AnnotatedVideo:
             )
             if self._stream is None:
                 self._stream = self._container.add_stream("h264", RATE_HZ, {"preset": "veryfast"})
-                self._stream.height, self._stream.width = canvas.shape[:2]
-            sized: Array = cv2.resize(canvas, (self._stream.width, self._stream.height))
+                self._stream.codec_context.height, self._stream.codec_context.width = canvas.shape[:2]
+            sized: Array = cv2.resize(canvas, (self._stream.codec_context.width, self._stream.codec_context.height))
             self._container.mux(self._stream.encode(av.VideoFrame.from_ndarray(sized, "bgr24")))
         self._next_frame = max(self._next_frame, end)

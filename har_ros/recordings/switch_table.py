@@ -15,13 +15,15 @@ from har_ros.sources.switches import MAX_SWITCHES
 MAX_BYTES, WHAT, SAMPLED_ROWS = 200_000_000, "a table of switches", 50
 STATES = dict.fromkeys(("on", "1", "1.0", "true", "open", "opened", "yes", "detected", "occupied"), True)
 STATES |= dict.fromkeys(("off", "0", "0.0", "false", "closed", "close", "no", "clear"), False)
-AMBIGUOUS_DATE = re.compile(r"\d\d?[./-]\d\d?[./-]\d{2,4}\b")
+AMBIGUOUS_DATE = re.compile(r"^\d\d?[./-]\d\d?[./-]\d{2,4}\b")
 MILLISECONDS = 1e11  # a Unix time above this is in milliseconds
 
 
 class SwitchTable:
     def __init__(self, path: Path, faults: Faults) -> None:
-        separator, header = _layout(path) or ("", [])
+        if not (layout := _layout(path)):
+            raise HarError(f"{path}: its rows do not each hold a time, a switch and its state")
+        separator, header = layout
         rows = (cells_of(line, separator) for chunk in chunks_of(path, MAX_BYTES, WHAT) for line in chunk)
         self._switchings: list[Switching] = []
         for number, cells in enumerate(rows, 1):

@@ -104,12 +104,15 @@ class CropSource(Source[CropFeed]):
         return not feed.placed
 
     def pooled(self, belief: Array, labels: Sequence[str], said: ClassProbabilities, weight: float) -> Array:
-        """Its prior is what a skeleton may hide. The belief, plus that, is multiplied by the image's evidence."""
+        """Its prior is what a skeleton may hide. The image's evidence multiplies that, and the belief.
+
+        `weight` is the least that it leaves of the belief.
+        """
         places = [labels.index(name) for name in said.labels[1:] if name in labels]
         own = [name in labels for name in said.labels[1:]]
         odds, hidden = (one[1:][own] / max(one[0], 1e-6) for one in (said.values, said.prior))
         pooled = belief.copy()
-        pooled[places] = (belief[places] + hidden) * odds / hidden
+        pooled[places] = belief[places] * np.maximum(odds / hidden, weight) + odds
         return pooled / pooled.sum()
 
 

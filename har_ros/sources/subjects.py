@@ -29,6 +29,12 @@ class Subject:
         """Of the labels that it can have."""
         return KIND_OF[self.about]
 
+    def may_share_with(self, other: "Subject") -> bool:
+        """One hug may be that of a pair, of one merged skeleton and of the scene, in turn."""
+        is_another_form = self != other and self.kind == other.kind == "interaction"
+        overlaps = not self.people or not other.people or bool({*self.people} & {*other.people})
+        return is_another_form and overlaps and {self.about, other.about} != {"pair"}
+
     @classmethod
     def person(cls, person: int) -> "Subject":
         return cls("person", (person,))

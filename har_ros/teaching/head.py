@@ -71,8 +71,8 @@ def _fitted(
     certain[:, ::2] &= ~targets[:, ::2, 0]  # idle ticks are many, and much alike
     rows = np.concatenate([embeddings[certain], negatives])
     classes = np.pad(targets[certain].argmax(axis=1), (0, len(negatives)))
-    whitening, fit = _whitening(negatives), LogisticRegression(C=REGULARISATION, max_iter=1000)
-    fit.fit(rows @ whitening, classes, np.where(classes, TAUGHT_WEIGHT, 1))
+    whitening, fit = _whitening(negatives), LogisticRegression(max_iter=1000)
+    fit.fit(rows @ whitening, classes, REGULARISATION * np.where(classes, TAUGHT_WEIGHT, 1))
     fitted = fit.classes_[-len(fit.coef_) :]
     weight, bias = np.zeros((len(data.labels), rows.shape[1]), np.float32), np.full(len(data.labels), -1e3, np.float32)
     bias[0] = 0  # of two classes, scikit-learn gives only the second's logit

@@ -5,7 +5,6 @@ from dataclasses import replace
 
 import numpy as np
 from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import StratifiedGroupKFold
 
 from har_ros.labels import LABELS, Label
 from har_ros.models.model import Model
@@ -19,7 +18,7 @@ from har_ros.teaching.example import Example
 from har_ros.teaching.tracklets import Tracklets
 
 LASTING_S = 5.0  # each person is looked at only every few seconds
-REGULARISATION, FOLDS = 3000.0, 3
+CLASS_WEIGHT, FOLDS = 3000.0, 3  # the first is against the penalty on large weights
 # Of left-out examples. Without idle crops of the same people and room, a class would be known by those.
 LEAST_FOUND, MOST_FALSE, LEAST_IDLE_CROPS = 0.6, 0.1, 3
 
@@ -57,19 +56,18 @@ def with_image_classes(model: Model, examples: list[Example]) -> Model:
 
 
 def _fitted(label: str, examples: list[Example], everyday: Array) -> LogisticRegression | None:
-    if (count := sum(one.label == label for one in examples)) < 2:
+    examples = sorted(examples, key=lambda one: one.label == label)  # so that its own are dealt to the folds in turn
+    if sum(one.label == label for one in examples) < 2:
         return None
-    sizes = [len(one.sequence) for one in examples] + [1] * len(everyday)
-    rows = np.concatenate([*(one.sequence for one in examples), everyday])
-    is_shown = np.repeat([one.label == label for one in examples] + [False] * len(everyday), sizes)
-    groups, is_own = np.repeat(np.arange(len(sizes)), sizes), np.arange(len(rows)) < len(rows) - len(everyday)
+    sizes = [1] * len(everyday) + [len(one.sequence) for one in examples]
+    rows = np.concatenate([everyday, *(one.sequence for one in examples)])
+    is_shown = np.repeat([False] * len(everyday) + [one.label == label for one in examples], sizes)
+    folds, is_own = np.repeat(np.arange(len(sizes)) % FOLDS, sizes), np.arange(len(rows)) >= len(everyday)
     # The user's own negatives are the hard ones, so together they weigh as much as the class does.
-    weights = np.where(
-        is_shown, 1, np.where(is_own, is_shown.sum() / (is_own & ~is_shown).sum(), is_shown.sum() / len(everyday))
-    )
-    fit, found = LogisticRegression(C=REGULARISATION / is_shown.sum(), max_iter=500), np.zeros(len(rows), bool)
-    for kept, left_out in StratifiedGroupKFold(min(FOLDS, count)).split(rows, is_shown, groups):
-        if is_shown[kept].any():
-            found[left_out] = fit.fit(rows[kept], is_shown[kept], weights[kept]).predict(rows[left_out])
+    groups = is_own.astype(int) + is_shown
+    weights = CLASS_WEIGHT / np.bincount(groups)[groups]
+    fit, found = LogisticRegression(max_iter=500), np.zeros(len(rows), bool)
+    for is_kept in (folds != fold for fold in range(FOLDS)):
+        found[~is_kept] = fit.fit(rows[is_kept], is_shown[is_kept], weights[is_kept]).predict(rows[~is_kept])
     is_told = found[is_shown].mean() >= LEAST_FOUND and found[is_own & ~is_shown].mean() <= MOST_FALSE
     return fit.fit(rows, is_shown, weights) if is_told else None

@@ -53,8 +53,8 @@ def test_calibration_error():
 
 
 def test_the_report_is_self_contained_and_keeps_names_as_text():
-    events = [event(10, 14), event(55, 72, "<b>")]
+    events = [event(10, 14), event(55, 72, "<marquee>")]
     score = score_events(events, [WAVE], 100)
-    html = page([Result("<script>.mcap", 100, [WAVE], events, score, [])], score)
+    html = page([Result("<script>.mcap", 100, [WAVE], events, score, [])], score, {"Model": "<script>"})
     assert html.count("<svg") == 2 and "&lt;script&gt;" in html
-    assert not any(text in html for text in ("<script", "<b>", "http", "src="))
+    assert not any(text in html for text in ("<script", "<marquee>", "http", "src="))

@@ -198,7 +198,11 @@ def test_only_this_robots_namespaced_tf_places_the_camera(cues, tmp_path):
     mounts = [(0, "/left/tf_static", mount(10)), (0.001, "/right/tf_static", mount(-10))]
     write_bag(tmp_path / "bag", mounts + [(t + 0.01, f"/left{topic}", one) for t, topic, one in cues[:100]], EPOCH_S)
     with open_recording(tmp_path / "bag", Reading()) as recording:
-        frame = [frame for step in replay(recording, with_frames=True) for frame in step.frames][-1]
+        frame = [
+            frame
+            for step in replay(recording, Recognizer(Settings().recognizer), with_frames=True)
+            for frame in step.frames
+        ][-1]
         assert "/left/wearable/imu is not taken for a wearable" in recording.warnings()[0]
     assert frame.frame_id == "odom" and frame.people and all(one.position[0] > 11 for one in frame.people)
 

@@ -72,7 +72,7 @@ def test_an_annotated_video_plays_and_is_known_as_ours_under_a_latin_1_name(tmp_
     assert len(list(Video(path))) == 4 and is_annotated_video(path)
     assert not is_annotated_video(written(tmp_path / f"theirs{suffix}"))
     with av.open(str(path)) as container:
-        assert (container.streams.video[0].codec.name, container.streams.video[0].pix_fmt) == ("h264", "yuv420p")
+        assert ((codec := container.streams.video[0].codec_context).name, codec.pix_fmt) == ("h264", "yuv420p")
 
 
 def test_pixels_that_are_not_square_are_made_so(tmp_path):

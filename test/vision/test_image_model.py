@@ -46,7 +46,7 @@ def test_someone_who_already_lies_on_the_floor_raises_an_alarm_and_someone_on_a_
 def test_on_floor_by_the_image_ends_when_the_floor_is_empty_but_not_before(image_model, data, model):
     video = data / "ur_fall" / "fall-02-cam0.mp4"
     events = events_in(frames_of([image_at(video, 99)] * 50 + [image_at(video, 0)] * 50), model)
-    assert [5 < one.end_s < 9 for one in events if one.label == "on_floor"] == [True]
+    assert [0 <= one.start_s < 5 < one.end_s < 9 for one in events if one.label == "on_floor"] == [True]
 
 
 def test_a_hug_on_tv_is_found_once(image_model, data, model):

@@ -71,7 +71,9 @@ def with_image_experts(
         name: Label.described(phrase, on_by_default=False) for name, phrase in phrases.DESCRIBED.items()
     }
     credits = list(dict.fromkeys([*model.training_data, CREDIT]))
-    return replace(model, labels=dict(sorted(labels.items())), experts=experts, training_data=credits), figures
+    weights = model.weights | {source: own["weight"] for source, own in figures.items()}
+    fitted = replace(model, labels=dict(sorted(labels.items())), experts=experts, weights=weights)
+    return replace(fitted, training_data=credits), figures
 
 
 def _blank_described(pieces: Sequence[Piece], encode: TextEncoder) -> DescribedExpert:
@@ -86,7 +88,7 @@ def _blank_described(pieces: Sequence[Piece], encode: TextEncoder) -> DescribedE
     )
     logits = np.column_stack([LOGIT_SCALE * (embeddings @ described.T).ravel(), rivals.ravel()])
     fits = (np.array([label for label, _ in crops])[:, None] == names).ravel()
-    line = LogisticRegression(C=100).fit(logits, fits, np.where(fits, 1, ABSENT_WEIGHT))
+    line = LogisticRegression().fit(logits, fits, 100 * np.where(fits, 1, ABSENT_WEIGHT))
     everyday = KMeans(EVERYDAY_CROPS, n_init=1, random_state=0).fit(embeddings).cluster_centers_
     return DescribedExpert.blank(bank, np.append(line.coef_, line.intercept_), everyday / length(everyday)[:, None])
 

@@ -23,7 +23,7 @@ from har_ros.vision.phrases import PhraseClassifier
 
 TEMPERS, HIDDEN = (0.7, 1.0, 1.5), (0.03, 0.06, 0.12, 0.25, 0.5)
 # A crop of a pair may be from seconds before the blow, so its "none" must not silence the skeletons.
-VETOES = {"action": (-1.0, -2.0, -4.0), "interaction": (0.0, -0.5, -1.0)}
+WEIGHTS = {"action": (0.4, 0.15, 0.02), "interaction": (1.0, 0.6, 0.4)}
 MOST_EVIDENCE = 8.0
 # A label that no footage shows cannot be calibrated. The image may double its odds or halve them, but not start it.
 UNSHOWN_EVIDENCE, UNSHOWN_HIDDEN = 0.7, 0.01
@@ -34,11 +34,11 @@ FALSE_COST = 3.0  # of a clip with a false event, against one that is found
 class Pooling:
     temper: float
     hidden: float  # the odds of a label that the skeletons do not show
-    veto: float  # the least evidence, as a logarithm
+    weight: float  # the least that the image leaves of the skeletons' belief
 
     def arrays(self, is_shown: Array) -> tuple[Array, Array]:
         """The (2, classes) bounds of the evidence, and the prior."""
-        bounds = np.where(is_shown, [[self.veto], [MOST_EVIDENCE]], [[-UNSHOWN_EVIDENCE], [UNSHOWN_EVIDENCE]])
+        bounds = np.where(is_shown, MOST_EVIDENCE, UNSHOWN_EVIDENCE) * [[-1], [1]]
         odds = np.append(1, np.where(is_shown, self.hidden, UNSHOWN_HIDDEN)[1:])
         return bounds, odds / odds.sum()
 
@@ -51,7 +51,7 @@ def fit_expert(
     pieces: Sequence[Piece],
     model: Model,
 ) -> tuple[CropExpert, dict[str, float]]:
-    """Also the shares of the pieces that then have an event, by the `left_out` classifiers."""
+    """Also the shares of the pieces that then have an event, by the `left_out` classifiers, and the `Pooling`."""
     rules = Rules.of(model, SOURCES[source].kind, RecognizerSettings())
     pieces = [one for one in pieces if getattr(one, rules.kind)]
     is_shown = np.isin(classes, [answer for one in pieces for answer in getattr(one, rules.kind)])
@@ -74,7 +74,7 @@ def fit_expert(
         found, false = ([share for name, share in own.items() if name.startswith(word)] for word in ("found", "false"))
         return float(np.mean(found) - FALSE_COST * (np.mean(false) + max(false)) / 2)
 
-    best = max(itertools.starmap(Pooling, itertools.product(TEMPERS, HIDDEN, VETOES[rules.kind])), key=merit)
+    best = max(itertools.starmap(Pooling, itertools.product(TEMPERS, HIDDEN, WEIGHTS[rules.kind])), key=merit)
     bounds, prior = best.arrays(is_shown)
     arrays = vars(classifier) | {"temper": np.array(best.temper), "bounds": bounds}
     return CropExpert(source, classes, prior, {ARRAYS: pack_arrays(arrays)}), shares(best) | vars(best)
@@ -96,11 +96,8 @@ def _started(
 ) -> set[str]:
     """What the pool and the detector would start, for all ticks at once."""
     (bounds, prior), own = pooling.arrays(is_shown), [rules.labels.index(name) for name in classes[1:]]
-    masses = (
-        (beliefs[:, own] + prior[1:] / prior[0])
-        * np.exp(np.clip(pooling.temper * log_odds, *bounds))[:, 1:]
-        * rules.odds[own]
-    )
+    ratios = np.exp(np.clip(pooling.temper * log_odds, *bounds))[:, 1:]
+    masses = (beliefs[:, own] * np.maximum(ratios, pooling.weight) + ratios * prior[1:] / prior[0]) * rules.odds[own]
     pooled = masses / (masses.sum(axis=1) + np.maximum(1 - beliefs[:, own].sum(axis=1), 0))[:, None]
     pooled = with_leading_fight(pooled, np.isin(classes[1:], FIGHTS))
     peaks = uniform_filter1d(pooled, rules.fit.mean_ticks, axis=0, mode="constant").max(axis=0)
