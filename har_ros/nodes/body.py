@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from builtin_interfaces.msg import Time
 from sensor_msgs.msg import CameraInfo, Image
-from std_msgs.msg import Bool, Header
+from std_msgs.msg import Bool, Float32, Header
 
 import har_ros.msg as msg
 from har_ros.errors import HarError
@@ -30,7 +30,7 @@ from har_ros.settings import BodySettings
 from har_ros.vision.body import BodyFinder
 from har_ros.vision.foreign import ForeignSkeletons
 
-RETRY_MODEL_S = 30.0
+RETRY_MODEL_S, MAX_RATE_HZ = 30.0, 1e4
 
 
 class BodyNode(StageNode[BodySettings]):
@@ -45,6 +45,7 @@ class BodyNode(StageNode[BodySettings]):
         self._full_images, self._wants_detail = ByStamp(self, Image, "detail", 2), False
         self._detail_wishes = self.create_publisher(Bool, "wants_detail", LATCHED)
         self._detail_wishes.publish(Bool(data=False))
+        self._rate_wishes, self._wanted_hz = self.create_publisher(Float32, "wanted_rate", LATCHED), math.inf
         self._distortion = DistortionInput(self)
         self._silhouettes = self.create_publisher(Image, "silhouettes", 1)
         self._router, self._optical_frames = SkeletonRouter(self, self._on_skeletons), OpticalFrames(self)
@@ -72,6 +73,7 @@ class BodyNode(StageNode[BodySettings]):
     def finish(self) -> None:
         self._worker.stop()
         self._router.follow(set())
+        self._wish_for(math.inf)
 
     def errors(self) -> list[str]:
         frames, markers = self.inputs["frame"], self.inputs["body_markers"]
@@ -117,6 +119,11 @@ class BodyNode(StageNode[BodySettings]):
         search = partial(self._search, message, self._full_images.at(message.header), self._uses_markers())
         self._worker.submit(partial(self.guarded, "frame", search))
 
+    def _wish_for(self, rate_hz: float) -> None:
+        if rate_hz != self._wanted_hz:
+            self._wanted_hz = rate_hz
+            self._rate_wishes.publish(Float32(data=min(rate_hz, MAX_RATE_HZ)))
+
     def _search(self, message: msg.Frame, detail: Image | None, marked: bool) -> None:
         if self._wants_detail != self._finder.wants_detail(seconds(message.header.stamp)):
             self._wants_detail = not self._wants_detail
@@ -124,11 +131,13 @@ class BodyNode(StageNode[BodySettings]):
         self._skipped += max(message.sequence - self._sequence - 1, 0) if self._sequence else 0
         self._sequence = message.sequence
         subscribed = self._silhouettes.get_subscription_count() > 0
-        if marked and not subscribed:  # the markers give the bodies, and nobody wants silhouettes
+        self._wish_for(math.inf if marked else self._finder.wanted_hz)
+        if marked and not (subscribed and message.colour.width):  # the markers give the bodies
             return
         if not marked and monotonic() < self._retry_s:
             return
-        if not marked and not self._finder.is_due(stamp_s := seconds(message.header.stamp)):
+        stamp_s = seconds(message.header.stamp)
+        if not marked and not (message.colour.width and self._finder.is_due(stamp_s)):
             self._publish(self._finder.skip(stamp_s, seconds(message.received), ""), message.header)
             return
         # The recognizer always listens, so it says whether its model has any use for appearance beside skeletons.
@@ -143,6 +152,7 @@ class BodyNode(StageNode[BodySettings]):
             return
         self._model_error = ""
         if not marked:
+            self._wish_for(self._finder.wanted_hz)
             if found.appearance:  # first, so that it is there when the recognizer reaches this frame
                 self._appearance.publish(convert.appearance_message(found.appearance, message.header))
             if found.crops:

@@ -4,7 +4,7 @@ from functools import partial
 from typing import Any
 
 from sensor_msgs.msg import CameraInfo, Image
-from std_msgs.msg import Bool
+from std_msgs.msg import Bool, Float32
 
 import har_ros.msg as msg
 from har_ros.nodes import convert, installed
@@ -13,7 +13,7 @@ from har_ros.nodes.inputs import LATCHED
 from har_ros.nodes.main import run
 from har_ros.nodes.stage import StageNode
 from har_ros.sensors.pacing import Pacer
-from har_ros.sensors.rgbd import RgbdDecoder
+from har_ros.sensors.rgbd import RgbdDecoder, Shot
 from har_ros.sensors.stamps import seconds
 from har_ros.settings import CameraSettings
 from har_ros.vision.camera import detail_of, prepare
@@ -25,6 +25,8 @@ class CameraNode(StageNode[CameraSettings]):
         self._frames = self.create_publisher(msg.Frame, "frame", 2)
         self._details, self._is_detail_wanted = self.create_publisher(Image, "detail", 2), False
         self.create_subscription(Bool, "wants_detail", self._on_wanted, LATCHED)
+        self._body_pacer: Pacer | None = None
+        self.create_subscription(Float32, "wanted_rate", self._on_wanted_rate, LATCHED)
         self._distortion = DistortionOutput(self)
         self._sequence = 0
         self._info: CameraInfo | None = None
@@ -66,6 +68,9 @@ class CameraNode(StageNode[CameraSettings]):
     def _on_wanted(self, message: Bool) -> None:
         self._is_detail_wanted = message.data
 
+    def _on_wanted_rate(self, message: Float32) -> None:
+        self._body_pacer = Pacer(message.data)
+
     def _on_info(self, message: CameraInfo) -> None:
         self._info = message
         if message.k[0] or ("depth" in self.inputs and self.inputs["depth"].is_remapped):  # few webcams are calibrated
@@ -75,18 +80,30 @@ class CameraNode(StageNode[CameraSettings]):
     def _on_image(self, message: Any, is_depth: bool) -> None:
         ready = self._rgbd.add(message, self.now_s(), is_depth)
         for shot in ready if self.inputs["depth"].count else ready + self._rgbd.flush():
-            if not self._pacer.take(shot.stamp_s):
-                continue
-            with self.faults.noting("colour"):
-                frame = prepare(self._rgbd.decode(shot), self.settings)
-                head = shot.message.header
-                head.frame_id = head.frame_id or (self._info.header.frame_id if self._info else "")  # for kinect_ros2
-                self._distortion.publish(frame.lens.distortion if frame.lens else None)
-                self._sequence += 1
-                head = head if seconds(head.stamp) else convert.header(frame.stamp_s, head.frame_id)
-                if self._is_detail_wanted and frame.detail is not None:  # first, so that it is there with its frame
-                    self._details.publish(convert.image(detail_of(frame.detail, self.settings), "bgr8", head))
-                self.send(self._frames, convert.frame_message(frame, head, self._sequence))
+            if self._pacer.take(shot.stamp_s):
+                with self.faults.noting("colour"):
+                    self._pass_on(shot)
+
+    def _pass_on(self, shot: Shot) -> None:
+        head = shot.message.header
+        head.frame_id = head.frame_id or (self._info.header.frame_id if self._info else "")  # for kinect_ros2
+        head = head if seconds(head.stamp) else convert.header(shot.stamp_s, head.frame_id)
+        if self._needs_pixels(shot.stamp_s):
+            frame = prepare(self._rgbd.decode(shot), self.settings)
+            self._distortion.publish(frame.lens.distortion if frame.lens else None)
+            if self._is_detail_wanted and frame.detail is not None:  # first, so that it is there with its frame
+                self._details.publish(convert.image(detail_of(frame.detail, self.settings), "bgr8", head))
+            message = convert.frame_message(frame, head, self._sequence + 1)
+        else:
+            message = msg.Frame(header=head, received=convert.time(shot.received_s), sequence=self._sequence + 1)
+        self._sequence += 1
+        self.send(self._frames, message)
+
+    def _needs_pixels(self, stamp_s: float) -> bool:
+        """Not for a frame that the `body` node will skip, while only it listens."""
+        if self._body_pacer is None or self._body_pacer.take(stamp_s) or self._frames.get_subscription_count() > 1:
+            return True
+        return not self.count_publishers("wanted_rate")
 
 
 def main() -> None:

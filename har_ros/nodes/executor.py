@@ -1,39 +1,60 @@
-"""An executor that spends little on each message.
+"""Spend little on each message.
 
-rclpy's goes through every service, timer and QoS event handler before each wait. Five lifecycle nodes have over a
-hundred, and that cost more than the pose network.
+rclpy's executor builds a wait set of every service, timer and QoS event handler for each message. Five lifecycle nodes
+have over a hundred, and that cost more than the pose network.
 """
 
 import math
-from time import monotonic
+from contextlib import ExitStack, suppress
+from itertools import compress
+from time import monotonic, sleep
 from typing import Any
 
-from rclpy.executors import SingleThreadedExecutor
+from rclpy.exceptions import InvalidHandle
+from rclpy.executors import Executor, TimeoutException
+from rclpy.impl.implementation_singleton import rclpy_implementation
+
+from har_ros.nodes.installed import Numbered
 
 SERVING_PERIOD_S = 0.125
 
 
-class DataFirstExecutor(SingleThreadedExecutor):  # type: ignore[misc]
-    """Of a node that has `urgent_subscriptions`, all else is looked at only every SERVING_PERIOD_S.
-
-    So wait no longer than that in `spin_once`.
-    """
-
-    _served_s = -math.inf
-
-    def get_nodes(self) -> list[Any]:
-        nodes: list[Any] = super().get_nodes()
-        if monotonic() - self._served_s < SERVING_PERIOD_S:
-            return [_UrgentPart(node) if hasattr(node, "urgent_subscriptions") else node for node in nodes]
-        self._served_s = monotonic()
-        return nodes
+def spin_data_first(executor: Executor) -> None:
+    """Let rclpy serve all that is ready. Then, for SERVING_PERIOD_S, wait only for the `urgent_subscriptions`."""
+    with suppress(TimeoutException):
+        for handler, _, _ in executor._wait_for_ready_callbacks(timeout_sec=0):
+            handler()
+            if error := handler.exception():
+                raise error
+    urgent = [one for node in executor.get_nodes() for one in node.urgent_subscriptions()]
+    if urgent:
+        _receive(urgent, executor.context.handle, monotonic() + SERVING_PERIOD_S)
+    else:
+        sleep(SERVING_PERIOD_S)
 
 
-class _UrgentPart:
-    services = waitables = timers = clients = guards = ()
+def _receive(subscriptions: list[Any], context: Any, until_s: float) -> None:
+    handles = [one.handle for one in subscriptions]
+    pointers = [one.pointer for one in handles]
+    with ExitStack() as in_use:
+        for handle in (*handles, context):
+            in_use.enter_context(handle)
+        waiting = rclpy_implementation.WaitSet(len(handles), 0, 0, 0, 0, 0, context)
+        while (left_s := until_s - monotonic()) > 0:
+            waiting.clear_entities()
+            for handle in handles:
+                waiting.add_subscription(handle)
+            waiting.wait(math.ceil(left_s * 1e9))
+            ready = set(waiting.get_ready_entities("subscription"))
+            for subscription in compress(subscriptions, map(ready.__contains__, pointers)):
+                _deliver(subscription)
 
-    def __init__(self, node: Any) -> None:
-        self._node, self.subscriptions = node, node.urgent_subscriptions()
 
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._node, name)
+def _deliver(subscription: Any) -> None:
+    try:
+        with subscription.handle:
+            taken = subscription.handle.take_message(subscription.msg_type, subscription.raw)
+    except InvalidHandle:  # an earlier callback has closed it
+        return
+    if taken:
+        subscription.callback(*taken[: 2 if isinstance(subscription.callback, Numbered) else 1])

@@ -39,11 +39,17 @@ def type_of(message: Any) -> str:
     return f"{kind.__module__.partition('.')[0]}/msg/{kind.__name__}"
 
 
+@dataclass(frozen=True)
+class Numbered:
+    callback: Callable[[Any, int | None], None]
+
+    def __call__(self, message: Any, info: dict[str, Any]) -> None:
+        self.callback(message, info.get("publication_sequence_number"))
+
+
 def numbered(callback: Callable[[Any, int | None], None]) -> Callable[..., None]:
     """A subscription's callback that also gets the publisher's sequence number, which Humble does not tell."""
-    if hasattr(Subscription, "CallbackType"):
-        return lambda message, info: callback(message, info.get("publication_sequence_number"))
-    return lambda message: callback(message, None)
+    return Numbered(callback) if hasattr(Subscription, "CallbackType") else lambda message: callback(message, None)
 
 
 @dataclass

@@ -11,23 +11,28 @@ from typing import Any
 import cv2
 import rclpy
 from rclpy.exceptions import ParameterException
+from rclpy.executors import SingleThreadedExecutor
 from rclpy.signals import SignalHandlerOptions
 
 from har_ros.bringup.signals import on_stop_signals
 from har_ros.errors import HarError
 from har_ros.nodes.arguments import with_files_read
-from har_ros.nodes.executor import SERVING_PERIOD_S, DataFirstExecutor
+from har_ros.nodes.executor import SERVING_PERIOD_S, spin_data_first
 from har_ros.nodes.stage import StageNode
 
 Stopped = Callable[[], bool]
 
 
 def spin(nodes: list[Any], stopped: Stopped) -> None:
-    executor = DataFirstExecutor()
+    executor = SingleThreadedExecutor()
     for node in nodes:
         executor.add_node(node)
+    stages_only = all(isinstance(node, StageNode) for node in nodes)
     while not stopped():
-        executor.spin_once(timeout_sec=SERVING_PERIOD_S)
+        if stages_only:
+            spin_data_first(executor)
+        else:
+            executor.spin_once(timeout_sec=SERVING_PERIOD_S)
     executor.shutdown()
 
 

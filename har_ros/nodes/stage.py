@@ -69,7 +69,7 @@ class StageNode(LifecycleNode, Generic[S]):  # type: ignore[misc]
         return {}
 
     def urgent_subscriptions(self) -> list[Any]:
-        """All but those of `unhurried_inputs` that have been heard once. See `DataFirstExecutor`."""
+        """All but those of `unhurried_inputs` that have been heard once. See `spin_data_first`."""
         later = [one.subscription for name in self.unhurried_inputs if (one := self.inputs.get(name)) and one.count]
         return [one for one in self.subscriptions if one not in later]
 

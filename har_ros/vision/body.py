@@ -97,6 +97,13 @@ class BodyFinder:
         """Whether the full image would be of use."""
         return 0 <= now_s - self._lifted_s < DETAIL_S or 0 <= now_s - self._cropped_s < CROP_DETAIL_S
 
+    @property
+    def wanted_hz(self) -> float:
+        """How many frames a second are due, at present."""
+        if self._settings.pose == "none":
+            return math.inf
+        return self._settings.pose_rate_hz * (1 if self._search.is_settled else 2)
+
     def reset(self) -> None:
         self._search.reset()
         self._silhouettes.reset()
@@ -172,7 +179,7 @@ class BodyFinder:
         now_s, lens = frame.stamp_s, frame.lens
         if self.asker and (self._thumbnail is None or self._thumbnail.shape != thumbnail.shape):
             self.asker.reset()
-        moved, size = moved_at(self._thumbnail, thumbnail), np.array([lens.width, lens.height])
+        moved, size = moved_at(self._thumbnail, thumbnail, self._search.is_empty), np.array([lens.width, lens.height])
         is_awake = moved is not None or not self._search.is_settled or now_s - self._changed_s <= AWAKE_S
         is_awake |= self._seeks_hands
         if not is_awake and 0 <= now_s - self._looked_s < self._settings.rest_s - 0.01:

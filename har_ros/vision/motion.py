@@ -9,6 +9,7 @@ from har_ros.skeleton import Array, length
 
 THUMBNAIL_SIDE_PX = 107  # coarse enough to average a sensor's noise away
 CHANGED_LEVELS, CHANGED_PIXELS = 9, 2
+NEWCOMER_PIXELS = 20  # in an empty view: a quarter of the smallest person whom the pose network finds
 CHANGED_BACKGROUND = 0.005  # with less of it changed, the camera has not moved
 MIN_FEATURES = 8
 MOVING = 0.015  # image widths a second, of the background's median feature
@@ -21,12 +22,12 @@ def thumbnail_of(channel: Array) -> Array:
     return cv2.resize(channel, size, interpolation=cv2.INTER_AREA)
 
 
-def moved_at(before: Array | None, now: Array) -> Array | None:
+def moved_at(before: Array | None, now: Array, is_empty: bool = False) -> Array | None:
     """The middle of what differs between two thumbnails, as shares of their width and height; None if nothing does."""
     if before is None or before.shape != now.shape:
         return np.full(2, 0.5)
     rows, columns = np.nonzero(cv2.absdiff(before, now) > CHANGED_LEVELS)
-    if len(rows) < CHANGED_PIXELS:
+    if len(rows) < (NEWCOMER_PIXELS if is_empty else CHANGED_PIXELS):
         return None
     return np.array([columns.mean(), rows[len(rows) // 2]]) / now.shape[::-1]
 

@@ -23,6 +23,7 @@ FROM_AFAR = 1.8  # likewise for someone who is too near, whom the network knows 
 ROOM = 1.6  # a window around one person is this much larger than they are
 LEANING_RAD = 0.8
 SPARE_LOOKS, SPARE_LOOKS_HZ = 4.0, 3.0  # second looks: how many can be saved up, and how fast they accrue
+IDLE_LOOKS = 3  # by then an empty view has been tried every way up
 UNCHANGED = 0.03  # the share of someone's pixels
 
 
@@ -65,7 +66,12 @@ class Search:
         self._known: list[Candidate] = []
         self._spare, self._stamp_s, self._turn = SPARE_LOOKS, -math.inf, 0
         self._near_px, self._seems_too_near = 0.0, False
+        self._idle_looks = 0  # in a row, at an empty view that has not changed
         self.is_settled = True  # nobody has just come or gone, so another look would add nothing
+
+    @property
+    def is_empty(self) -> bool:
+        return not self._known
 
     def update(self, image: Array, thumbnail: Array, moved_at: Array | None, now_s: float) -> Array:
         """(people, 18, 3): each point's column, row and score. `moved_at` is a pixel amid what has changed."""
@@ -77,7 +83,8 @@ class Search:
         if any(is_too_near(one.detection, size) for one in self._known):
             zoom = Window(size / 2, FROM_AFAR)
         found = self._look(image, zoom)
-        if window := self._second_window(found, size, zoom, moved_at):
+        self._idle_looks = self._idle_looks + 1 if self.is_empty and moved_at is None and not len(found) else 0
+        if self._idle_looks <= IDLE_LOOKS and (window := self._second_window(found, size, zoom, moved_at)):
             found = self._merged(found, self._look(image, window, is_second=True))
         return self._remember(found, thumbnail, size)
 

@@ -103,12 +103,14 @@ def test_a_lasting_class_is_learned_from_images_where_the_skeleton_is_the_same(i
         image = np.roll(cv2.resize(standing, None, fx=0.5, fy=0.5), 6 * number, axis=1)
         return image[..., ::-1].copy() if is_marked else image
 
-    images = [shown(number % 2, number) for number in range(5) for _ in range(30)]
+    images = [shown(number % 2, number) for number in range(7) for _ in range(30)]
     video = write_video(tmp_path / "taught.avi", images, rate_hz=5)
-    (tmp_path / "taught.csv").write_text("start,end,label,kind\n6,12,tinted,action\n18,24,tinted,action\n")
+    (tmp_path / "taught.csv").write_text(
+        "start,end,label,kind\n6,12,tinted,action\n18,24,tinted,action\n30,36,tinted,action\n"
+    )
     recording = LabelledRecording.read(video, tmp_path / "taught.csv", Reading(), model.kinds)
     taught = teach(model, [recording], TrainingConfig(effort=0.1))
-    assert [labels(events_in(held(shown(is_marked, 7), 3), taught)) for is_marked in (True, False)] == [["tinted"], []]
+    assert [labels(events_in(held(shown(is_marked, 9), 3), taught)) for is_marked in (True, False)] == [["tinted"], []]
 
 
 def test_without_the_image_model_one_warning_says_so_and_the_rest_works(pose_model, standing, tmp_path, model):
