@@ -3,6 +3,7 @@
 import os
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import cv2
 import numpy as np
@@ -13,22 +14,29 @@ from har_ros.vision.image_model import TEXT_NETWORK, TOKEN_TABLE, TOKENIZER, fet
 
 SIDE_PX, TOKENS = 224, 64
 LOGIT_SCALE = 112.7  # of that product, as the model was trained
-PROVIDERS = ("CUDAExecutionProvider", "CPUExecutionProvider")  # the others send data away, or lack our operators
+GPU, CPU = "CUDAExecutionProvider", "CPUExecutionProvider"  # the others send data away, or lack our operators
+
+
+def providers() -> list[str]:
+    return [one for one in (GPU, CPU) if one in _runtime().get_available_providers()]
+
+
+def _runtime() -> Any:
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read on import
+    import onnxruntime
+
+    onnxruntime.disable_telemetry_events()
+    return onnxruntime
 
 
 class Encoder:
     """On a GPU if the installed onnxruntime has one, else on one thread."""
 
     def __init__(self, path: Path) -> None:
-        os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read on import
-        import onnxruntime
-
-        onnxruntime.disable_telemetry_events()
-        options = onnxruntime.SessionOptions()
+        options = _runtime().SessionOptions()
         options.intra_op_num_threads, options.enable_cpu_mem_arena, options.log_severity_level = 1, False, 4
-        providers = [one for one in PROVIDERS if one in onnxruntime.get_available_providers()]
         try:
-            self._session = onnxruntime.InferenceSession(path, options, providers)
+            self._session = _runtime().InferenceSession(path, options, providers())
         except Exception as error:  # onnxruntime's errors share no other class
             raise HarError(
                 f"{path} is damaged, or is not what `har fetch-model --image` prepared; delete it"

@@ -95,11 +95,12 @@ def locate_image_half(named: str = "") -> Path:
 
 
 def fetch_image_half() -> Path:
-    from har_ros.vision import siglip  # onnx is slow to load, and a running robot has no use for it
+    """In 8 bits, unless there is a GPU to run it on."""
+    from har_ros.vision import encoders, siglip  # onnx is slow to load, and a running robot has no use for it
 
     if not (path := cache_folder() / IMAGE_FILE).is_file():
         with _downloaded(IMAGE_HALF, "vision_model.") as weights, whole_file(path) as draft:
-            draft.write_bytes(siglip.image_half(weights))
+            draft.write_bytes(siglip.image_half(weights, is_quantised=encoders.GPU not in encoders.providers()))
     return path
 
 

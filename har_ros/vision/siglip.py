@@ -15,7 +15,7 @@ from har_ros.vision.encoders import SIDE_PX, TOKENS
 
 LAYERS, HEADS, EPSILON = 12, 12, 1e-6
 PATCH_PX = 16
-BLOCK = 256  # weights that share a scale. With one scale for a whole layer, its few huge inputs drown the others
+LEVELS = 63  # of a weight, each way. With more, the sums of a processor without VNNI overflow
 OPSETS = [helper.make_opsetid("", 17), helper.make_opsetid("com.microsoft", 1)]
 IR_VERSION = 8
 Weights = Mapping[str, Array]
@@ -31,9 +31,9 @@ def read_weights(header: Path, part: Path, first_byte: int, prefix: str) -> Weig
     }
 
 
-def image_half(weights: Weights) -> bytes:
+def image_half(weights: Weights, is_quantised: bool) -> bytes:
     """From (1, 3, 224, 224) RGB in -1 to 1, to a (1, 1, WIDTH) embedding."""
-    graph = Graph(weights)
+    graph = Graph(weights, is_quantised)
     kernel, bias = (graph.weight(f"embeddings.patch_embedding.{part}") for part in ("weight", "bias"))
     patches = graph.reshape(graph.add("Conv", "input", kernel, bias, strides=[PATCH_PX] * 2), 1, WIDTH, -1)
     x = graph.norm(graph.encoder(graph.add("Transpose", patches, perm=[0, 2, 1])), "post_layernorm")
@@ -50,15 +50,15 @@ def image_half(weights: Weights) -> bytes:
 
 def text_half(weights: Weights) -> bytes:
     """From the (1, TOKENS, WIDTH) embeddings of a phrase's tokens, to the same shape. The last is the phrase's."""
-    graph = Graph(weights)
+    graph = Graph(weights, is_quantised=False)
     return graph.serialised(graph.linear(graph.norm(graph.encoder("input"), "final_layer_norm"), "head"), TOKENS, WIDTH)
 
 
 class Graph:
     """Each method adds nodes, and returns the name of their output."""
 
-    def __init__(self, weights: Weights) -> None:
-        self._weights = weights
+    def __init__(self, weights: Weights, is_quantised: bool) -> None:
+        self._weights, self._is_quantised = weights, is_quantised
         self._nodes: list[onnx.NodeProto] = []
         self._constants: list[TensorProto] = []
 
@@ -86,13 +86,16 @@ class Graph:
         return self.product(x, self._weights[f"{name}.weight"], self._weights[f"{name}.bias"])
 
     def product(self, x: str, matrix: Array, bias: Array) -> str:
-        """In 8 bits, with an (outputs, inputs) `matrix`."""
-        blocks = matrix.reshape(len(matrix), -1, BLOCK)
-        scales = np.abs(blocks).max(axis=-1, keepdims=True) / 127 + 1e-12
-        levels = self.constant((np.rint(blocks / scales) + 128).astype(np.uint8))
-        how = {"N": len(matrix), "K": matrix.shape[1], "bits": 8, "block_size": BLOCK, "accuracy_level": 4}
-        product = self.add("MatMulNBits", x, levels, self.constant(scales[..., 0]), domain="com.microsoft", **how)
+        """With an (outputs, inputs) `matrix`."""
+        product = self._in_8_bits(x, matrix) if self._is_quantised else self.add("MatMul", x, self.constant(matrix.T))
         return self.add("Add", product, self.constant(bias))
+
+    def _in_8_bits(self, x: str, matrix: Array) -> str:
+        """Each token has its own scale, or the few huge ones would drown the others."""
+        peaks, scales = self.add("ReduceMax", self.add("Abs", x), axes=[-1]), np.abs(matrix).max(axis=1) / LEVELS + 1e-12
+        levels = self.constant(np.rint(matrix.T / scales).astype(np.int8))
+        inputs = self.add("Div", x, peaks), levels, self.constant(scales), self.constant(np.zeros(len(scales), np.int8))
+        return self.add("Mul", self.add("DynamicQuantizeMatMul", *inputs, domain="com.microsoft"), peaks)
 
     def reshape(self, x: str, *shape: int) -> str:
         return self.add("Reshape", x, self.constant(np.array(shape, np.int64)))
