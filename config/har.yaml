@@ -27,6 +27,7 @@
     fixed_frame: ""           # empty: odom if TF leads there, else the camera's frame
     lost_s: 0.7               # an unseen person is dropped after this long
     hidden_s: 3.0             # ...or this long, when behind or in the arms of another
+    areas: [""]               # such as ["kitchen: 0 0, 2 0, 2 3, 0 3", "bed: 4 1, 6 1, 6 2, 4 2"], in the fixed frame
 
 /**/recognizer:
   ros__parameters:

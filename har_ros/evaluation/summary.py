@@ -1,7 +1,7 @@
 """One self-contained HTML page for a day: a timeline for each person, the minutes of each activity, and the alarms."""
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import replace
 from datetime import date, datetime, timedelta
 from html import escape
@@ -41,11 +41,10 @@ def _day(day: date, deeds: list[Deed]) -> str:
         lanes[deed.who][deed.label].append(deed)
     for label, own in (lane for person in lanes.values() for lane in person.items()):
         by_label[label].append(own)
-    totals = sorted(
-        ((sum(map(minutes_of, own)), label, sum(map(len, own))) for label, own in by_label.items()), reverse=True
-    )
+    times = Counter(label for label, _, _ in {(one.label, one.start_s, one.end_s) for one in deeds})  # a hug is one
+    totals = sorted(((sum(map(minutes_of, own)), label) for label, own in by_label.items()), reverse=True)
     minutes = table(
-        ["activity", "minutes", "times"], [[label, f"{total:.1f}", str(count)] for total, label, count in totals]
+        ["activity", "minutes", "times"], [[label, f"{total:.1f}", str(times[label])] for total, label in totals]
     )
     span_s = deeds[0].start_s, max(deeds[0].start_s + 10, *(one.end_s for one in deeds))
     timelines = "".join(f"<h3>{escape(who)}</h3>{_timeline(own, *span_s)}" for who, own in lanes.items())

@@ -92,7 +92,10 @@ class Graph:
 
     def _in_8_bits(self, x: str, matrix: Array) -> str:
         """Each token has its own scale, or the few huge ones would drown the others."""
-        peaks, scales = self.add("ReduceMax", self.add("Abs", x), axes=[-1]), np.abs(matrix).max(axis=1) / LEVELS + 1e-12
+        peaks, scales = (
+            self.add("ReduceMax", self.add("Abs", x), axes=[-1]),
+            np.abs(matrix).max(axis=1) / LEVELS + 1e-12,
+        )
         levels = self.constant(np.rint(matrix.T / scales).astype(np.int8))
         inputs = self.add("Div", x, peaks), levels, self.constant(scales), self.constant(np.zeros(len(scales), np.int8))
         return self.add("Mul", self.add("DynamicQuantizeMatMul", *inputs, domain="com.microsoft"), peaks)

@@ -87,3 +87,12 @@ def test_an_events_file_of_an_earlier_release_needs_its_start_and_is_cut_at_midn
     assert "--start" in har(*command, ok=False)
     har(*command, "--start", "2027-01-31 23:50")
     assert re.findall(r"<td>&lt;b&gt;</td><td>(.*?)</td>", (tmp_path / "day.html").read_text()) == ["10.0", "20.0"]
+
+
+def test_an_interaction_is_in_both_timelines_and_counts_once(tmp_path):
+    event = {"id": 1, "outcome": "ended", "kind": "interaction", "label": "hug", "start": 0, "end": 6, "first_seen": 1}
+    event |= {"closed": 6, "confidence": 0.9, "people": [1, 2], "actor": None, "wearers": [], "sensors": ["camera"]}
+    (tmp_path / "hug.jsonl").write_text(json.dumps(event))
+    har("summary", tmp_path / "hug.jsonl", "--out", tmp_path / "day.html", "--start", "2027-01-31 08:00")
+    page = (tmp_path / "day.html").read_text()
+    assert page.count("<svg") == 2 and "<td>hug</td><td>0.2</td><td>1</td>" in page

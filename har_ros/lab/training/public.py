@@ -66,7 +66,9 @@ def with_crops(model: Model) -> Model:
     experts = {one.name: shipped.experts[one.name] for one in crops.SOURCES}
     labels = model.labels | {name: label for name, label in shipped.labels.items() if label.phrase}
     credits = [*model.training_data, *(one for one in shipped.training_data if one.startswith(CROPS_CREDIT))]
-    return replace(model, labels=dict(sorted(labels.items())), experts=model.experts | experts, training_data=credits)
+    weights = model.weights | {name: one for name, one in shipped.weights.items() if name in experts}
+    model = replace(model, labels=dict(sorted(labels.items())), experts=model.experts | experts, weights=weights)
+    return replace(model, training_data=credits)
 
 
 def build(
