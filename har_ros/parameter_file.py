@@ -83,7 +83,8 @@ def check_name(setting: str, node: str, declared: Declared) -> None:
     if setting in names or setting.partition(".")[0] in EVERY_NODE_HAS:
         return
     leaf = setting.rpartition(".")[2].lower()
-    if meant := get_close_matches(leaf, [*names, *EVERY_NODE_HAS], 1, 0.8):
+    is_common = node not in declared and leaf.startswith("robot_")  # such as Nav2's robot_base_frame
+    if not is_common and (meant := get_close_matches(leaf, [*names, *EVERY_NODE_HAS], 1, 0.8)):
         raise HarError(f"there is no setting {setting!r}; did you mean {meant[0]}?")
     if node in declared:
         raise HarError(f"there is no setting {setting!r}; this stage has {', '.join(names)}")

@@ -15,6 +15,11 @@ SPOTS = [(x, y) for x in np.linspace(1 / 6, 5 / 6, 5) for y in (0.25, 0.5, 0.75)
 
 
 def why_nobody(images: list[Array], settings: BodySettings) -> Diagnostic:
+    advice = "people should fill a third of the image's height, or raise pose_side_px"
+    return someone_missed(images, settings) or Diagnostic(f"nobody was found; {advice}")
+
+
+def someone_missed(images: list[Array], settings: BodySettings) -> Diagnostic | None:
     """The pose network looks at some images again: from afar, and closely at each part."""
     near = far = 0.0
     if images and settings.pose != "none":
@@ -22,7 +27,7 @@ def why_nobody(images: list[Array], settings: BodySettings) -> Diagnostic:
         near = max(_score(backend, image, (0.5, 0.5), FROM_AFAR) for image in images)
         far = max(_score(backend, image, spot, CLOSER) for image in images for spot in SPOTS)
     if max(near, far) < CLEAR_SCORE:
-        return Diagnostic("nobody was found; people should fill a third of the image's height, or raise pose_side_px")
+        return None
     if near > far:
         return Diagnostic(
             "nobody was found, but someone seems too near; move the camera back until it shows a head or shoulders"

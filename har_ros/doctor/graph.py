@@ -9,6 +9,7 @@ from rclpy.executors import SingleThreadedExecutor
 
 from har_ros.bringup.graph import STAGES
 from har_ros.doctor.diagnostics import LEAST_FRAMES_HZ, Diagnostic, rate_diagnostic
+from har_ros.doctor.view import View
 from har_ros.nodes.inputs import MIXED
 from har_ros.parameter_file import NAMESPACE
 from har_ros.recordings.topics import IMAGE_TYPES
@@ -20,7 +21,8 @@ DISCOVERY_S = 5.0  # a busy machine may take this much longer to find a node
 def check_graph(namespace: str, seconds: float) -> list[Diagnostic]:
     robot = f"/{namespace.strip('/')}".rstrip("/")
     names = {name: f"{robot}/{NAMESPACE}/{name}" for name in STAGES}
-    statuses, published = _listen(seconds, set(names.values()))
+    view = View(f"{robot}/{NAMESPACE}")
+    statuses, published = _listen(seconds, set(names.values()), view)
     own = {name: statuses[full] for name, full in names.items() if full in statuses}
     diagnostics = []
     if not own:
@@ -43,13 +45,13 @@ def check_graph(namespace: str, seconds: float) -> list[Diagnostic]:
     )
     if rate_hz:
         remedy = "raise the driver's frame rate (start_driver:=true does), or lower pose_side_px"
-        return [*diagnostics, rate_diagnostic("frames tracked", rate_hz, LEAST_FRAMES_HZ, remedy)]
+        return [*diagnostics, rate_diagnostic("frames tracked", rate_hz, LEAST_FRAMES_HZ, remedy), *view.diagnostics()]
     if any(status.message.startswith(MIXED) for status in own.values()):  # the preset is right, then
         return diagnostics
     return [*diagnostics, _on_camera(published, robot)]
 
 
-def _listen(seconds: float, expected: set[str]) -> tuple[dict[str, Any], dict[str, str]]:
+def _listen(seconds: float, expected: set[str], view: View) -> tuple[dict[str, Any], dict[str, str]]:
     """Each node's last status, and each published topic's type."""
     context = rclpy.Context()
     rclpy.init(context=context)
@@ -58,6 +60,7 @@ def _listen(seconds: float, expected: set[str]) -> tuple[dict[str, Any], dict[st
         node.create_subscription(
             DiagnosticArray, "/diagnostics", lambda one: statuses.update({s.name: s for s in one.status}), 50
         )
+        view.listen(node)
         executor, until_s = SingleThreadedExecutor(context=context), monotonic() + seconds
         executor.add_node(node)
 
