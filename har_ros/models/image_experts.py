@@ -88,8 +88,11 @@ class DescribedExpert(Expert):
         return best + np.log(np.exp(logits - best) @ self._arrays["rivals"].T + 1e-30)
 
     def _classify(self, windows: Array) -> Array:
-        arrays = self._arrays
-        logits = windows @ arrays["weight"].T + arrays["bias"] + arrays["slope"] * self.bank_logits(windows)
+        """A phrase may fit any of a subject's crops. A taught class, which has no slope, knows only the first."""
+        arrays, crops = self._arrays, windows.reshape(-1, windows.shape[-1])
+        logits = crops @ arrays["weight"].T + arrays["bias"] + arrays["slope"] * self.bank_logits(crops)
+        logits = logits.reshape(len(windows), len(crops) // len(windows), -1)
+        logits = np.where(arrays["slope"], logits.max(axis=1), logits[:, 0])
         best = expit(logits.max(axis=1, keepdims=True))
         return np.hstack([1 - best, best * softmax(DECISIVENESS * logits, axis=1)])
 

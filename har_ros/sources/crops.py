@@ -130,6 +130,12 @@ class DescribedSource(CropSource):
     def crop_of(self, feed: CropFeed, subject: Subject) -> Crop | None:
         return feed.of(subject.people[0], "body", DESCRIBED_S)
 
+    def window(self, feed: CropFeed, subject: Subject, wearers: Collection[str], ticks: int) -> Array | None:
+        """(2, EMBEDDING_WIDTH): of the body, and of the hands if they were looked at, since those show small things."""
+        if (body := self.crop_of(feed, subject)) is None:
+            return None
+        return np.array([body.embedding, (feed.of(subject.people[0], "hands", HANDS_S) or body).embedding])
+
     def pooled(self, belief: Array, labels: Sequence[str], said: ClassProbabilities, weight: float) -> Array:
         """A class that was taught may be known by the skeleton too. Either is enough."""
         return with_head(belief, labels, said)

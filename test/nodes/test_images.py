@@ -27,16 +27,19 @@ def show(probe, image, until, what):
         probe.play([(0.1, CAMERA.colour, MESSAGES.image(image, "bgr8", MESSAGES.header(time.time())))])
         return until()
 
-    probe.wait_for_links()
-    probe.offer({CAMERA.colour: Image})
+    if not probe.publishers:
+        probe.wait_for_links()
+        probe.offer({CAMERA.colour: Image})
     probe.until(has_come, what)
 
 
 def test_the_doctor_says_that_someone_is_too_small(nodes, probe, data):
+    image, people = shrunk(footage(data)[2], 0.07), probe.hear(msg.People, "/har/people")
+    show(probe, image, lambda: len(people) > 15, "tracked frames")
     with ThreadPoolExecutor(1) as thread:
         said = thread.submit(check_graph, "", 3)
-        show(probe, shrunk(footage(data)[2], 0.07), said.done, "the doctor")
-    assert any("too small" in one.text for one in said.result())
+        show(probe, image, said.done, "the doctor")
+    assert "too small" in " ".join(one.text for one in said.result())
 
 
 def test_someone_who_is_found_on_the_floor_raises_an_alarm(nodes, probe, data):
