@@ -86,7 +86,7 @@ class Asker:
 
     def _borrow(self, region: Region, now_s: float) -> bool:
         """Close up, every crop is most of the image."""
-        for other in self._questions.regions():
+        for other in (one for one in self._questions.regions() if one.answer is not region.answer):
             if other.answer and other.same_s == now_s and overlap(other.answer.box, region.box) > SAME_CROP:
                 region.answer, region.same_s = other.answer, now_s
                 region.ask(now_s)

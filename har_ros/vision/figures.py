@@ -8,7 +8,7 @@ from scipy.optimize import linear_sum_assignment
 from har_ros.observations import Body
 from har_ros.skeleton import ELBOWS, HIPS, SHOULDERS, WRISTS, Array, Joint, centre, length
 from har_ros.vision.pose import JOINTS
-from har_ros.vision.regions import Answer, Region, box_of, square_around
+from har_ros.vision.regions import LIKELY, Answer, Region, box_of, square_around
 
 STEADY_S, DESCENT_S = 0.25, 3.0
 BODY_MARGIN, HANDS_SIDE = 1.6, 2.2  # of the skeleton's size; in trunks
@@ -36,8 +36,8 @@ class Figure:
             2 * length(pixels[Joint.HEAD] - self.neck),
         ]
         self.trunk_px = float(np.fmax.reduce([*widths, 0.03 * size.max()]))
-        widening = WIDER if self.needs_wider_crop or (self._doubted and self.whole.shows("picture")) else 1
-        self.whole.box = square_around(self.box, widening * BODY_MARGIN, size, 3 * widening * self.trunk_px)
+        self._size = size
+        self._frame_body()
         self.hands.box = square_around(self.neck[None], 0, size, HANDS_SIDE * self.trunk_px)
         self.whole.positions = self.hands.positions = centre(body.joints, SHOULDERS)[None]
         self._follow_hands(pixels, size, now_s)
@@ -55,14 +55,24 @@ class Figure:
         """Once, to take in a picture's rim or the wall around it."""
         return self._doubted is not None and self._doubted is self.whole.answer
 
+    @property
+    def is_picture_twice(self) -> bool:
+        """Whether an earlier crop than the present one was likely a picture."""
+        return bool(self._doubted and not self.needs_wider_crop and self._doubted.shows("picture") >= LIKELY)
+
     def doubt(self) -> None:
         self._doubted = self._doubted or self.whole.answer
+        self._frame_body()
 
     def touches(self, other: "Figure") -> bool:
         """In the image, and at about the same distance."""
         small, large = sorted([self.trunk_px, other.trunk_px])
         gap_px = np.maximum(self.box[0] - other.box[1], other.box[0] - self.box[1]).max()
         return bool(gap_px < TOUCHING * large and large < SAME_SIZE * small)
+
+    def _frame_body(self) -> None:
+        widening = WIDER if self.needs_wider_crop or (self._doubted and self.whole.shows("picture")) else 1
+        self.whole.box = square_around(self.box, widening * BODY_MARGIN, self._size, 3 * widening * self.trunk_px)
 
     def _follow_hands(self, pixels: Array, size: Array, now_s: float) -> None:
         """Close up, the network loses the wrist of a hand that covers the face, and the elbow is out of view."""

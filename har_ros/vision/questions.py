@@ -10,7 +10,7 @@ from har_ros.observations import Body, Frame, View
 from har_ros.skeleton import Array
 from har_ros.vision.figures import Figure, followed
 from har_ros.vision.patches import Patches
-from har_ros.vision.regions import Region, box_of, contains, square_around
+from har_ros.vision.regions import LIKELY, Region, box_of, contains, square_around
 
 FLOOR, SURE, DOUBTFUL = ("lying", "sitting"), 0.8, 0.1
 LOST_S, MERGED_S = 0.7, 4.0  # a figure outlasts its last detection; a pair outlasts one of its figures
@@ -73,7 +73,8 @@ class Questions:
 
     def due(self, now_s: float, describes: bool) -> list[tuple[Question, Region]]:
         """The most urgent first, and of those whoever has waited longest."""
-        due = (one for one in self._open(now_s, describes) if one[1].is_due(now_s))
+        widened = [one.whole for one in self._figures if one.needs_wider_crop]
+        due = (one for one in self._open(now_s, describes) if one[1] in widened or one[1].is_due(now_s))
         return sorted(due, key=lambda one: (one[0], one[1].asked_s))
 
     def _open(self, now_s: float, describes: bool) -> Iterator[tuple[Question, Region]]:
@@ -97,7 +98,8 @@ class Questions:
 
     def _is_in_a_picture(self, figure: Figure) -> bool:
         """On a screen people come and go faster than the model can look."""
-        return any(contains(box, figure.box[0]) and contains(box, figure.box[1]) for box in self._pictures)
+        size = np.ptp(figure.box, axis=0)
+        return any(contains(box, figure.neck) and (size < np.ptp(box, axis=0)).all() for box in self._pictures)
 
     def _follow_pictures(self, view: View) -> None:
         for figure in self._figures:
@@ -150,7 +152,8 @@ class Questions:
 
 def _is_picture(figure: Figure) -> bool:
     """Whoever lies is taken for a person, and so is anyone whose depth is not flat."""
-    is_shown = figure.whole.shows("picture", at_least=SURE) if figure.whole.answer else figure.is_presumed_picture
+    least = LIKELY if figure.is_picture_twice else SURE
+    is_shown = figure.whole.shows("picture", at_least=least) if figure.whole.answer else figure.is_presumed_picture
     return is_shown and not figure.has_depth and not figure.is_lying
 
 

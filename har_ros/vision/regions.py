@@ -21,6 +21,9 @@ class Answer:
     embedding: Array
     states: Array
 
+    def shows(self, *states: str) -> float:
+        return float(sum(self.states[CROP_STATES.index(one)] for one in states))
+
 
 @dataclass(eq=False)
 class Region:
@@ -49,7 +52,7 @@ class Region:
         self.wait_s = FIRST_WAIT_S / 2
 
     def shows(self, *states: str, at_least: float = LIKELY) -> bool:
-        return bool(self.answer and sum(self.answer.states[CROP_STATES.index(one)] for one in states) >= at_least)
+        return bool(self.answer and self.answer.shows(*states) >= at_least)
 
     def crop(self, focal_px: float, now_s: float) -> Crop:
         assert self.answer is not None

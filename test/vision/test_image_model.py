@@ -62,7 +62,7 @@ def test_a_poster_is_dropped_and_the_same_person_keeping_still_is_not(image_mode
         ]
 
     height, width = standing.shape[:2]
-    wall = Wall(np.full((480, 640, 3), 190, "u1"), np.float32([(240, 70), (410, 70), (410, 430), (240, 430)]), 0, 0)
+    wall = Wall(np.full((480, 640, 3), 190, "u1"), np.float32([(240, 70), (410, 70), (410, 430), (240, 430)]), 0.03, 15)
     on_the_wall = counts(
         wall.showing(standing[int(0.3 * height) : int(0.78 * height), int(0.48 * width) : int(0.88 * width)])
     )
