@@ -12,7 +12,8 @@ from har_ros.features.sequences import TICK_HZ
 from har_ros.labels import ALL, FALL, LEAVE_BED, ON_FLOOR
 from har_ros.models.experts import SURELY_IDLE
 from har_ros.models.model import Model
-from har_ros.observations import IDLE, KINDS, UNKNOWN, Activity, Belief, Event, Evidence, Recognition, Switching
+from har_ros.observations import KINDS, UNKNOWN, Activity, Belief, Event, Evidence, Recognition, Switching
+from har_ros.recognition import activities
 from har_ros.recognition.actors import actor_of
 from har_ros.recognition.alarms import Alarms
 from har_ros.recognition.beliefs import belief_of, notable, with_falls
@@ -33,7 +34,7 @@ from har_ros.sources.crops import DESCRIBED, PAIR_CROPS
 from har_ros.sources.skeletons import PAIR
 from har_ros.sources.subjects import Subject
 from har_ros.sources.switches import ROOM
-from har_ros.sources.tiers import marginals_of
+from har_ros.sources.tiers import without
 
 SILENCING_BELIEF = WALKING_BELIEF = 0.5
 GAITS = ("walk", "jog")
@@ -196,7 +197,7 @@ class Recognizer:
         for subject, prediction in predictions.items():
             wearers = [wearer for wearer, person in self.matcher.person_of.items() if person in subject.people]
             if (unpaired or subject.about != "pair") and self._is_told_of_another(subject):
-                prediction = replace(prediction, probabilities=_without(prediction.probabilities, EVERY_LABEL))
+                prediction = replace(prediction, probabilities=without(prediction.probabilities, EVERY_LABEL))
             events += self._follow(subject, wearers, prediction)
             if (detector := self._detectors[subject]).beliefs[0, 0] > 1 - SILENCING_BELIEF:
                 continue
@@ -242,7 +243,7 @@ class Recognizer:
             if subject in engaged:
                 # A punch at someone is not also boxing. The walk that led up to it did happen, though.
                 events += detector.withdraw(self._stamp_s, since_s=self._stamp_s - 2 * ACTIONS_SILENT_S)
-                prediction = replace(prediction, probabilities=_without(prediction.probabilities, EVERY_LABEL))
+                prediction = replace(prediction, probabilities=without(prediction.probabilities, EVERY_LABEL))
             elif subject.wearer and not detector.events and self.matcher.may_be_in_view(subject.wearer):
                 events += detector.withdraw(self._stamp_s)  # or one activity would be reported twice
             events += self._follow(subject, wearers[subject], prediction)
@@ -253,9 +254,9 @@ class Recognizer:
         if subject.people:
             probabilities = self._with_holds(subject, probabilities)
             ruled_out = self._ruled_out(subject, wearers, probabilities)
-            probabilities = _without(probabilities, ruled_out) if ruled_out.any() else probabilities
+            probabilities = without(probabilities, ruled_out) if ruled_out.any() else probabilities
         elif subject.wearer and not detector.events and self.histories.wearables.is_at_rest(subject.wearer):
-            probabilities = _without(probabilities, EVERY_LABEL)
+            probabilities = without(probabilities, EVERY_LABEL)
         detector.describe = partial(self._describe, subject, wearers, prediction)
         events = detector.update(probabilities, self._stamp_s)
         if self.explains:
@@ -323,30 +324,12 @@ class Recognizer:
         )
 
     def _activities(self) -> list[Activity]:
-        """One for each open event. A subject that has none gets one for its least idle tier."""
-        wearer_of = {Subject.person(person): wearer for wearer, person in self.matcher.person_of.items()}
-        activities = []
-        for subject, detector in self._detectors.items():
-            wearer, events = wearer_of.get(subject, subject.wearer), detector.events
-            beliefs = _without(detector.beliefs, detector.rules.is_off)
-            for tier in sorted(events) or [int(beliefs[:, 0].argmin())]:
-                named = dict(zip(detector.rules.labels, beliefs[tier].tolist(), strict=True))
-                activities.append(
-                    Activity(subject.kind, subject.people, wearer, named, events[tier].id if events else None)
-                )
-        if event := self.room.event:
-            named = {label: self.room.belief.get(label, 0.0) for label in self._rules["action"].labels}
-            activities.append(Activity("action", event.people, "", named, event.id))
-        for one in self._falls.casualties:
-            for label, event in one.events.items():
-                named = dict.fromkeys(self._rules["action"].labels, 0.0) | {
-                    IDLE: 1 - event.confidence,
-                    label: event.confidence,
-                }
-                activities.append(
-                    Activity("action", (one.person,) if one.person else (), "".join(one.wearers[:1]), named, event.id)
-                )
-        return activities
+        actions = self._rules["action"].labels
+        return [
+            *activities.of_subjects(self._detectors, self.matcher.person_of),
+            *activities.of_room(self.room, actions),
+            *activities.of_casualties(self._falls.casualties, actions),
+        ]
 
 
 def _is_only_suspected(prediction: Prediction) -> bool:
@@ -364,8 +347,3 @@ def _walking(predictions: dict[Subject, Prediction], matcher: WearerMatcher) -> 
                 subject.wearer,
                 *(one for one, person in matcher.person_of.items() if (person,) == subject.people),
             ]
-
-
-def _without(probabilities: Array, ruled_out: Array) -> Array:
-    """The share of the labels that are ruled out goes to idle, never to their rivals."""
-    return marginals_of((probabilities * ~ruled_out)[..., None, :])

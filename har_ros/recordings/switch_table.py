@@ -16,6 +16,7 @@ MAX_BYTES, WHAT, SAMPLED_ROWS = 200_000_000, "a table of switches", 50
 STATES = dict.fromkeys(("on", "1", "1.0", "true", "open", "opened", "yes", "detected", "occupied"), True)
 STATES |= dict.fromkeys(("off", "0", "0.0", "false", "closed", "close", "no", "clear"), False)
 AMBIGUOUS_DATE = re.compile(r"^\d\d?[./-]\d\d?[./-]\d{2,4}\b")
+FIRST_SERIAL = 36526  # the first day of 2000, as spreadsheets count
 MILLISECONDS = 1e11  # a Unix time above this is in milliseconds
 
 
@@ -39,6 +40,8 @@ class SwitchTable:
             raise HarError(f"{path} has more than {MAX_SWITCHES} switches")
         self._switchings.sort(key=lambda one: one.stamp_s)
         first_s = self._switchings[0].stamp_s
+        if first_s > FIRST_SERIAL and self._switchings[-1].stamp_s < min(first_s + 400, 2 * FIRST_SERIAL):
+            raise HarError(f"{path}: its times seem to be a spreadsheet's day numbers; save them as 2027-01-31 08:00")
         self.start_s = first_s if has_date(first_s) else 0.0
         self.duration_s = self._switchings[-1].stamp_s - self.start_s
 

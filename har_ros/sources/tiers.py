@@ -31,3 +31,8 @@ def marginals_of(rows: Array) -> Array:
     marginals = rows.sum(axis=-2)
     marginals[..., 0] = np.maximum(1 - marginals[..., 1:].sum(axis=-1), 0)
     return marginals
+
+
+def without(probabilities: Array, ruled_out: Array) -> Array:
+    """The share of the labels that are ruled out goes to idle, never to their rivals."""
+    return marginals_of((probabilities * ~ruled_out)[..., None, :])

@@ -93,5 +93,8 @@ def test_a_date_that_may_be_either_way_is_refused_and_a_wearable_at_rest_is_no_r
     (path := tmp_path / "home.csv").write_text("time,sensor,state\n04/03/2027 08:00,door,ON\n")
     with pytest.raises(HarError, match="day or its month first"):
         SwitchTable(path, Faults())
+    path.write_text("time,sensor,state\n46418.33,door,ON\n46418.5,door,OFF\n")
+    with pytest.raises(HarError, match="day numbers"):
+        SwitchTable(path, Faults())
     path.write_text("time,ax,ay,az\n" + "".join(f"{n / 50},0,0,1\n" for n in range(100)))
     assert not is_switch_table(path)

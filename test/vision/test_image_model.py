@@ -54,19 +54,17 @@ def test_a_hug_on_tv_is_found_once(image_model, data, model):
     assert [(one.label, "image" in one.sensors) for one in events if one.kind == "interaction"] == [("hug", True)]
 
 
-def test_a_poster_is_dropped_and_the_same_person_keeping_still_is_not(image_model, standing):
+def test_a_screen_is_dropped_and_the_same_people_keeping_still_are_not(image_model, data, standing):
     def counts(image):
         perception = Perception(Settings())
         return [
             len(one.people) for frame in held(image, 4) for one in perception.update(frame) if hasattr(one, "people")
         ]
 
-    height, width = standing.shape[:2]
-    wall = Wall(np.full((480, 640, 3), 190, "u1"), np.float32([(240, 70), (410, 70), (410, 430), (240, 430)]), 0.03, 15)
-    on_the_wall = counts(
-        wall.showing(standing[int(0.3 * height) : int(0.78 * height), int(0.48 * width) : int(0.88 * width)])
-    )
-    assert any(on_the_wall[:15]) and not any(on_the_wall[30:]) and all(counts(standing)[10:])
+    actors = image_at(data / "tv_interactions" / "hug_0003.mp4", 1)
+    on_the_wall = counts(Wall.drawn(16 / 9, [standing[:400]], np.random.default_rng(0)).showing(actors))
+    assert any(on_the_wall[:15]) and not any(on_the_wall[30:])
+    assert all(counts(actors)[10:]) and all(counts(standing)[10:])
 
 
 def test_a_described_label_fires_where_it_fits_and_not_as_the_best_of_a_few(image_model, data, tmp_path, standing):
