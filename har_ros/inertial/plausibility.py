@@ -43,7 +43,7 @@ class Plausibility:
         self._weightless = self._weightless + 1 if magnitude < 3.5 else 0
         if self._weightless and (self._weightless > FALLING_WINDOWS or not self._has_weighed):
             return "gravity is missing from its acceleration, so it is not used. If it sends g, set acceleration_unit"
-        self._has_weighed |= magnitude >= 3.5
+        self._has_weighed |= bool(magnitude >= 3.5)
         return "its acceleration is far too large for m/s^2, so it is not used" if magnitude > 100 else ""
 
     def _gyroscope_fault(self, window: ImuWindow) -> str:

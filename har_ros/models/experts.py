@@ -172,7 +172,7 @@ class EmbeddingExpert(Expert):
             self._advance([memories[number] for number in own], features[:, own, -count:])
 
         def pasts(busy: Array) -> Array:
-            return np.moveaxis(np.array([memories[number].features for number in np.flatnonzero(busy)]), 2, 0)
+            return np.moveaxis(np.array([memories[number].features for number in np.flatnonzero(busy).tolist()]), 2, 0)
 
         return self._probabilities(np.array([one.embedding for one in memories]), pasts)
 

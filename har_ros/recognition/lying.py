@@ -47,7 +47,7 @@ class Lying:
         known = {one.person for one in casualties}
         poses = {person: own[-1] for person, own in histories.people.items() if person not in known}
         is_worth_measuring = frame.ground.floor is not None and poses
-        lying = is_lying(np.array([one["joints"] for one in poses.values()])) if is_worth_measuring else []
+        lying = is_lying(np.array([one["joints"] for one in poses.values()])) if is_worth_measuring else np.empty(0)
         self._measured_s = {
             person: self._measured_s.get(person, 0) + TICK_S * (pose["hidden"] < 0.5)
             for person, pose in compress(poses.items(), lying)

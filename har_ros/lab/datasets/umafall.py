@@ -93,10 +93,11 @@ def _sitting_and_rising(placement: str, samples: Array) -> Iterator[Example]:
     if len(moving) < 10 or np.diff(moving).max() < 5:
         yield from Example.throughout(placement, samples, idle(UNKNOWN, "sit_down", "stand_up")).pieces()
         return
-    rest = int(np.diff(moving).argmax())
+    rest = np.diff(moving).argmax()
+    seated, risen = moving[rest : rest + 2].tolist()
     for label, start, end in (
-        ("sit_down", moving[rest] - 22, moving[rest] + 2),
-        ("stand_up", moving[rest + 1] - 2, moving[rest + 1] + 22),
+        ("sit_down", seated - 22, seated + 2),
+        ("stand_up", risen - 2, risen + 22),
     ):
         annotation = shows(label, also=("walk",), share=0.6)
         frame_labels = frame_labels_of(

@@ -30,7 +30,7 @@ CREDIT = (
 )
 EVERYDAY_CROPS = 200
 STATES_STRAYING_COST = 2e-5  # phrases alone say little of whether a person is a picture
-ABSENT_WEIGHT = 0.25  # of a phrase that does not fit. One of 40 classes is rarer than what a user cares to describe
+ABSENT_WEIGHT = 0.12  # of a phrase that does not fit. One of 40 classes is rarer than what a user cares to describe
 
 
 def fit_states(pieces: Sequence[Piece], encode: TextEncoder) -> PhraseClassifier:

@@ -57,7 +57,7 @@ class InteractionComposer(PairComposer):
         rng, example = self._rng, self._pick(self._strikes[label])
         own = np.flatnonzero(example.frame_labels == example.annotation)
         striker = example.sequence[max(own[0] - 3, 0) : own[-1] + 4].copy()
-        start, end = min(own[0], 3), len(striker)
+        start, end = min(int(own[0]), 3), len(striker)
         reaches = (striker["joints"][start:, 0, LIMBS[LABELS[label].actor][-2:]] - neck(striker[:1])) * GROUND
         peak, limb = np.unravel_index(np.nan_to_num(length(reaches)).argmax(), reaches.shape[:2])
         reach, peak = np.nan_to_num(reaches[peak, limb]), start + peak
@@ -120,5 +120,5 @@ class InteractionComposer(PairComposer):
         poses = self._together(walker, placed(self._people.bystander(len(walker)), heading=rng.normal(np.pi, 0.3)))
         near = np.flatnonzero(apart_m_of(poses) < near_m + 1.0 + rng.uniform(0, 0.2))
         annotation = shows(label, share=0.8)
-        spans = [(2, len(poses), idle(label)), (max(near[0], 3), min(near[-1] + 1, len(poses) - 2), annotation)]
+        spans = [(2, len(poses), idle(label)), (max(int(near[0]), 3), min(int(near[-1]) + 1, len(poses) - 2), annotation)]
         return Example(PAIR, poses, annotation, frame_labels_of(len(poses), spans))
