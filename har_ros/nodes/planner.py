@@ -91,7 +91,8 @@ class PlannerNode(Node):  # type: ignore[misc]
             self._say(REPLIES[answer.event.label])
 
     def _go(self, goal: Goal) -> None:
-        if self._retreat_until_s or (self._goal and goal.is_like(self._goal)):
+        has_asked = self._asking and self._goal and goal.reason == self._goal.reason
+        if self._retreat_until_s or has_asked or (self._goal and goal.is_like(self._goal)):
             return
         if not self._goal or goal.reason != self._goal.reason:
             self.get_logger().info(goal.reason)
