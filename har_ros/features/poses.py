@@ -34,7 +34,12 @@ def poses_with(joints: ArrayLike, **fields: ArrayLike) -> Poses:
     """For (..., 13, 3) joints. Unless `fields` say otherwise, they were measured, and seen from the origin."""
     poses = np.zeros(np.shape(joints)[:-2], POSE)
     points_of(poses)[...] = np.nan
-    for name, values in {"joints": joints, "camera": 0, "scores": ~np.isnan(np.asarray(joints)[..., 0]), **fields}.items():
+    for name, values in {
+        "joints": joints,
+        "camera": 0,
+        "scores": ~np.isnan(np.asarray(joints)[..., 0]),
+        **fields,
+    }.items():
         poses[name] = values
     return poses
 

@@ -64,7 +64,9 @@ def _one_subject(bench: Bench, fold: str) -> dict[str, Score]:
         return replace(stream, inputs=kept).score(model)
 
     def turned(clip: Clip) -> Clip:
-        return replace(clip, imu=np.asarray(clip.imu) @ np.kron(np.eye(2), Rotation.random(random_state=rng).as_matrix()))
+        return replace(
+            clip, imu=np.asarray(clip.imu) @ np.kron(np.eye(2), Rotation.random(random_state=rng).as_matrix())
+        )
 
     stream = stream_of(clips, Staging(camera=False))
     bare = [

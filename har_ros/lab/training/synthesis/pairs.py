@@ -120,5 +120,8 @@ class InteractionComposer(PairComposer):
         poses = self._together(walker, placed(self._people.bystander(len(walker)), heading=rng.normal(np.pi, 0.3)))
         near = np.flatnonzero(apart_m_of(poses) < near_m + 1.0 + rng.uniform(0, 0.2))
         annotation = shows(label, share=0.8)
-        spans = [(2, len(poses), idle(label)), (max(int(near[0]), 3), min(int(near[-1]) + 1, len(poses) - 2), annotation)]
+        spans = [
+            (2, len(poses), idle(label)),
+            (max(int(near[0]), 3), min(int(near[-1]) + 1, len(poses) - 2), annotation),
+        ]
         return Example(PAIR, poses, annotation, frame_labels_of(len(poses), spans))
