@@ -1,12 +1,12 @@
 """The one body model. `sensors/layouts` maps other skeletons onto it."""
 
 from enum import IntEnum
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-Array = NDArray[Any]
+Array: TypeAlias = NDArray[Any]
 
 
 class Joint(IntEnum):

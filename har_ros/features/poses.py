@@ -5,6 +5,8 @@ Poses are numpy records, so a (T, people) sequence is sliced and stacked like an
 Stored poses that lack it get its default as they load.
 """
 
+from typing import TypeAlias
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
@@ -22,7 +24,7 @@ POSE = np.dtype(
         ("hidden", "f4"),  # 1 where the pose is only the last known one
     ]
 )
-Poses = NDArray[np.void]
+Poses: TypeAlias = NDArray[np.void]
 
 _POINTS = np.dtype(
     {"names": ["all"], "formats": [("f4", (np.dtype(POINT_FIELDS).itemsize // 12, 3))], "itemsize": POSE.itemsize}

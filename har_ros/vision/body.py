@@ -19,7 +19,7 @@ from har_ros.vision.asking import Asker
 from har_ros.vision.camera import prepare
 from har_ros.vision.cuts import Cuts
 from har_ros.vision.depth_scale import DepthScale
-from har_ros.vision.encoders import ImageEncoder
+from har_ros.vision.encoders import image_encoder
 from har_ros.vision.floor import floor_in
 from har_ros.vision.hand_network import HandNetwork
 from har_ros.vision.hands import HandFinder
@@ -87,7 +87,7 @@ class BodyFinder:
         if not self._settings.image_looks_hz:
             return None
         try:
-            encoder = ImageEncoder(locate_image_half(self._settings.image_model))
+            encoder = image_encoder(locate_image_half(self._settings.image_model))
         except HarError as error:
             self._faults.note(f"the image model is not asked: {error}")
             return None

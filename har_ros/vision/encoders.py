@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -59,6 +60,16 @@ class ImageEncoder(Encoder):
         return self._embed(
             cv2.resize(bgr, (SIDE_PX, SIDE_PX), interpolation=how)[..., ::-1].transpose(2, 0, 1) / 127.5 - 1
         )
+
+
+def image_encoder(path: Path) -> ImageEncoder:
+    """All pipelines of a process share one, since it takes 200 MB."""
+    return _loaded(path, path.stat().st_mtime_ns)
+
+
+@lru_cache(maxsize=1)
+def _loaded(path: Path, _changed_ns: int) -> ImageEncoder:
+    return ImageEncoder(path)
 
 
 class TextEncoder(Encoder):

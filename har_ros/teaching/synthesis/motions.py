@@ -3,6 +3,8 @@
 Each is animated on a real standing pose at the origin that faces along x, and gives a (T, 1) sequence.
 """
 
+from typing import TypeAlias
+
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
 from scipy.spatial.transform import Rotation
@@ -12,7 +14,7 @@ from har_ros.features.poses import poses_with
 from har_ros.features.sequences import TICK_HZ, TICK_S
 from har_ros.skeleton import ANKLES, ELBOWS, HIPS, JOINT_COUNT, KNEES, SHOULDERS, WRISTS, Array, length
 
-Rng = np.random.Generator
+Rng: TypeAlias = np.random.Generator
 # An adult at ease, for when no recording shows one. The origin is the neck.
 _LEFT = np.array(
     [(0, 0.17, 0), (-0.02, 0.21, -0.28), (0.04, 0.22, -0.52), (0, 0.1, -0.5), (0.02, 0.1, -0.91), (0, 0.1, -1.31)]
