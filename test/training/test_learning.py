@@ -45,7 +45,7 @@ def trained(tracked, config, sources=()):
 
 
 def test_interaction_floors(interactions, clips):
-    model = trained(interactions[0], TrainingConfig(effort=0.4), ["pair"])
+    model = trained(interactions[0], TrainingConfig(effort=0.6), ["pair"])
     assert accuracy(predictions(model, interactions[1], "interaction")) >= 0.9
     tested = [clip for clip in clips(sbu) if clip.fold == "2"][::2]
     summary = stream_of(tested, Staging(rates_hz=(10, 30), views=(turned, tilted, swapped))).score(model).summary()
@@ -54,7 +54,7 @@ def test_interaction_floors(interactions, clips):
 
 
 def test_action_floors(actions, clips):
-    model = trained(actions[0], TrainingConfig(effort=0.3))
+    model = trained(actions[0], TrainingConfig(effort=0.4))
     assert accuracy(predictions(model, actions[1], "action")) >= 0.95
     tested = [
         clip for clip in clips(utd_mhad) if clip.label in ACTIONS and clip.fold in "13" and clip.name.endswith("t1")

@@ -20,7 +20,7 @@ FLOORS = [
 @pytest.fixture(scope="module")
 def figures(clips, torch):
     shown = [*clips(kinder_gator)[::2], *clips(utd_mhad)[::4], *clips(utkinect), *clips(cad60)[::2]]
-    model = public.build(track(shown), TrainingConfig(effort=0.35), ["person"])
+    model = public.build(track(shown), TrainingConfig(effort=0.5), ["person"])
     return figures_of({"2": [play(clip, model) for clip in clips(kard) if clip.fold in kard.DATASET.tuning_people]})
 
 
