@@ -9,7 +9,7 @@ from rclpy.executors import SingleThreadedExecutor
 
 from har_ros.bringup.graph import STAGES
 from har_ros.doctor.diagnostics import LEAST_FRAMES_HZ, Diagnostic, rate_diagnostic
-from har_ros.doctor.view import View
+from har_ros.doctor.view import LiveView
 from har_ros.nodes.inputs import MIXED
 from har_ros.parameter_file import NAMESPACE
 from har_ros.recordings.topics import IMAGE_TYPES
@@ -21,7 +21,7 @@ DISCOVERY_S = 5.0  # a busy machine may take this much longer to find a node
 def check_graph(namespace: str, seconds: float) -> list[Diagnostic]:
     robot = f"/{namespace.strip('/')}".rstrip("/")
     names = {name: f"{robot}/{NAMESPACE}/{name}" for name in STAGES}
-    view = View(f"{robot}/{NAMESPACE}")
+    view = LiveView(f"{robot}/{NAMESPACE}")
     statuses, published = _listen(seconds, set(names.values()), view)
     own = {name: statuses[full] for name, full in names.items() if full in statuses}
     diagnostics = []
@@ -51,7 +51,7 @@ def check_graph(namespace: str, seconds: float) -> list[Diagnostic]:
     return [*diagnostics, _on_camera(published, robot)]
 
 
-def _listen(seconds: float, expected: set[str], view: View) -> tuple[dict[str, Any], dict[str, str]]:
+def _listen(seconds: float, expected: set[str], view: LiveView) -> tuple[dict[str, Any], dict[str, str]]:
     """Each node's last status, and each published topic's type."""
     context = rclpy.Context()
     rclpy.init(context=context)

@@ -10,7 +10,7 @@ from har_ros.sensors.images import unpack
 from har_ros.settings import BodySettings
 
 
-class View:
+class LiveView:
     def __init__(self, namespace: str) -> None:
         self._namespace = namespace
         self._frame: msg.Frame | None = None

@@ -20,7 +20,7 @@ from har_ros.sources import crops
 from har_ros.sources.catalogue import Histories
 from har_ros.sources.subjects import Subject
 from har_ros.vision.asking import Asker
-from har_ros.vision.encoders import ImageEncoder
+from har_ros.vision.encoders import ImageEncoder, image_encoder
 from har_ros.vision.image_model import REVISION, locate_image_half
 from har_ros.vision.phrases import PhraseClassifier
 
@@ -83,7 +83,7 @@ def watch(frames: Iterable[Frame], model: Model, looks_hz: float = 0.0) -> Watch
 @cache
 def _cached_encoder() -> Callable[[Array], Array]:
     encoder, cached = (
-        ImageEncoder(locate_image_half()),
+        image_encoder(locate_image_half()),
         joblib.Memory(cache_folder() / "crops", verbose=0).cache(_encoded, ignore=["encoder", "crop"]),
     )
     return lambda crop: cached((REVISION, crop.shape, hashlib.sha256(crop.data).hexdigest()), encoder, crop)
